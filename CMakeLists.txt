@@ -1,0 +1,19 @@
+cmake_minimum_required(VERSION 3.20)
+project(Gauntlet VERSION 0.1.0 LANGUAGES C)
+
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
+option(GAUNTLET_TOOL "Build the gauntlet command; off builds the allocator alone" ${top_level})
+option(GAUNTLET_TESTS "Build the tests" OFF)
+option(GAUNTLET_SANITIZE "Build the tool with AddressSanitizer and UBSan" OFF)
+option(GAUNTLET_WERROR "Treat compiler warnings as errors" OFF)
+
+if(top_level AND NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(cmake/Conventions.cmake)
+
+if(GAUNTLET_TESTS)
+    enable_testing()
+    include(cmake/Testing.cmake)
+endif()

@@ -1,0 +1,50 @@
+# A thin front for CMake.
+
+BUILD ?= build
+PREFIX ?= /usr/local
+JOBS ?= $(shell nproc)
+MAKEFLAGS += --no-print-directory
+
+# $(call build,FOLDER,OPTIONS)
+build = cmake -S . -B $(1) --log-level=WARNING $(2) && cmake --build $(1) --parallel $(JOBS)
+ctest = ctest --output-on-failure --no-tests=error
+
+.PHONY: all demo test soak bench lint format install clean
+
+all:
+	@scripts/setup.sh build
+	@$(call build,$(BUILD))
+
+demo: all
+	@scripts/setup.sh demo
+	@scripts/demo.sh $(BUILD)
+
+test:
+	@scripts/setup.sh build demo test
+	@$(call build,$(BUILD),-DGAUNTLET_TESTS=ON)
+	@$(call build,$(BUILD)/sanitize,-DGAUNTLET_TESTS=ON -DGAUNTLET_SANITIZE=ON)
+	$(ctest) --test-dir $(BUILD)/sanitize --parallel $(JOBS) -L tool -LE soak
+	$(ctest) --test-dir $(BUILD) --parallel $(JOBS) -LE soak
+
+soak:
+	@scripts/setup.sh build demo test soak
+	@$(call build,$(BUILD),-DGAUNTLET_TESTS=ON)
+	$(ctest) --test-dir $(BUILD) -L soak
+
+bench: all
+	@scripts/setup.sh demo bench
+	@bench/run.sh $(BUILD)
+
+lint:
+	@scripts/setup.sh build test lint
+	@scripts/lint.sh $(BUILD)
+
+format:
+	@scripts/setup.sh lint
+	@scripts/sources.sh | xargs clang-format -i
+
+install: all
+	cmake --install $(BUILD) --prefix "$(PREFIX)"
+
+clean:
+	rm -rf $(BUILD)

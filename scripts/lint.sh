@@ -1,0 +1,25 @@
+#!/bin/sh
+# Checks the layout, builds everything with gcc and clang with warnings as errors, and runs
+# clang-tidy on every source file, tests included.
+set -eu
+cd "$(dirname "$0")/.."
+build=${1:-build}
+jobs=$(nproc)
+
+echo "clang-format"
+scripts/sources.sh | xargs clang-format --dry-run --Werror
+
+echo "shellcheck"
+find . \( -name .git -o -path './build*' \) -prune -o -name '*.sh' -print | xargs shellcheck .ci/run
+
+for compilers in gcc:g++ clang:clang++; do
+    cc=${compilers%:*}
+    echo "$cc -Werror"
+    CC=$cc CXX=${compilers#*:} cmake -S . -B "$build/lint-$cc" --log-level=WARNING \
+        -DGAUNTLET_TESTS=ON -DGAUNTLET_WERROR=ON -DCMAKE_RULE_MESSAGES=OFF >/dev/null
+    cmake --build "$build/lint-$cc" --parallel "$jobs" >/dev/null
+done
+
+echo "clang-tidy"
+scripts/sources.sh | grep -E '\.(c|cpp)$' |
+    xargs -P "$jobs" -n 4 clang-tidy --quiet -p "$build/lint-clang" --extra-arg=-fno-caret-diagnostics
