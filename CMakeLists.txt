@@ -13,6 +13,10 @@ endif()
 
 include(cmake/Conventions.cmake)
 
+if(GAUNTLET_TOOL)
+    add_subdirectory(src/gauntlet)
+endif()
+
 if(GAUNTLET_TESTS)
     enable_testing()
     include(cmake/Testing.cmake)

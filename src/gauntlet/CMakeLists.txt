@@ -1,0 +1,19 @@
+# The gauntlet command: a static library for each layer, which may use only those above it here.
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
+
+# gauntlet_layer(NAME [library...]): builds every source in this folder as gauntlet_NAME.
+function(gauntlet_layer name)
+    file(GLOB sources CONFIGURE_DEPENDS *.c)
+    add_library(gauntlet_${name} STATIC ${sources})
+    gauntlet_tool_code(gauntlet_${name})
+    target_compile_definitions(gauntlet_${name} PRIVATE GAUNTLET_VERSION="${PROJECT_VERSION}")
+    target_link_libraries(gauntlet_${name} PUBLIC ${ARGN})
+endfunction()
+
+foreach(layer base model stats judge read run blame render cli)
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${layer}/CMakeLists.txt)
+        add_subdirectory(${layer})
+    endif()
+endforeach()

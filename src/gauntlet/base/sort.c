@@ -1,0 +1,67 @@
+#include "base/sort.h"
+
+#include "base/random.h"
+
+#include <math.h>
+
+// Splits [low, high] around a random value, so that no order of input is slow. Returns the end of
+// the lower part; both parts have at least one value.
+static size_t partition(double *values, size_t low, size_t high, struct random *random) {
+    size_t chosen = low + random_below(random, high - low + 1);
+    double pivot = values[chosen];
+    values[chosen] = values[low];
+    values[low] = pivot;
+    for (;; low++, high--) {
+        while (values[low] < pivot) low++;
+        while (values[high] > pivot) high--;
+        if (low >= high) return high;
+        double swapped = values[low];
+        values[low] = values[high];
+        values[high] = swapped;
+    }
+}
+
+static void insertion_sort(double *values, size_t count) {
+    for (size_t i = 1; i < count; i++) {
+        double value = values[i];
+        size_t at = i;
+        for (; at > 0 && values[at - 1] > value; at--) values[at] = values[at - 1];
+        values[at] = value;
+    }
+}
+
+// qsort's calls through a pointer would be most of the time taken by a million samples.
+void sort_doubles(double *values, size_t count) {
+    struct random random = {count};
+    while (count > 16) {
+        size_t lower = partition(values, 0, count - 1, &random) + 1;
+        if (lower < count - lower) {
+            sort_doubles(values, lower);
+            values += lower;
+            count -= lower;
+        } else {
+            sort_doubles(values + lower, count - lower);
+            count = lower;
+        }
+    }
+    insertion_sort(values, count);
+}
+
+double select_double(double *values, size_t count, size_t rank) {
+    struct random random = {count};
+    for (size_t low = 0, high = count - 1; low < high;) {
+        size_t end = partition(values, low, high, &random);
+        if (rank <= end)
+            high = end;
+        else
+            low = end + 1;
+    }
+    return values[rank];
+}
+
+double median_of(double *values, size_t count) {
+    if (count == 0) return NAN;
+    double upper = select_double(values, count, count / 2);
+    if (count % 2) return upper;
+    return select_double(values, count / 2, count / 2 - 1) / 2 + upper / 2;
+}

@@ -1,0 +1,107 @@
+// From a result to what it shows: comparisons with verdicts, overall figures, warnings and the
+// gate. The rules are in docs/statistics.md. A figure that does not exist is NAN.
+#pragma once
+
+#include "base/error.h"
+#include "model/result.h"
+
+enum verdict { VERDICT_UNCLEAR, VERDICT_SAME, VERDICT_BETTER, VERDICT_WORSE };
+
+// Why a verdict is unclear.
+enum doubt {
+    DOUBT_NONE,
+    DOUBT_NOISE,        // the interval is too wide
+    DOUBT_FEW_SAMPLES,  // there is no interval
+    DOUBT_SUMMARY_ONLY, // the file gives means, and not the runs
+    DOUBT_ROUNDED,      // the file's figures are too coarse
+};
+
+// A point estimate inside its interval.
+struct estimate {
+    double value, low, high;
+};
+
+// A variant against the baseline, on one metric of one benchmark.
+struct comparison {
+    const struct series *baseline, *variant;
+    double baseline_median, variant_median;
+    size_t baseline_count, variant_count; // the samples used: rounds, runs or boots
+    bool paired, by_boot;
+    struct estimate ratio;      // variant over baseline
+    struct estimate difference; // variant less baseline, where zeros leave no ratio
+    struct estimate corrected;  // the ratio, or else the difference, at the gate's level
+    double alpha;               // the interval misses the truth this often
+    double p;                   // two-sided and uncorrected
+    enum verdict verdict;
+    enum doubt doubt;
+    size_t rounds_needed; // in all, to settle an unclear verdict; 0 if that cannot be told
+    bool is_control;
+    double over_control; // the ratio, with the controls' own change divided out
+};
+
+// The geometric mean of a variant's ratios over the benchmarks that both sides have.
+struct overall {
+    const char *metric, *variant;
+    enum direction better;
+    double ratio, over_control;
+    size_t benchmarks;
+    size_t verdicts[4]; // how many comparisons got each
+};
+
+// A benchmark that only one of the baseline and a variant has.
+struct unmatched {
+    const char *benchmark, *variant, *missing_from;
+};
+
+// A fact of the environment that is not the same in all sources.
+struct contrast {
+    const char *key;
+    VECTOR(struct contrast_side {
+        const char *value;
+        char *holders; // the variants or files that have it
+    })
+    sides;
+};
+
+enum gate_outcome { GATE_PASSED, GATE_UNDECIDED, GATE_REGRESSION, GATE_FAILED_RUN };
+
+struct gate_check {
+    const char *metric;
+    double limit;
+    enum gate_outcome outcome;
+    char *text; // one sentence
+};
+
+// Points into its result, which must outlive it unchanged.
+struct judgement {
+    const struct result *result;
+    const char *baseline, *main_metric;    // NULL in an empty result
+    VECTOR(struct comparison) comparisons; // by metric, then benchmark, then variant
+    VECTOR(struct overall) overall;        // by metric, then variant
+    VECTOR(struct unmatched) unmatched;
+    VECTOR(struct contrast) contrasts;
+    VECTOR(struct gate_check) gates;
+    warning_list warnings; // the result's own, then the judge's
+    string_list notes;     // likewise
+    char *conclusion;      // one plain sentence
+    enum exit_status status;
+};
+
+// Fails if the criteria name a baseline, control or gated metric that the result lacks.
+bool judge_check_criteria(const struct result *result, struct error *error);
+
+NEVER_NULL struct judgement *judge(const struct result *result);
+void judgement_free(struct judgement *judgement);
+
+// NULL if the two were not compared.
+const struct comparison *judgement_find(const struct judgement *judgement, const char *benchmark,
+                                        const char *variant, const char *metric);
+
+// One look of an early-stopping race, after `rounds` whole rounds of `benchmark`. `comparisons` is
+// the number that the finished report will have on one metric, as given to plan_next_look.
+// Records the look's level in the benchmark's series, and returns whether the race may stop: no
+// verdict on the main metric is unclear, and every gate is decided. Call it at each planned look,
+// and once more if the race ends between two.
+bool judge_look(struct result *result, const char *benchmark, size_t comparisons, size_t rounds);
+
+const char *verdict_name(enum verdict verdict);

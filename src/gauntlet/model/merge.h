@@ -1,0 +1,26 @@
+// Lines up results from several files, or renames and trims one.
+#pragma once
+
+#include "base/error.h"
+#include "model/result.h"
+
+#include <regex.h>
+
+struct merge_input {
+    const struct result *result;
+    const char *path;  // as the user gave it; NULL for a live run
+    const char *label; // NULL if the user gave none
+};
+
+// Builds one result from `count` inputs, or returns NULL if they contradict each other.
+//  - A label replaces the name of an input's lone variant, or prefixes several as LABEL/NAME.
+//  - With no label, a lone variant among several inputs is named after its file.
+//  - Variants of one name are pooled, unless they come from different hosts: then each host joins
+//    the names of its benchmarks.
+//  - `only`, unless NULL, keeps the benchmarks that it matches, and the controls.
+// The criteria are those of the first input that states them; `controls` (or NULL) adds to them.
+struct result *result_merge(const struct merge_input *inputs, size_t count, const regex_t *only,
+                            const string_list *controls, struct error *error);
+
+// Applies --label to a live run, as above. Frees `result` and returns its replacement.
+NEVER_NULL struct result *result_labelled(struct result *result, const char *label);

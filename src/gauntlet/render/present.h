@@ -1,0 +1,54 @@
+// The one way out for a result: shows it on standard output and writes its exports.
+#pragma once
+
+#include "base/buffer.h"
+#include "judge/judge.h"
+
+enum export_format {
+    EXPORT_JSON,
+    EXPORT_CSV,
+    EXPORT_MARKDOWN,
+    EXPORT_HTML,
+    EXPORT_SVG, // the forest plot; the other plots go beside it, as NAME-memory.svg and so on
+    EXPORT_X11PERFCOMP,
+    EXPORT_X11PERFCOMP_R,
+    EXPORT_X11PERFCOMP_RO,
+    EXPORT_LMBENCH,
+    EXPORT_FORMAT_COUNT,
+};
+
+// How text for a terminal may look.
+struct style {
+    size_t width;
+    bool colour, unicode;
+};
+
+// A command's own part of the output, placed after the tables. Any function may be NULL. Its part
+// of the JSON goes in result.extras.
+struct section {
+    const char *title;
+    const void *data;
+    void (*terminal)(struct buffer *out, const void *data, const struct style *style);
+    void (*markdown)(struct buffer *out, const void *data);
+    void (*html)(struct buffer *out, const void *data);
+};
+
+struct presentation {
+    const char *exports[EXPORT_FORMAT_COUNT]; // a path, "-" for standard output, or NULL
+    bool all;                                 // every row and metric, not only those that lead
+    const struct section *sections;
+    size_t section_count;
+};
+
+// Refuses exports that could not be written, or that share a path. Call it before any run.
+bool present_check(const struct presentation *presentation, struct error *error);
+
+// Whether an export takes standard output, so that nothing else may go there.
+bool present_takes_stdout(const struct presentation *presentation);
+
+// Judges the result, prints it, and writes every export that it can, reporting the others on
+// standard error. Returns the exit status, by the order 2, 1, 3, 4.
+enum exit_status present(const struct result *result, const struct presentation *presentation);
+
+// What suits a file descriptor: colour and drawing characters only at a terminal that wants them.
+struct style style_for(int fd);
