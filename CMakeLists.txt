@@ -15,6 +15,7 @@ include(cmake/Conventions.cmake)
 
 if(GAUNTLET_TOOL)
     add_subdirectory(src/gauntlet)
+    add_subdirectory(suites)
 endif()
 
 if(GAUNTLET_TESTS)

@@ -1,0 +1,20 @@
+# The programs that the built-in suites measure. They are never sanitized, and are built with
+# -fno-builtin so that the compiler leaves every malloc and free in place.
+
+find_package(Threads REQUIRED)
+
+add_library(workload_common STATIC common/workload.c)
+target_include_directories(workload_common PUBLIC common)
+target_compile_options(workload_common PUBLIC -fno-builtin)
+target_link_libraries(workload_common PUBLIC Threads::Threads)
+
+function(gauntlet_workload name)
+    list(TRANSFORM ARGN PREPEND ${name}/ OUTPUT_VARIABLE sources)
+    add_executable(workload_${name} ${sources})
+    set_target_properties(workload_${name} PROPERTIES OUTPUT_NAME ${name})
+    target_link_libraries(workload_${name} PRIVATE workload_common)
+    gauntlet_private_part(workload_${name})
+endfunction()
+
+gauntlet_workload(probe main.c baseline.c speed.c fit.c release.c)
+gauntlet_workload(threads main.c server.c queue.c exchange.c own.c latency.c creep.c)
