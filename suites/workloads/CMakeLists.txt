@@ -3,10 +3,10 @@
 
 find_package(Threads REQUIRED)
 
-add_library(workload_common STATIC common/workload.c)
+add_library(workload_common STATIC common/workload.c common/own_library.c)
 target_include_directories(workload_common PUBLIC common)
 target_compile_options(workload_common PUBLIC -fno-builtin)
-target_link_libraries(workload_common PUBLIC Threads::Threads)
+target_link_libraries(workload_common PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 
 function(gauntlet_workload name)
     list(TRANSFORM ARGN PREPEND ${name}/ OUTPUT_VARIABLE sources)
@@ -18,3 +18,7 @@ endfunction()
 
 gauntlet_workload(probe main.c baseline.c speed.c fit.c release.c)
 gauntlet_workload(threads main.c server.c queue.c exchange.c own.c latency.c creep.c)
+gauntlet_workload(heap main.c)
+gauntlet_workload(pool main.c)
+gauntlet_workload(process main.c timing.c calls.c children.c)
+gauntlet_workload(tiny main.c)
