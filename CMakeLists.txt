@@ -16,6 +16,7 @@ include(cmake/Conventions.cmake)
 if(GAUNTLET_TOOL)
     add_subdirectory(src/gauntlet)
     add_subdirectory(suites)
+    add_subdirectory(controls)
 endif()
 
 if(GAUNTLET_TESTS)
