@@ -28,7 +28,7 @@
 
 // Loops with `item` pointing to each element in turn.
 #define vector_each(item, vector)                                                                  \
-    for (__typeof__((vector)->items)(item) = (vector)->items;                                      \
+    for (__typeof__(*(vector)->items) *(item) = (vector)->items;                                   \
          (item) && (item) < (vector)->items + (vector)->count; (item)++)
 
 __attribute__((returns_nonnull)) void *vector_grow(void *items, size_t *capacity, size_t item_size);
