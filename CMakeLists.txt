@@ -14,6 +14,7 @@ endif()
 include(cmake/Conventions.cmake)
 
 if(GAUNTLET_TOOL)
+    add_subdirectory(src/tap)
     add_subdirectory(src/gauntlet)
     add_subdirectory(suites)
     add_subdirectory(controls)
