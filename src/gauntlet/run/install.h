@@ -1,0 +1,10 @@
+// The tool's libraries, programs and suites, found relative to its own file.
+#pragma once
+
+#include "base/alloc.h"
+
+#define LAUNCHER_PART "lib/gauntlet/gauntlet-launch"
+#define PROOF_TAP_PART "lib/gauntlet/libgauntlet-proof.so"
+
+// The absolute path of a part such as "lib/libgtmalloc.so", whether or not it exists.
+NEVER_NULL char *install_path(const char *part);

@@ -1,0 +1,32 @@
+// Runs a plan, and fills a result with its samples. The map of this layer:
+//   plan, command, allocators   what to run
+//   race, heat, qualify, order  rounds, and when to stop
+//   trial, hooks, server, cgroup, readings   one sample
+//   proof, outputs, binary      whether it can be trusted
+//   process, launcher/, capture, site, variables   one process
+#pragma once
+
+#include "run/trial.h"
+
+struct race;
+
+// The plan and the result must outlive the race. The result's criteria say which variant is the
+// baseline and when the verdicts are clear, so set them first. NULL if the plan cannot be run.
+struct race *race_new(const struct race_plan *plan, struct result *result, struct error *error);
+
+// Sets up, proves the variants and runs the rounds. Failures of variants are in the result. So are
+// the whole rounds before an interrupt (see interrupt_signal), or before an error that ends it.
+// Returns STATUS_DONE, or the status that such an error calls for.
+enum exit_status race_run(struct race *race, struct error *error);
+
+// For runs of one's own after race_run: a variant's trial, which may be given an instrument, and
+// the site to run it at. `benchmark` and `variant` count in the plan.
+struct trial race_trial(struct race *race, size_t benchmark, size_t variant, const char *purpose);
+struct site *race_site(struct race *race);
+
+// Runs the clean-up commands, ends all that is left and frees the race. Fails if a clean-up does.
+bool race_end(struct race *race, struct error *error);
+
+// All three steps.
+enum exit_status race_plan_run(const struct race_plan *plan, struct result *result,
+                               struct error *error);

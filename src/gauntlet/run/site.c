@@ -1,0 +1,71 @@
+#include "run/site.h"
+
+#include "run/interrupt.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+bool site_open(struct site *site, struct error *error) {
+    const char *parent = getenv("TMPDIR");
+    if (!parent || !*parent) parent = "/tmp";
+    char *pattern = xformat("%s/gauntlet-XXXXXX", parent);
+    *site = (struct site){.folder = mkdtemp(pattern) ? realpath(pattern, NULL) : NULL};
+    if (!site->folder)
+        error_format(error, "cannot make a folder in %s: %s; set TMPDIR to one that can be written",
+                     parent, strerror(errno));
+    free(pattern);
+    return site->folder != NULL;
+}
+
+void site_close(struct site *site) {
+    if (site->folder) remove_tree(site->folder);
+    string_set(&site->folder, NULL);
+}
+
+char *site_new_path(struct site *site) {
+    return xformat("%s/%08x", site->folder, site->names_given++);
+}
+
+char *site_preloadable(struct site *site, const char *library) {
+    if (!strpbrk(library, " :")) return xstrdup(library);
+    char *folder = site_new_path(site), *link = xformat("%s/%s", folder, basename(library));
+    for (char *at = link + strlen(folder); (at = strpbrk(at, " :"));) *at = '_';
+    if (mkdir(folder, 0700) != 0 || symlink(library, link) != 0) string_set(&link, library);
+    free(folder);
+    return link;
+}
+
+bool site_interrupted(const struct site *site) {
+    return interrupt_count() > site->interrupts_heeded;
+}
+
+bool site_pause(const struct site *site, double seconds) {
+    double end = clock_now() + seconds;
+    for (double left = seconds; left > 0 && !site_interrupted(site); left = end - clock_now()) {
+        usleep((useconds_t)(fmin(left, 0.1) * 1e6));
+        if (site->on_wait) site->on_wait(site->context);
+    }
+    return !site_interrupted(site);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {
+    (void)status, (void)type, (void)place;
+    remove(path);
+    return 0;
+}
+
+void remove_tree(const char *path) {
+    enum { OPEN_FOLDERS = 16 };
+    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+double clock_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
