@@ -1,0 +1,8 @@
+#include "cli/commands.h"
+
+const struct cli_command *const cli_commands[] = {
+    &compare_command,
+    &run_command,
+    &allocators_command,
+    NULL,
+};

@@ -1,0 +1,134 @@
+#include "cli/options.h"
+
+#include <stddef.h>
+
+enum {
+    GIVEN_WORK = FOR_COMPARE | FOR_BLAME, // the work is stated on the command line
+    RACING = GIVEN_WORK | FOR_SUITE,
+    JUDGING = RACING | FOR_REPORT,
+    EVERY = JUDGING | FOR_RUN | FOR_ALLOCATORS,
+};
+
+static const char variants[] = "Variants", rounds[] = "Rounds", hooks[] = "Commands around a run",
+                  output[] = "The program's output", servers[] = "Servers",
+                  limits[] = "Memory limits", verdicts[] = "Verdicts", reports[] = "Reports",
+                  general[] = "Options";
+
+const struct option_spec option_specs[OPTION_COUNT] = {
+    [OPTION_ALLOCATOR] = {variants, RACING, 'a', "allocator", "LIST",
+                          "Allocators to race, the baseline first: names from `gauntlet "
+                          "allocators`, NAME=PATH or NAME=ALLOCATOR. Comma-separated or repeated."},
+    [OPTION_COMMAND_NAME] = {variants, RACING, 'n', "command-name", "NAME",
+                             "Names the commands or servers, in order."},
+    [OPTION_ENV] = {variants, RACING, 0, "env", "VARIANT:VAR=VALUE",
+                    "Sets a variable for one variant. Repeatable."},
+    [OPTION_BENCHMARK] = {variants, GIVEN_WORK, 0, "benchmark", "NAME",
+                          "Names the benchmark (default: the program's base name)."},
+
+    [OPTION_RUNS] = {rounds, RACING, 'r', "runs", "N",
+                     "Runs exactly N rounds (default: until the verdicts are clear)."},
+    [OPTION_WARMUP] = {rounds, RACING, 'w', "warmup", "N",
+                       "Untimed runs of each variant first; with a server, of the client against "
+                       "each fresh server."},
+    [OPTION_BUDGET] = {rounds, RACING, 0, "budget", "TIME",
+                       "The most time to spend on each benchmark (default: 60s)."},
+    [OPTION_TIMEOUT] = {rounds, RACING, 0, "timeout", "TIME", "Fails a run that takes longer."},
+    [OPTION_KEEP_GOING] = {rounds, RACING, 0, "keep-going", NULL,
+                           "Goes on with the other variants after one fails."},
+    [OPTION_SEED] = {rounds, RACING, 0, "seed", "N", "Repeats the order of an earlier race."},
+    [OPTION_PIN] = {rounds, RACING, 0, "pin", "CPUS",
+                    "Keeps the program on these CPUs, such as 1 or 0,2-3."},
+
+    [OPTION_SETUP] = {hooks, GIVEN_WORK, 's', "setup", "COMMAND", "Runs once, before all runs."},
+    [OPTION_PREPARE] = {hooks, GIVEN_WORK, 'p', "prepare", "COMMAND",
+                        "Runs before each run, and before its server starts. Give one, or one for "
+                        "each command."},
+    [OPTION_CONCLUDE] = {hooks, GIVEN_WORK, 'C', "conclude", "COMMAND",
+                         "Runs after each run. Give one, or one for each command."},
+    [OPTION_CLEANUP] = {hooks, GIVEN_WORK, 'c', "cleanup", "COMMAND",
+                        "Runs once, after all runs, even if they fail."},
+    [OPTION_INPUT] = {hooks, GIVEN_WORK, 0, "input", "FILE",
+                      "The program's standard input (default: null, which is empty)."},
+    [OPTION_SHELL] = {hooks, GIVEN_WORK, 'S', "shell", "SHELL",
+                      "Runs the commands through this shell, such as sh (default: none)."},
+
+    [OPTION_METRIC] = {output, GIVEN_WORK, 0, "metric", "NAME=REGEX",
+                       "A figure that the program prints, where lower is better: the first group "
+                       "of the last match. The first --metric or --rate is the main metric."},
+    [OPTION_RATE] = {output, GIVEN_WORK, 0, "rate", "NAME=REGEX",
+                     "Likewise, where higher is better."},
+    [OPTION_EXPECT] = {output, GIVEN_WORK, 0, "expect", "REGEX",
+                       "Text that every run must print. Repeatable."},
+    [OPTION_SAME_OUTPUT] = {output, RACING, 0, "same-output", NULL,
+                            "Output that differs from the baseline's is a failure, not a warning."},
+    [OPTION_IGNORE_LINES] = {output, RACING, 0, "ignore-lines", "REGEX",
+                             "Lines to leave out when outputs are compared. Repeatable."},
+    [OPTION_DISCARD_OUTPUT] = {output, GIVEN_WORK, 0, "discard-output", NULL,
+                               "Sends standard output to /dev/null, uncompared."},
+
+    [OPTION_SERVER] = {servers, RACING, 0, "server", "COMMAND",
+                       "Applies the variants to this server, started afresh for each sample; the "
+                       "program is its client. Repeat it to compare builds."},
+    [OPTION_READY] = {servers, RACING, 0, "ready", "COMMAND",
+                      "The server is ready when this command succeeds."},
+    [OPTION_READY_PORT] = {servers, RACING, 0, "ready-port", "N",
+                           "It is ready when this loopback port accepts a connection."},
+    [OPTION_READY_LINE] = {servers, RACING, 0, "ready-line", "REGEX",
+                           "It is ready when it prints such a line. The first group becomes "
+                           "{ready} in the client's command."},
+    [OPTION_READY_TIMEOUT] = {servers, RACING, 0, "ready-timeout", "TIME",
+                              "How long it may take to get ready (default: --timeout, or 30s)."},
+    [OPTION_LOAD] = {servers, RACING, 0, "load", "COMMAND",
+                     "Untimed work to do once it is ready, such as filling it with data."},
+    [OPTION_IDLE] = {servers, RACING, 0, "idle", "TIME",
+                     "The pause before server-idle-rss is read (default: 0.5s)."},
+    [OPTION_PIN_SERVER] = {servers, RACING, 0, "pin-server", "CPUS",
+                           "Keeps the server on these CPUs."},
+
+    [OPTION_MEMORY] = {limits, RACING, 0, "memory", "SIZES",
+                       "Runs each sample in a cgroup with this limit, such as 16M. Several sizes "
+                       "give a curve, against `max`, which is no limit."},
+    [OPTION_NEIGHBOUR] = {limits, RACING, 0, "neighbour", "COMMAND",
+                          "A competitor that runs inside the same limit."},
+    [OPTION_CGROUP] = {limits, RACING, 0, "cgroup", "DIR",
+                       "A delegated cgroup v2 folder to use (default: one from systemd-run)."},
+
+    [OPTION_BASELINE] = {verdicts, JUDGING, 0, "baseline", "NAME",
+                         "The variant that the others are compared with (default: the first)."},
+    [OPTION_LABEL] = {verdicts, JUDGING, 0, "label", "NAME",
+                      "Replaces a lone variant's name, or prefixes several."},
+    [OPTION_ONLY] = {verdicts, JUDGING, 0, "only", "REGEX", "Selects benchmarks by name."},
+    [OPTION_CONTROL] = {verdicts, JUDGING, 0, "control", "BENCHMARK",
+                        "A benchmark that the change cannot affect; warns if it moves."},
+    [OPTION_MARGIN] = {verdicts, JUDGING, 0, "margin", "PERCENT",
+                       "The smallest difference that matters (default: 2%)."},
+    [OPTION_FAIL_ABOVE] = {verdicts, JUDGING, 0, "fail-above", "[METRIC=]PERCENT",
+                           "Exits 3 on a regression beyond this, and 4 if it cannot tell. "
+                           "Repeatable."},
+
+    [OPTION_ALL] = {reports, JUDGING, 0, "all", NULL, "Shows every row and every metric."},
+    [OPTION_EXPORT_JSON] = {reports, JUDGING, 0, "export-json", "FILE",
+                            "Saves every sample and verdict. FILE may be - in any export."},
+    [OPTION_EXPORT_CSV] = {reports, JUDGING, 0, "export-csv", "FILE", "Saves the table as CSV."},
+    [OPTION_EXPORT_MARKDOWN] = {reports, JUDGING, 0, "export-markdown", "FILE",
+                                "Saves the table as Markdown."},
+    [OPTION_EXPORT_HTML] = {reports, JUDGING, 0, "export-html", "FILE",
+                            "Saves one self-contained page with plots."},
+    [OPTION_EXPORT_SVG] = {reports, JUDGING, 0, "export-svg", "FILE",
+                           "Saves the forest plot, and the other plots beside it."},
+    [OPTION_EXPORT_X11PERFCOMP] = {reports, JUDGING, 0, "export-x11perfcomp", "FILE",
+                                   "Saves rates in x11perfcomp's layout."},
+    [OPTION_EXPORT_X11PERFCOMP_R] = {reports, JUDGING, 0, "export-x11perfcomp-r", "FILE",
+                                     "Likewise, with ratios as from its -r."},
+    [OPTION_EXPORT_X11PERFCOMP_RO] = {reports, JUDGING, 0, "export-x11perfcomp-ro", "FILE",
+                                      "Likewise, with ratios only, as from its -ro."},
+    [OPTION_EXPORT_LMBENCH] = {reports, JUDGING, 0, "export-lmbench", "FILE",
+                               "Saves lmbench's summary layout."},
+
+    [OPTION_CHECK] = {general, FOR_RUN, 0, "check", NULL,
+                      "Uses the heap checker, which reports misuse and leaks."},
+    [OPTION_STATS] = {general, FOR_RUN, 0, "stats", "[=json]",
+                      "Prints the allocator's statistics when the program exits."},
+
+    [OPTION_HELP] = {general, EVERY, 'h', "help", NULL, "Shows this help."},
+};

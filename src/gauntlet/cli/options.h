@@ -1,0 +1,89 @@
+// Every option of every command, declared once. Parsing and help come from this table.
+#pragma once
+
+enum command_bit {
+    FOR_COMPARE = 1 << 0,
+    FOR_SUITE = 1 << 1,
+    FOR_REPORT = 1 << 2,
+    FOR_BLAME = 1 << 3,
+    FOR_RUN = 1 << 4,
+    FOR_ALLOCATORS = 1 << 5,
+};
+
+// In the order of the help.
+enum option_id {
+    OPTION_ALLOCATOR,
+    OPTION_COMMAND_NAME,
+    OPTION_ENV,
+    OPTION_BENCHMARK,
+
+    OPTION_RUNS,
+    OPTION_WARMUP,
+    OPTION_BUDGET,
+    OPTION_TIMEOUT,
+    OPTION_KEEP_GOING,
+    OPTION_SEED,
+    OPTION_PIN,
+
+    OPTION_SETUP,
+    OPTION_PREPARE,
+    OPTION_CONCLUDE,
+    OPTION_CLEANUP,
+    OPTION_INPUT,
+    OPTION_SHELL,
+
+    OPTION_METRIC,
+    OPTION_RATE,
+    OPTION_EXPECT,
+    OPTION_SAME_OUTPUT,
+    OPTION_IGNORE_LINES,
+    OPTION_DISCARD_OUTPUT,
+
+    OPTION_SERVER,
+    OPTION_READY,
+    OPTION_READY_PORT,
+    OPTION_READY_LINE,
+    OPTION_READY_TIMEOUT,
+    OPTION_LOAD,
+    OPTION_IDLE,
+    OPTION_PIN_SERVER,
+
+    OPTION_MEMORY,
+    OPTION_NEIGHBOUR,
+    OPTION_CGROUP,
+
+    OPTION_BASELINE,
+    OPTION_LABEL,
+    OPTION_ONLY,
+    OPTION_CONTROL,
+    OPTION_MARGIN,
+    OPTION_FAIL_ABOVE,
+
+    OPTION_ALL,
+    OPTION_EXPORT_JSON,
+    OPTION_EXPORT_CSV,
+    OPTION_EXPORT_MARKDOWN,
+    OPTION_EXPORT_HTML,
+    OPTION_EXPORT_SVG,
+    OPTION_EXPORT_X11PERFCOMP,
+    OPTION_EXPORT_X11PERFCOMP_R,
+    OPTION_EXPORT_X11PERFCOMP_RO,
+    OPTION_EXPORT_LMBENCH,
+
+    OPTION_CHECK,
+    OPTION_STATS,
+
+    OPTION_HELP,
+    OPTION_COUNT
+};
+
+struct option_spec {
+    const char *group; // the heading that it stands under in the help
+    unsigned commands; // the command_bits of those that take it
+    char letter;       // or 0
+    const char *name;
+    const char *argument; // NULL for a flag; "[=WORD]" if optional, and then given only with =
+    const char *help;
+};
+
+extern const struct option_spec option_specs[OPTION_COUNT];

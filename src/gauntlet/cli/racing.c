@@ -1,0 +1,97 @@
+#include "cli/racing.h"
+
+#include "base/text.h"
+#include "cli/judging.h"
+#include "cli/planning.h"
+#include "model/merge.h"
+#include "run/cgroup.h"
+#include "run/interrupt.h"
+
+#include <signal.h>
+
+struct racing racing_new(const struct arguments *arguments) {
+    return (struct racing){.arguments = arguments, .result = result_new()};
+}
+
+void racing_free(struct racing *racing) {
+    race_plan_free(&racing->plan);
+    result_free(racing->result);
+}
+
+static bool check_selected(const struct racing *racing, const char *name, struct error *error) {
+    const char *only = option_value(racing->arguments, OPTION_ONLY);
+    regex_t pattern;
+    if (!only) return true;
+    if (!pattern_compile(&pattern, only, error)) return option_blame(OPTION_ONLY, error);
+    bool selected = pattern_search(&pattern, (struct span){name, strlen(name)}, NULL);
+    regfree(&pattern);
+    return selected || error_set(error, "--only %s leaves out the one benchmark, %s", only, name);
+}
+
+bool racing_read_program(struct racing *racing, struct error *error) {
+    vector_push(&racing->plan.benchmarks, (struct benchmark_plan){0});
+    struct benchmark_plan *benchmark = vector_last(&racing->plan.benchmarks);
+    if (!read_benchmark(racing->arguments, benchmark, error)) return false;
+    if (benchmark->figures.count)
+        string_set(&racing->result->criteria.main_metric, benchmark->figures.items->metric);
+    return check_selected(racing, benchmark->name, error);
+}
+
+// The criteria are checked against a result that has the race's names and made-up samples.
+static void add_names(struct result *names, const struct race_plan *plan,
+                      const struct benchmark_plan *benchmark, const struct memory_limit *limit) {
+    vector_each(variant, &plan->variants) {
+        reading_list readings = readings_foreseen(benchmark, limit != NULL);
+        vector_each(reading, &readings) {
+            char *name =
+                limited_name(reading->benchmark ? reading->benchmark : benchmark->name, limit);
+            series_add(result_series(names, name, variant->name, reading->metric, reading->unit,
+                                     reading->better),
+                       1, 0);
+            free(name);
+        }
+        vector_free(&readings);
+    }
+}
+
+static bool check_criteria(const struct racing *racing, struct error *error) {
+    const struct race_plan *plan = &racing->plan;
+    struct result *names = result_new();
+    vector_each(benchmark, &plan->benchmarks) {
+        if (!plan->limits.sizes.count) add_names(names, plan, benchmark, NULL);
+        vector_each(limit, &plan->limits.sizes) add_names(names, plan, benchmark, limit);
+    }
+    struct criteria own = names->criteria;
+    names->criteria = racing->result->criteria;
+    bool valid = judge_check_criteria(names, error);
+    names->criteria = own;
+    result_free(names);
+    return valid;
+}
+
+bool racing_prepare(struct racing *racing, struct error *error) {
+    const struct arguments *arguments = racing->arguments;
+    racing->result->invocation = invocation_of(arguments);
+    return read_race_options(arguments, &racing->plan, error) &&
+           read_variants(arguments, &racing->plan, error) &&
+           read_criteria(arguments, &racing->result->criteria, error) &&
+           check_criteria(racing, error) &&
+           read_presentation(arguments, &racing->presentation, error) &&
+           cgroup_acquire(&racing->plan.limits, arguments->argv, error);
+}
+
+int racing_report(struct racing *racing, enum exit_status status, struct error *error) {
+    if (status == STATUS_DONE) error->text[0] = '\0';
+    const char *label = option_value(racing->arguments, OPTION_LABEL);
+    if (label) racing->result = result_labelled(racing->result, label);
+
+    const struct result *result = racing->result;
+    enum exit_status shown = STATUS_DONE;
+    signal(SIGPIPE, SIG_IGN); // a reader that has gone must not cost the exports
+    if (result->series.count || result->failures.count)
+        shown = present(result, &racing->presentation);
+    else if (status == STATUS_DONE)
+        error_format(error, "interrupted before the first whole round; there is nothing to report");
+    if (interrupt_signal()) return 128 + interrupt_signal();
+    return (int)(status == STATUS_DONE || shown == STATUS_USAGE ? shown : status);
+}

@@ -1,0 +1,28 @@
+// The course of every command that races: check, run, report.
+#pragma once
+
+#include "cli/arguments.h"
+#include "render/present.h"
+#include "run/plan.h"
+
+struct racing {
+    const struct arguments *arguments;
+    struct race_plan plan;
+    struct result *result;
+    struct presentation presentation;
+};
+
+// Starts with an empty plan and result.
+struct racing racing_new(const struct arguments *arguments);
+void racing_free(struct racing *racing);
+
+// Fills the plan from compare's operands and options.
+bool racing_read_program(struct racing *racing, struct error *error);
+
+// For a plan that has its benchmarks: applies the other options, and refuses whatever can be known
+// to be wrong before the first run. Under --memory it may start the tool again (cgroup_acquire).
+bool racing_prepare(struct racing *racing, struct error *error);
+
+// Shows and exports the result of a race that ended with `status` and, unless that is STATUS_DONE,
+// with `error`. Returns the tool's exit status.
+int racing_report(struct racing *racing, enum exit_status status, struct error *error);
