@@ -13,6 +13,8 @@ endif()
 
 include(cmake/Conventions.cmake)
 
+add_subdirectory(src/gtmalloc)
+
 if(GAUNTLET_TOOL)
     add_subdirectory(src/tap)
     add_subdirectory(src/gauntlet)

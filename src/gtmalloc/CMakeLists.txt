@@ -1,0 +1,75 @@
+# Layers, each over those before it: base, pages, arena, thread, alloc, api, libc.
+
+set(core_sources
+    base/lock.c base/meta.c base/os.c base/text.c
+    pages/frontier.c pages/map.c pages/pages.c pages/retention.c pages/runs.c pages/space.c
+    arena/arena.c arena/block.c arena/buffer.c arena/direct.c arena/fit.c arena/large.c
+    arena/medium.c arena/slab.c arena/walk.c
+    thread/cache.c thread/thread.c
+    alloc/alloc.c alloc/background.c alloc/foreign.c alloc/reclaim.c alloc/resize.c alloc/samples.c
+    api/control.c api/heap.c api/malloc.c api/options.c api/pool.c api/process.c api/profile.c
+    api/stats.c api/stats_print.c)
+list(TRANSFORM core_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+set(GTMALLOC_CORE_SOURCES ${core_sources} CACHE INTERNAL "")
+
+# gtmalloc_objects(NAME source...): compiles sources as part of the allocator.
+function(gtmalloc_objects name)
+    add_library(${name} OBJECT ${ARGN})
+    set_target_properties(${name} PROPERTIES
+        POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden INTERPROCEDURAL_OPTIMIZATION OFF)
+    target_include_directories(${name} PRIVATE
+        ${CMAKE_CURRENT_FUNCTION_LIST_DIR} ${PROJECT_SOURCE_DIR}/include)
+    target_compile_definitions(${name} PRIVATE GTMALLOC_VERSION="${PROJECT_VERSION}")
+    # -fno-builtin-*: a compiler would turn malloc and memset inside calloc into a call to calloc.
+    # -fexceptions: std::bad_alloc is thrown through our frames.
+    target_compile_options(${name} PRIVATE
+        -fno-builtin-malloc -fno-builtin-calloc -fno-builtin-realloc -fno-builtin-free
+        -fno-builtin-aligned_alloc -fno-builtin-memset -fno-builtin-memcpy
+        -fexceptions -fno-strict-aliasing -fno-plt)
+    if(CMAKE_C_COMPILER_ID STREQUAL Clang)
+        target_compile_options(${name} PRIVATE -fsemantic-interposition)
+    endif()
+endfunction()
+
+# gtmalloc_combine(NAME objects...): links object libraries into the one object ${NAME_OBJECT}, whose
+# inner names are local. A static link then takes all of it or none, and no name can clash.
+function(gtmalloc_combine name)
+    set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
+    set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/combine.ld)
+    list(TRANSFORM ARGN REPLACE "(.+)" "$<TARGET_OBJECTS:\\1>" OUTPUT_VARIABLE parts)
+    add_custom_command(OUTPUT ${object}
+        COMMAND ${CMAKE_LINKER} -r -T ${script} -o ${object} ${parts}
+        COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${object}
+        DEPENDS ${ARGN} ${parts} ${script} COMMAND_EXPAND_LISTS VERBATIM)
+    set(${name}_OBJECT ${object} PARENT_SCOPE)
+endfunction()
+
+# The core has the gt_ names only; the checker and the sanitized tests build on it.
+gtmalloc_objects(gtmalloc_core ${core_sources})
+gtmalloc_objects(gtmalloc_libc libc/malloc.c libc/mallinfo.c)
+# Not in the archive: without dlsym, the runtime's own operators are the correct ones.
+gtmalloc_objects(gtmalloc_new libc/new.c libc/runtime.c)
+
+gtmalloc_combine(shared gtmalloc_libc gtmalloc_new gtmalloc_core)
+gtmalloc_combine(gtmalloc gtmalloc_libc gtmalloc_core)
+
+add_library(gtmalloc SHARED ${shared_OBJECT})
+add_library(gtmalloc_static STATIC ${gtmalloc_OBJECT})
+set_target_properties(gtmalloc gtmalloc_static PROPERTIES
+    OUTPUT_NAME gtmalloc LINKER_LANGUAGE C
+    LIBRARY_OUTPUT_DIRECTORY ${GAUNTLET_LIB_DIR} ARCHIVE_OUTPUT_DIRECTORY ${GAUNTLET_LIB_DIR})
+set_target_properties(gtmalloc PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+
+# nodelete: a thread may end after dlclose, and run our destructor for its cache.
+# static-libgcc: the profile's unwinder comes along, so libc is the only dependency.
+set(GTMALLOC_LINK_OPTIONS
+    LINKER:-z,nodelete LINKER:-z,now LINKER:-z,initfirst LINKER:--build-id
+    LINKER:--exclude-libs,ALL -static-libgcc CACHE INTERNAL "")
+target_link_options(gtmalloc PRIVATE ${GTMALLOC_LINK_OPTIONS})
+
+foreach(library gtmalloc gtmalloc_static)
+    target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+endforeach()
+
+install(TARGETS gtmalloc gtmalloc_static DESTINATION lib COMPONENT library)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ DESTINATION include COMPONENT library)

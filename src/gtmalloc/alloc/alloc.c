@@ -1,0 +1,131 @@
+#include "alloc/alloc.h"
+
+#include "alloc/background.h"
+#include "alloc/foreign.h"
+#include "alloc/reclaim.h"
+#include "alloc/samples.h"
+#include "arena/block.h"
+#include "arena/large.h"
+#include "arena/medium.h"
+#include "base/text.h"
+
+#include <errno.h>
+
+void *alloc_fail(int error) {
+    errno = error;
+    return NULL;
+}
+
+/* Threads with no cache take turns in one arena, so each block gets cache lines of its own. */
+static void *from_shared_arena(size_t size, size_t alignment, bool zero) {
+    if (size <= MEDIUM_MAX) alignment = max_size(alignment, CACHE_LINE);
+    if (size <= SMALL_MAX) size = round_up(size + CHUNK_HEADER, CACHE_LINE) - CHUNK_HEADER;
+    return block_alloc_fitted(&shared_arena, size, alignment, zero);
+}
+
+static void *try_once(size_t size, size_t alignment, bool zero, bool sampled) {
+    if (!thread_has_cache() && !thread_earn_cache(true))
+        return from_shared_arena(size, alignment, zero);
+    struct cache *cache = thread_cache;
+    size_t size_class = block_class(size, alignment);
+    /* A sample needs a header to be marked in, so that free's fast path need not look for it. */
+    if (sampled || (!size_class && (size > MEDIUM_MAX || alignment > MIN_ALIGNMENT)))
+        return block_alloc_fitted(cache->arena, size, alignment, zero);
+    void *block =
+        size_class ? cache_alloc_small(cache, size_class) : cache_alloc_medium(cache, size);
+    return block && zero ? memset(block, 0, size) : block;
+}
+
+static void *from_reserve(size_t size, size_t alignment, bool zero) {
+    void *block = foreign_alloc_from_reserve(size, alignment);
+    if (!block) return alloc_fail(ENOMEM);
+    return zero ? memset(block, 0, size) : block;
+}
+
+static NOINLINE void *alloc_general(size_t size, size_t alignment, bool zero) {
+    background_start_if_wanted();
+    bool sampled = unlikely(samples_are_on()) && samples_are_due(size);
+    void *block;
+    for (int attempt = 0; unlikely(!(block = try_once(size, alignment, zero, sampled))); attempt++)
+        if (!reclaim_for_retry(size, attempt)) return from_reserve(size, alignment, zero);
+    if (unlikely(sampled)) samples_record(block, size);
+    return block;
+}
+
+/* Under the profile every allocation comes here, and most get no further than this. */
+ALWAYS_INLINE void *alloc_unsampled(size_t size) {
+    struct cache *cache = thread_cache;
+    if (size > SMALL_MAX || !cache->stacks[class_of(size)].top || !samples_skip(size)) return NULL;
+    return alloc_from_stack(cache, size);
+}
+
+void *alloc_slow(size_t size) {
+    void *block = alloc_unsampled(size);
+    return block ? block : alloc_general(size, MIN_ALIGNMENT, false);
+}
+
+void *alloc_zeroed_slow(size_t size) {
+    void *block = alloc_unsampled(size);
+    return block ? memset(block, 0, size) : alloc_general(size, MIN_ALIGNMENT, true);
+}
+
+void *alloc_aligned(size_t size, size_t alignment) {
+    alignment = max_size(alignment, MIN_ALIGNMENT);
+    void *block = alloc_fast(class_size(block_class(size, alignment)));
+    return block ? block : alloc_general(size, alignment, false);
+}
+
+static bool heap_has_room(struct arena *heap, size_t size) {
+    lock_acquire(&heap->lock);
+    bool has_room = arena_admits(heap, size + (size > MEDIUM_MAX ? UNIT : CHUNK_MIN));
+    lock_release(&heap->lock);
+    return has_room;
+}
+
+void *alloc_in_heap(struct arena *heap, size_t size, size_t alignment, bool zero) {
+    void *block;
+    for (int attempt = 0; unlikely(!(block = block_alloc(heap, size, alignment, zero))); attempt++)
+        if (!heap_has_room(heap, size) || !reclaim_for_retry(size, attempt))
+            return alloc_fail(ENOMEM);
+    return block;
+}
+
+static void free_small(void *block, size_t size_class) {
+    if (unlikely(!thread_has_cache())) {
+        if (!thread_earn_cache(false)) {
+            slab_give_block(block);
+            return;
+        }
+        /* The last free went to the slab, so that is where a second one shows. */
+        slab_check_not_just_freed(block);
+    }
+    cache_free_small(thread_cache, size_class, block);
+}
+
+static void free_medium(void *block) {
+    uint32_t state = chunk_of(block)->state;
+    if (likely(state == CHUNK_LIVE && thread_has_cache())) {
+        cache_free_medium(thread_cache, block);
+        return;
+    }
+    if (!chunk_is_live(chunk_of(block))) die_not_a_block(block);
+    if (state == CHUNK_SAMPLED) samples_forget(block);
+    medium_free(block);
+}
+
+void free_slow(void *block, size_t kind) {
+    if (kind_is_class(kind)) {
+        free_small(block, kind);
+    } else if (kind == KIND_MEDIUM) {
+        free_medium(block);
+    } else if (kind == KIND_HEAP_SLAB) {
+        slab_give_block(block);
+    } else {
+        struct span *span = large_find(block, kind);
+        if (span && samples_are_on()) samples_forget(block);
+        if (span)
+            large_free(span);
+        else
+            foreign_free(block);
+    }
+}

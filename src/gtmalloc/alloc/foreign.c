@@ -1,0 +1,72 @@
+#include "alloc/foreign.h"
+
+#include "arena/buffer.h"
+#include "base/os.h"
+#include "base/text.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+
+/* A static program has no other malloc, and need not link the loader for this. */
+#pragma weak dlsym
+
+static _Alignas(GRAIN) char reserve_memory[64 << 10];
+
+static struct {
+    struct lock lock;
+    struct buffer buffer;
+} reserve;
+
+static THREAD_LOCAL bool reserve_is_open;
+
+void foreign_open_reserve(bool open) {
+    reserve_is_open = open;
+}
+
+void *foreign_alloc_from_reserve(size_t size, size_t alignment) {
+    if (!reserve_is_open) return NULL;
+    lock_acquire(&reserve.lock);
+    if (!reserve.buffer.first) buffer_init(&reserve.buffer, reserve_memory, sizeof reserve_memory);
+    void *block = buffer_alloc(&reserve.buffer, size, alignment);
+    lock_release(&reserve.lock);
+    return block;
+}
+
+static bool is_in_reserve(const void *block) {
+    return (uintptr_t)block - (uintptr_t)reserve_memory < sizeof reserve_memory;
+}
+
+/* `known` caches an answer that is the same for every thread, so it needs no ordering. */
+static void *next_malloc_function(const void *block, const char *name, void *_Atomic *known) {
+    /* A big block of ours that is freed twice has been unmapped. */
+    if ((uintptr_t)block % MIN_ALIGNMENT || os_is_unmapped(block)) die_not_a_block(block);
+    void *function = load_relaxed(known);
+    if (!function && dlsym) function = dlsym(RTLD_NEXT, name);
+    if (!function) die_not_a_block(block);
+    store_relaxed(known, function);
+    return function;
+}
+
+void foreign_free(void *block) {
+    static void *_Atomic next_free;
+    if (is_in_reserve(block)) {
+        lock_acquire(&reserve.lock);
+        buffer_free(&reserve.buffer, block);
+        lock_release(&reserve.lock);
+        return;
+    }
+    int saved = errno;
+    ((void (*)(void *))next_malloc_function(block, "free", &next_free))(block);
+    errno = saved;
+}
+
+size_t foreign_usable_size(const void *block) {
+    static void *_Atomic next_usable_size;
+    if (is_in_reserve(block)) return chunk_usable(chunk_of(block));
+    void *function = next_malloc_function(block, "malloc_usable_size", &next_usable_size);
+    return ((size_t(*)(const void *))function)(block);
+}
+
+void foreign_at_fork(enum fork_step step) {
+    lock_at_fork(&reserve.lock, step);
+}

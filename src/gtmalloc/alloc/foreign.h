@@ -1,0 +1,16 @@
+/* Pointers that are in no arena: blocks of the emergency reserve, and blocks of another malloc. A
+ * plugin loaded with RTLD_DEEPBIND binds to libc's, and may hand its blocks to the program. */
+#pragma once
+
+#include "base/lock.h"
+
+/* Each stops the program if the pointer can be nobody's. */
+void foreign_free(void *block);
+size_t foreign_usable_size(const void *block);
+
+/* While the reserve is open to a thread, its failed allocations are served from it. That lets a
+ * failed `new` find the C++ runtime. */
+void foreign_open_reserve(bool open);
+void *foreign_alloc_from_reserve(size_t size, size_t alignment);
+
+void foreign_at_fork(enum fork_step step);

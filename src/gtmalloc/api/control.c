@@ -1,0 +1,47 @@
+/* Calls that act on the process's heap as a whole. */
+#include "gtmalloc.h"
+
+#include "alloc/background.h"
+#include "alloc/reclaim.h"
+#include "arena/walk.h"
+#include "pages/frontier.h"
+#include "pages/pages.h"
+#include "thread/thread.h"
+
+const char *gt_version(void) {
+    /* `gauntlet allocators` finds the version in the file by this prefix. */
+    static const char name_and_version[] = "gtmalloc version " GTMALLOC_VERSION;
+    return name_and_version + sizeof "gtmalloc version";
+}
+
+int gt_trim(void) {
+    return reclaim_all();
+}
+
+static bool verify_arena(struct arena *arena, void *fault) {
+    *(const char **)fault = walk_verify(arena);
+    return !*(const char **)fault;
+}
+
+const char *gt_verify(void) {
+    const char *fault = thread_has_cache() ? cache_verify(thread_cache) : NULL;
+    if (!fault) arena_for_each(verify_arena, &fault);
+    return fault ? fault : pages_verify();
+}
+
+void gt_set_limit(size_t bytes) {
+    pages_set_limit(bytes);
+}
+
+void gt_set_limit_handler(gt_limit_handler *handler, void *context) {
+    reclaim_set_handler(handler, context);
+}
+
+void gt_set_huge_pages(int enabled) {
+    frontier_allow_huge_pages(enabled);
+}
+
+void gt_set_background(int enabled) {
+    background_enable(enabled);
+    background_start_if_wanted();
+}

@@ -1,0 +1,119 @@
+#include "api/options.h"
+
+#include "base/text.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#define PREFIX "GTMALLOC_"
+#define SIZE_ADVICE "is not a size such as 512M or 1.5G"
+#define SWITCH_ADVICE "is neither 0 nor 1"
+
+enum { LONGEST_QUOTED = 120 };
+
+/* libc's versions depend on the locale, which is not set up yet. */
+static char lower(char letter) {
+    return (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
+}
+
+static bool is_digit(char character) {
+    return character >= '0' && character <= '9';
+}
+
+/* `words` is in lower case, each followed by a space. */
+static bool is_one_of(const char *value, const char *words) {
+    for (; *words; words = strchr(words, ' ') + 1) {
+        size_t length = 0;
+        while (words[length] != ' ' && lower(value[length]) == words[length]) length++;
+        if (words[length] == ' ' && !value[length]) return true;
+    }
+    return false;
+}
+
+static bool parse_switch(const char *value, bool *on) {
+    bool yes = is_one_of(value, "1 on yes true ");
+    if (!yes && !is_one_of(value, "0 off no false ")) return false;
+    *on = yes;
+    return true;
+}
+
+/* Digits, perhaps a fraction, and perhaps K, M, G or T as powers of 1024, with B or iB. */
+static bool parse_size(const char *value, size_t *size) {
+    static const char units[] = "kmgt";
+    double number = 0, place = 1;
+    if (!is_digit(*value)) return false;
+    for (; is_digit(*value); value++) number = number * 10 + (*value - '0');
+    if (*value == '.' && is_digit(value[1]))
+        for (value++; is_digit(*value); value++) number += (*value - '0') * (place /= 10);
+    if (*value == ' ') value++;
+    const char *unit = *value ? strchr(units, lower(*value)) : NULL;
+    if (unit) number *= (double)(KIB << 10 * (unit - units));
+    if (unit) value++;
+    if (*value && !is_one_of(value, unit ? "b ib " : "b ")) return false;
+    if (number >= (double)PTRDIFF_MAX || (number > 0 && number < 1)) return false;
+    *size = (size_t)number;
+    return true;
+}
+
+static bool parse_stats(const char *value, enum stats_at_exit *stats) {
+    bool on = true;
+    if (!is_one_of(value, "json text ") && !parse_switch(value, &on)) return false;
+    *stats = !on ? STATS_NONE : is_one_of(value, "json ") ? STATS_JSON : STATS_TEXT;
+    return true;
+}
+
+void options_complain(const char *entry, const char *problem, const char *fallback) {
+    struct text text = {.fd = STDERR_FILENO};
+    text_add(&text, "gtmalloc: ");
+    text_add_untrusted(&text, entry, LONGEST_QUOTED);
+    text_add(&text, " ");
+    text_add(&text, problem);
+    text_add(&text, "; using the default, ");
+    text_add(&text, fallback);
+    text_add(&text, "\n");
+    text_flush(&text);
+}
+
+/* The value, if `entry` sets this option. */
+static const char *value_of(const char *entry, const char *name) {
+    const char *rest = entry + strlen(PREFIX);
+    size_t length = strlen(name);
+    return strncmp(rest, name, length) == 0 && rest[length] == '=' ? rest + length + 1 : NULL;
+}
+
+static void read_entry(const char *entry, struct options *options) {
+    const char *value;
+    if ((value = value_of(entry, "LIMIT"))) {
+        if (!parse_size(value, &options->limit)) options_complain(entry, SIZE_ADVICE, "no limit");
+    } else if ((value = value_of(entry, "BACKGROUND"))) {
+        if (!parse_switch(value, &options->background)) options_complain(entry, SWITCH_ADVICE, "0");
+    } else if ((value = value_of(entry, "HUGE_PAGES"))) {
+        if (!parse_switch(value, &options->huge_pages)) options_complain(entry, SWITCH_ADVICE, "1");
+    } else if ((value = value_of(entry, "STATS"))) {
+        if (!parse_stats(value, &options->stats))
+            options_complain(entry, "is not 0, 1 or json", "0");
+    } else if ((value = value_of(entry, "PROFILE"))) {
+        options->profile = value;
+    } else if ((value = value_of(entry, "PROFILE_INTERVAL"))) {
+        if (!parse_size(value, &options->profile_interval))
+            options_complain(entry, SIZE_ADVICE, "1M");
+    } else if (strncmp(entry, PREFIX "CHECK_", strlen(PREFIX "CHECK_")) != 0) {
+        /* Those are the checker's, which reports on its own. */
+        options_complain(entry,
+                         "is no option (they are " PREFIX "BACKGROUND, _HUGE_PAGES, _LIMIT, "
+                         "_PROFILE, _PROFILE_INTERVAL and _STATS)",
+                         "as if it were unset");
+    }
+}
+
+struct options options_read(char *const *environment) {
+    struct options options = {.huge_pages = true};
+    for (; environment && *environment; environment++) {
+        const char *entry = *environment;
+        if (entry[0] != PREFIX[0] || strncmp(entry, PREFIX, strlen(PREFIX)) != 0) continue;
+        const char *equals = strchr(entry, '=');
+        /* An empty value is how scripts unset a variable. */
+        if (equals && equals[1]) read_entry(entry, &options);
+    }
+    return options;
+}

@@ -1,0 +1,116 @@
+/* The library's part in a process's start, forks and exit. Allocation needs none of it to have
+ * run, and nothing is torn down. */
+#include "alloc/background.h"
+#include "alloc/foreign.h"
+#include "alloc/reclaim.h"
+#include "alloc/samples.h"
+#include "api/heap.h"
+#include "api/options.h"
+#include "api/profile.h"
+#include "arena/direct.h"
+#include "base/meta.h"
+#include "pages/pages.h"
+#include "thread/thread.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* glibc's fork takes the lock on its list of streams after our handler, while a thread that holds
+ * it may be waiting, through a stream, for one that is in malloc. So we take it first. */
+void _IO_list_lock(void) __attribute__((weak));
+void _IO_list_unlock(void) __attribute__((weak));
+void _IO_list_resetlock(void) __attribute__((weak));
+
+static void locks_at_fork(enum fork_step step) {
+    reclaim_at_fork(step);
+    heap_at_fork(step);
+    foreign_at_fork(step);
+    samples_at_fork(step);
+    thread_at_fork(step);
+    arena_at_fork(step);
+    direct_at_fork(step);
+    pages_at_fork(step);
+    meta_at_fork(step);
+}
+
+static void before_fork(void) {
+    if (process_has_one_thread()) return;
+    if (_IO_list_lock) _IO_list_lock();
+    locks_at_fork(BEFORE_FORK);
+    lock_all_held = true;
+}
+
+static void in_parent(void) {
+    if (!lock_all_held) return;
+    lock_all_held = false;
+    locks_at_fork(AFTER_FORK);
+    if (_IO_list_unlock) _IO_list_unlock();
+}
+
+static void in_child(void) {
+    if (!lock_all_held) return;
+    thread_forget_others();
+    background_lost_in_fork();
+    lock_all_held = false;
+    locks_at_fork(AFTER_FORK);
+    if (_IO_list_resetlock) _IO_list_resetlock();
+}
+
+/* Many programs close stderr as they exit, so the summary goes to a copy of it. */
+static struct {
+    enum stats_at_exit kind;
+    int fd;
+    struct stat identity;
+} summary;
+
+static void plan_summary(enum stats_at_exit kind) {
+    enum { OUT_OF_THE_WAY = 200 };
+    summary.kind = kind;
+    summary.fd = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, OUT_OF_THE_WAY);
+    if (summary.fd >= 0) fstat(summary.fd, &summary.identity);
+}
+
+static void print_summary(void) {
+    /* A daemon may have closed the copy, and opened a file of its own under that number. */
+    struct stat now;
+    bool is_intact = summary.fd >= 0 && fstat(summary.fd, &now) == 0 &&
+                     now.st_dev == summary.identity.st_dev && now.st_ino == summary.identity.st_ino;
+    gt_stats_print(is_intact ? summary.fd : STDERR_FILENO,
+                   summary.kind == STATS_JSON ? GT_STATS_JSON : GT_STATS_TEXT);
+}
+
+static void apply(struct options options) {
+    if (options.limit) gt_set_limit(options.limit);
+    if (!options.huge_pages) gt_set_huge_pages(false);
+    if (options.background) background_enable(true);
+    if (options.stats != STATS_NONE) plan_summary(options.stats);
+    if (options.profile && profile_set_file(options.profile))
+        gt_profile_start(options.profile_interval);
+    else if (options.profile)
+        options_complain("GTMALLOC_PROFILE", "is too long for a file name", "no profile");
+}
+
+/* The shared library is linked with -z initfirst, so that its fork handlers come before all others:
+ * theirs may allocate, or wait for threads that do. `environ` is not set that early, but glibc
+ * passes the environment to constructors. */
+__attribute__((constructor(101))) static void at_start(int argc, char **argv, char **environment) {
+    (void)argc;
+    (void)argv;
+#ifndef __GLIBC__
+    environment = environ;
+#endif
+    int saved = errno;
+    thread_prepare();
+    pthread_atfork(before_fork, in_parent, in_child);
+    if (!getauxval(AT_SECURE)) apply(options_read(environment));
+    errno = saved;
+}
+
+__attribute__((destructor(101))) static void at_exit(void) {
+    profile_write_at_exit();
+    if (summary.kind != STATS_NONE) print_summary();
+}

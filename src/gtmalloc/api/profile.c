@@ -1,0 +1,129 @@
+/* Writes the heap profile in gperftools' heap_v2 text format, a line for each sample. */
+#include "api/profile.h"
+
+#include "alloc/samples.h"
+#include "base/os.h"
+#include "base/text.h"
+#include "gtmalloc.h"
+#include "thread/thread.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#define DEFAULT_INTERVAL MIB
+
+/* Set before any other thread exists. */
+static char file[PATH_MAX];
+static pid_t file_owner;
+
+void gt_profile_start(size_t interval) {
+    /* pprof scales all samples by one interval, so the first one stands. */
+    size_t off = 0;
+    interval = interval ? min_size(interval, SIZE_BEYOND_HOPE) : DEFAULT_INTERVAL;
+    atomic_compare_exchange_strong(&samples_interval, &off, interval);
+    thread_watch_allocations();
+}
+
+bool profile_set_file(const char *name) {
+    size_t length = name[0] != '/' && getcwd(file, sizeof file - 1) ? strlen(file) : 0;
+    if (length) file[length++] = '/';
+    if (strlen(name) >= sizeof file - length) {
+        file[0] = '\0';
+        return false;
+    }
+    memcpy(file + length, name, strlen(name) + 1);
+    file_owner = getpid();
+    return true;
+}
+
+struct totals {
+    size_t samples, bytes;
+};
+
+/* "live: bytes [all: bytes] @". Only live samples are kept, so the two pairs are the same. */
+static void add_counts(struct text *text, struct totals totals) {
+    for (int pair = 0; pair < 2; pair++) {
+        text_add_number(text, totals.samples, 0);
+        text_add(text, ": ");
+        text_add_number(text, totals.bytes, 0);
+        text_add(text, pair ? "] @" : " [");
+    }
+}
+
+static void count_sample(const struct sample *sample, void *context) {
+    struct totals *totals = context;
+    totals->samples++;
+    totals->bytes += sample->size;
+}
+
+static void add_sample(const struct sample *sample, void *text) {
+    add_counts(text, (struct totals){1, sample->size});
+    for (size_t i = 0; i < SAMPLE_FRAMES && sample->frames[i]; i++) {
+        text_add(text, " ");
+        text_add_address(text, sample->frames[i]);
+    }
+    text_add(text, "\n");
+}
+
+/* Without /proc the profile is still valid, but pprof can name no function in a library. */
+static void add_mappings(struct text *text) {
+    text_add(text, "\nMAPPED_LIBRARIES:\n");
+    int maps = os_open("/proc/self/maps", O_RDONLY);
+    if (maps < 0) return;
+    while (text_flush(text) && (text->length = os_read(maps, text->buffer, sizeof text->buffer)))
+        continue;
+    os_close(maps);
+}
+
+/* Returns 0, or the error number. */
+static int write_profile(const char *path) {
+    struct text text = {.fd = os_open(path, O_WRONLY | O_CREAT | O_TRUNC)};
+    if (text.fd < 0) return -text.fd;
+    struct totals totals = {0};
+    samples_for_each(count_sample, &totals);
+    text_add(&text, "heap profile: ");
+    add_counts(&text, totals);
+    text_add(&text, " heap_v2/");
+    text_add_number(&text, load_relaxed(&samples_interval), 0);
+    text_add(&text, "\n");
+    samples_for_each(add_sample, &text);
+    add_mappings(&text);
+    text_flush(&text);
+    os_close(text.fd);
+    return text.error;
+}
+
+static int write_to_file(void) {
+    const char *mark = strstr(file, "%p");
+    if (!mark) return write_profile(file);
+    char path[PATH_MAX + 16];
+    int before = (int)(mark - file);
+    int length = snprintf(path, sizeof path, "%.*s%d%s", before, file, getpid(), mark + 2);
+    return (size_t)length < sizeof path ? write_profile(path) : ENAMETOOLONG;
+}
+
+int gt_profile_dump(const char *path) {
+    int error = EINVAL;
+    if (samples_are_on() && (path || file[0])) error = path ? write_profile(path) : write_to_file();
+    if (!error) return 0;
+    errno = error;
+    return -1;
+}
+
+void profile_write_at_exit(void) {
+    /* A forked child would only overwrite its parent's. */
+    if (!file[0] || (getpid() != file_owner && !strstr(file, "%p"))) return;
+    int error = write_to_file();
+    if (!error) return;
+    struct text text = {.fd = STDERR_FILENO};
+    text_add(&text, "gtmalloc: cannot write the profile to ");
+    text_add_untrusted(&text, file, sizeof file);
+    text_add(&text, ": ");
+    text_add(&text, strerror(error));
+    text_add(&text, "; set GTMALLOC_PROFILE to a file that can be written\n");
+    text_flush(&text);
+}

@@ -1,0 +1,10 @@
+/* Where the heap profile goes at exit. */
+#pragma once
+
+#include <stdbool.h>
+
+/* A relative name is fixed to the present folder. "%p" in it stands for the process id. False if
+ * the name is too long. */
+bool profile_set_file(const char *name);
+
+void profile_write_at_exit(void);

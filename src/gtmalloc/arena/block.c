@@ -1,0 +1,35 @@
+#include "arena/block.h"
+
+#include "arena/large.h"
+#include "arena/medium.h"
+#include "arena/slab.h"
+
+#include <string.h>
+
+void *block_alloc_fitted(struct arena *arena, size_t size, size_t alignment, bool zero) {
+    if (unlikely((size | alignment) >= SIZE_BEYOND_HOPE)) return NULL;
+    if (!block_is_medium(size, alignment))
+        return large_alloc(arena, max_size(size, 1), alignment, zero);
+    void *block = medium_alloc(arena, size, alignment);
+    return block && zero ? memset(block, 0, size) : block;
+}
+
+void *block_alloc(struct arena *arena, size_t size, size_t alignment, bool zero) {
+    size_t size_class = block_class(size, alignment);
+    if (!size_class) return block_alloc_fitted(arena, size, alignment, zero);
+    void *block = slab_take_block(arena, size_class);
+    return block && zero ? memset(block, 0, size) : block;
+}
+
+void block_release_free(struct arena *arena) {
+    slab_release_spare(arena);
+    medium_release_free(arena);
+}
+
+void block_release_all(struct arena *arena) {
+    while (arena->large) large_free(span_of_link(arena->large));
+    lock_acquire(&arena->lock);
+    slab_release_all(arena);
+    medium_release_all(arena);
+    lock_release(&arena->lock);
+}

@@ -1,0 +1,63 @@
+#include "arena/buffer.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+bool buffer_init(struct buffer *buffer, char *start, size_t bytes) {
+    size_t gap = (size_t)(align_up(start, GRAIN) - start);
+    bytes = min_size(excess_over(bytes, gap), FIT_REGION_MAX) / GRAIN * GRAIN;
+    size_t bins = bin_of((uint32_t)(bytes / GRAIN)) + 1;
+    size_t list_bytes = round_up(bins * sizeof(struct link *), GRAIN);
+    if (bytes < list_bytes + CHUNK_MIN + CHUNK_HEADER) return false;
+    start += gap;
+    *buffer = (struct buffer){.fit.bins.lists = memset(start, 0, list_bytes),
+                              .first = chunk_at(start + list_bytes),
+                              .end = start + bytes,
+                              .limit = SIZE_MAX};
+    fit_add_region(&buffer->fit, start + list_bytes, bytes - list_bytes, false);
+    return true;
+}
+
+static bool admits(const struct buffer *buffer, size_t size, size_t alignment, size_t replacing) {
+    return size <= FIT_REGION_MAX / 2 && alignment <= FIT_REGION_MAX / 4 &&
+           fit_most_usable(size) <= excess_over(buffer->limit, buffer->used - replacing);
+}
+
+static void *take(struct buffer *buffer, size_t size, size_t alignment) {
+    struct chunk *chunk = fit_alloc(&buffer->fit, size, alignment);
+    if (!chunk) return NULL;
+    chunk->state = CHUNK_UNCACHED;
+    buffer->used += chunk_usable(chunk);
+    return chunk_block(chunk);
+}
+
+void *buffer_alloc(struct buffer *buffer, size_t size, size_t alignment) {
+    return admits(buffer, size, alignment, 0) ? take(buffer, size, alignment) : NULL;
+}
+
+static struct chunk *live_chunk(const struct buffer *buffer, void *block) {
+    if (!buffer_holds(buffer, block) || !chunk_is_live(chunk_of(block))) die_not_a_block(block);
+    return chunk_of(block);
+}
+
+void buffer_free(struct buffer *buffer, void *block) {
+    struct chunk *chunk = live_chunk(buffer, block);
+    buffer->used -= chunk_usable(chunk);
+    fit_free(&buffer->fit, chunk);
+}
+
+void *buffer_realloc(struct buffer *buffer, void *block, size_t size) {
+    struct chunk *chunk = live_chunk(buffer, block);
+    size_t before = chunk_usable(chunk);
+    if (size > before && !admits(buffer, size, GRAIN, before)) return NULL;
+    if (fit_resize(&buffer->fit, chunk, size)) {
+        buffer->used += chunk_usable(chunk) - before;
+        return block;
+    }
+    void *moved = take(buffer, size, GRAIN);
+    if (!moved) return NULL;
+    memcpy(moved, block, before);
+    buffer_free(buffer, block);
+    return moved;
+}

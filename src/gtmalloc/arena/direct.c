@@ -1,0 +1,145 @@
+#include "arena/direct.h"
+
+#include "base/meta.h"
+#include "base/os.h"
+#include "pages/pages.h"
+
+enum { BUCKET_BITS = 10 };
+
+/* A freed mapping up to this long joins the pool, so that the next buffer of its size finds its
+ * pages resident. A longer one would be released at once anyway. */
+#define ADOPT_UP_TO (32 * MIB)
+
+static struct {
+    struct lock lock;
+    size_t count;
+    struct span *unused;
+    struct span *buckets[1 << BUCKET_BITS];
+} table;
+
+static struct span **slot_of(const void *address) {
+    struct span **slot = &table.buckets[hash_address(address, BUCKET_BITS)];
+    while (*slot && (*slot)->start != address) slot = &(*slot)->large.next_in_bucket;
+    return slot;
+}
+
+struct span *direct_find(const void *address) {
+    lock_acquire(&table.lock);
+    struct span *span = *slot_of(address);
+    lock_release(&table.lock);
+    return span;
+}
+
+static void enter(struct span *span, char *start, size_t bytes) {
+    lock_acquire(&table.lock);
+    span->start = start;
+    span->large.bytes = bytes;
+    span->large.next_in_bucket = NULL;
+    *slot_of(start) = span;
+    table.count++;
+    lock_release(&table.lock);
+}
+
+/* Before the mapping goes or moves, since another thread may be given its address at once. */
+static void withdraw(struct span *span) {
+    lock_acquire(&table.lock);
+    *slot_of(span->start) = span->large.next_in_bucket;
+    table.count--;
+    lock_release(&table.lock);
+}
+
+static struct span *new_span(void) {
+    lock_acquire(&table.lock);
+    struct span *span = table.unused;
+    if (span) table.unused = span->large.next_in_bucket;
+    lock_release(&table.lock);
+    if (!span) span = meta_alloc(sizeof *span);
+    if (span) span->large = (struct large){.is_direct = true};
+    return span;
+}
+
+static void delete_span(struct span *span) {
+    lock_acquire(&table.lock);
+    span->large.next_in_bucket = table.unused;
+    table.unused = span;
+    lock_release(&table.lock);
+}
+
+struct span *direct_new(size_t bytes, size_t alignment) {
+    bytes = round_up(bytes, os_page_size());
+    struct span *span = new_span();
+    if (!span) return NULL;
+    /* Mapped before it is charged, so that a hopeless request leaves the peak alone. */
+    char *start = os_map(bytes, alignment, NULL, OS_CHARGED);
+    if (start && pages_charge_direct(bytes)) {
+        enter(span, start, bytes);
+        return span;
+    }
+    if (start) os_unmap(start, bytes);
+    delete_span(span);
+    return NULL;
+}
+
+static char *grow_mapping(char *start, size_t bytes, size_t new_bytes) {
+    if (!pages_charge_direct(new_bytes - bytes)) return NULL;
+    char *moved = os_remap(start, bytes, new_bytes);
+    if (!moved) pages_credit_direct(new_bytes - bytes);
+    return moved;
+}
+
+struct span *direct_from_pool(char *start, size_t bytes, size_t new_bytes) {
+    struct span *span = new_span();
+    if (!span) return NULL;
+    new_bytes = round_up(new_bytes, os_page_size());
+    /* The kernel may hand out the hole before we are back. */
+    map_set_kind(start, bytes / UNIT, KIND_UNKNOWN);
+    char *moved = grow_mapping(start, bytes, new_bytes);
+    if (!moved) {
+        map_set_kind(start, 1, KIND_LARGE);
+        delete_span(span);
+        return NULL;
+    }
+    pages_became_direct(bytes);
+    enter(span, moved, new_bytes);
+    return span;
+}
+
+bool direct_resize(struct span *span, size_t bytes) {
+    size_t before = span->large.bytes;
+    bytes = round_up(bytes, os_page_size());
+    if (bytes <= before) {
+        if (bytes == before || !os_unmap(span->start + bytes, before - bytes)) return true;
+        span->large.bytes = bytes;
+        pages_credit_direct(before - bytes);
+        return true;
+    }
+    withdraw(span);
+    char *moved = grow_mapping(span->start, before, bytes);
+    enter(span, moved ? moved : span->start, moved ? bytes : before);
+    return moved != NULL;
+}
+
+void direct_delete(struct span *span) {
+    char *start = span->start;
+    size_t bytes = span->large.bytes;
+    withdraw(span);
+    delete_span(span);
+    if (bytes > ADOPT_UP_TO && os_unmap(start, bytes)) {
+        pages_credit_direct(bytes);
+        return;
+    }
+    if (pages_adopt_direct(start, bytes)) return;
+    if (!os_unmap(start, bytes)) os_discard(start, bytes);
+    pages_credit_direct(bytes);
+}
+
+size_t direct_count(void) {
+    lock_acquire(&table.lock);
+    size_t count = table.count;
+    lock_release(&table.lock);
+    return count;
+}
+
+void direct_at_fork(enum fork_step step) {
+    lock_at_fork(&table.lock, step);
+}

@@ -1,0 +1,17 @@
+/* Medium blocks: an arena's close-fitting heap, whose regions grow and shrink by whole units. */
+#pragma once
+
+#include "arena/arena.h"
+
+/* `size` is at most MEDIUM_MAX, and `alignment` below UNIT. NULL when out of memory. */
+void *medium_alloc(struct arena *arena, size_t size, size_t alignment);
+
+/* As medium_alloc, from the free memory that the arena already has. */
+void *medium_alloc_without_growing(struct arena *arena, size_t size);
+
+void medium_free(void *block);
+bool medium_resize(void *block, size_t size);
+
+/* These give units to the page pool: the free ones, or all. They need the arena's lock. */
+void medium_release_free(struct arena *arena);
+void medium_release_all(struct arena *arena);

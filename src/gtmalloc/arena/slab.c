@@ -1,0 +1,240 @@
+#include "arena/slab.h"
+
+#include "base/text.h"
+#include "pages/pages.h"
+
+enum {
+    /* Fresh blocks are linked this many bytes at a time, so that a class that is hardly used
+     * touches one page. */
+    CARVE_BYTES = 4 << 10,
+    SPARE_LEAST = 2,
+    SPARE_MOST = 64,
+};
+/* A slab reopens once 1/n of it is free. Sooner scatters new blocks; later strands memory. */
+#define REOPEN_SHARE 8
+
+static void release(struct span *span) {
+    map_set_kind(span->start, 1, KIND_FREED);
+    pages_give((struct range){span->start, UNIT});
+}
+
+static struct span *take_spare(struct arena *arena) {
+    struct span *span = span_of_link(arena->spare);
+    list_remove(&arena->spare, &span->link);
+    arena->spare_count--;
+    return span;
+}
+
+static struct span *take_unit(struct arena *arena, const struct slab_class *class) {
+    if (arena->spare) return take_spare(arena);
+    /* Having given slabs away and now needing one, it learns to keep more. */
+    if (arena->spare_overflowed && SPARE_LEAST + arena->spare_limit < SPARE_MOST)
+        arena->spare_limit++;
+    /* A class's first slab may never fill. */
+    enum page_use use = class->closed ? PAGES_DENSE : PAGES_SPARSE;
+    struct range unit = pages_take((struct page_request){UNIT, UNIT, UNIT, use}, NULL);
+    if (!unit.start) return NULL;
+    struct span *span = map_span(unit.start);
+    span->start = unit.start;
+    store_relaxed(&span->owner, arena);
+    return span;
+}
+
+static NOINLINE struct span *start_slab(struct arena *arena, size_t size_class) {
+    struct slab_class *class = &arena->classes[size_class];
+    struct span *span = take_unit(arena, class);
+    if (!span) return NULL;
+    uint16_t size = (uint16_t)class_size(size_class), capacity = UNIT / size;
+    span->slab = (struct slab){.capacity = capacity,
+                               .block_size = size,
+                               .reopen_at = max_size(1, capacity / REOPEN_SHARE)};
+    map_set_kind(span->start, 1, arena->role == ARENA_HEAP ? KIND_HEAP_SLAB : size_class);
+    list_push(&class->closed, &span->link);
+    class->carving = span;
+    tally_add(&class->held, UNIT);
+    return span;
+}
+
+/* Marks `count` fresh blocks as used, and returns the first. */
+static char *carve(struct slab_class *class, struct span *span, size_t count) {
+    struct slab *slab = &span->slab;
+    char *first = span->start + (size_t)slab->carved * slab->block_size;
+    slab->carved += count;
+    slab->used += count;
+    if (slab->carved == slab->capacity) class->carving = NULL;
+    return first;
+}
+
+/* The blocks that end in the same page as the next one does. */
+static size_t next_page_of_blocks(const struct slab *slab) {
+    size_t end = round_up(((size_t)slab->carved + 1) * slab->block_size, CARVE_BYTES);
+    return (uint32_t)end / slab->block_size - slab->carved;
+}
+
+static void link_in_order(char *first, size_t count, size_t size) {
+    char *block = first;
+    for (; --count; block += size) chain_link(block, block + size);
+    chain_link(block, NULL);
+}
+
+static void close_slab(struct slab_class *class, struct span *span) {
+    list_remove(&class->open, &span->link);
+    list_push(&class->closed, &span->link);
+    span->slab.is_open = false;
+}
+
+size_t slab_take_chain(struct arena *arena, size_t size_class, void **chain) {
+    struct slab_class *class = &arena->classes[size_class];
+    size_t count = 0;
+    char *fresh = NULL;
+    lock_acquire(&arena->lock);
+    if (class->open) {
+        struct span *span = span_of_link(class->open);
+        *chain = span->slab.free;
+        count = span->slab.free_count;
+        span->slab.used += count;
+        span->slab.free_count = 0;
+        span->slab.free = NULL;
+        close_slab(class, span);
+    } else if (class->carving || start_slab(arena, size_class)) {
+        count = next_page_of_blocks(&class->carving->slab);
+        *chain = fresh = carve(class, class->carving, count);
+    }
+    arena_count_out(arena, &class->tally, count * class_size(size_class));
+    lock_release(&arena->lock);
+    /* Outside the lock, since it may fault. */
+    if (fresh) link_in_order(fresh, count, class_size(size_class));
+    return count;
+}
+
+static void *pop_block(struct slab_class *class) {
+    struct span *span = span_of_link(class->open);
+    void *block = span->slab.free;
+    span->slab.free = chain_next(block);
+    span->slab.used++;
+    if (--span->slab.free_count == 0) close_slab(class, span);
+    return block;
+}
+
+void *slab_take_block(struct arena *arena, size_t size_class) {
+    struct slab_class *class = &arena->classes[size_class];
+    void *block = NULL;
+    lock_acquire(&arena->lock);
+    if (arena_admits(arena, class_size(size_class))) {
+        if (class->open)
+            block = pop_block(class);
+        else if (class->carving || start_slab(arena, size_class))
+            block = carve(class, class->carving, 1);
+    }
+    if (block) arena_count_out(arena, &class->tally, class_size(size_class));
+    lock_release(&arena->lock);
+    return block;
+}
+
+static void retire(struct arena *arena, struct slab_class *class, struct span *span) {
+    list_remove(span->slab.is_open ? &class->open : &class->closed, &span->link);
+    if (class->carving == span) class->carving = NULL;
+    class->held.bytes -= UNIT;
+    if (arena->spare_count < SPARE_LEAST + arena->spare_limit) {
+        list_push(&arena->spare, &span->link);
+        arena->spare_count++;
+    } else {
+        arena->spare_overflowed = true;
+        release(span);
+    }
+}
+
+static NOINLINE void change_lists(struct arena *arena, struct slab_class *class,
+                                  struct span *span) {
+    if (span->slab.used == 0) {
+        retire(arena, class, span);
+        return;
+    }
+    list_remove(&class->closed, &span->link);
+    list_append(&class->open, &span->link);
+    span->slab.is_open = true;
+}
+
+/* Puts back `count` blocks of one slab, already linked from `first` to `last`. */
+ALWAYS_INLINE void put_back(struct arena *arena, struct slab_class *class, struct span *span,
+                            void *first, void *last, size_t count) {
+    struct slab *slab = &span->slab;
+    if (unlikely(slab->used < count)) die_double_free(first);
+    chain_link(last, slab->free);
+    slab->free = first;
+    slab->free_count += count;
+    slab->used -= count;
+    if (unlikely((slab->used == 0) | (!slab->is_open & (slab->free_count >= slab->reopen_at))))
+        change_lists(arena, class, span);
+}
+
+static bool in_same_unit(const void *a, const void *b) {
+    return ((uintptr_t)a ^ (uintptr_t)b) < UNIT;
+}
+
+/* Gives back the blocks that share the first one's owner, and returns a chain of the others. */
+static void *give_to_first_owner(void *chain, size_t size_class) {
+    struct arena *arena = arena_lock_owner(map_span(chain));
+    struct slab_class *class = &arena->classes[size_class];
+    void *others = NULL;
+    size_t given = 0;
+    while (chain) {
+        void *first = chain, *last = chain;
+        size_t count = 1;
+        for (chain = chain_next(last); in_same_unit(chain, first); chain = chain_next(last)) {
+            if (unlikely(++count > UNIT / CLASS_STEP)) die_double_free(chain);
+            last = chain;
+        }
+        struct span *span = map_span(first);
+        if (likely(load_relaxed(&span->owner) == arena)) {
+            put_back(arena, class, span, first, last, count);
+            given += count;
+        } else {
+            chain_link(last, others);
+            others = first;
+        }
+    }
+    arena_count_back(arena, &class->tally, given * class_size(size_class));
+    lock_release(&arena->lock);
+    return others;
+}
+
+void slab_give_chain(void *chain, size_t size_class) {
+    while (chain) chain = give_to_first_owner(chain, size_class);
+}
+
+void slab_give_block(void *block) {
+    struct span *span = map_span(block);
+    struct arena *arena = arena_lock_owner(span);
+    if (unlikely(span->slab.free == block)) die_double_free(block);
+    struct slab_class *class = &arena->classes[class_of(span->slab.block_size)];
+    arena_count_back(arena, &class->tally, span->slab.block_size);
+    put_back(arena, class, span, block, block, 1);
+    lock_release(&arena->lock);
+}
+
+void slab_check_not_just_freed(void *block) {
+    struct span *span = map_span(block);
+    struct arena *arena = arena_lock_owner(span);
+    if (span->slab.free == block) die_double_free(block);
+    lock_release(&arena->lock);
+}
+
+void slab_release_spare(struct arena *arena) {
+    while (arena->spare) release(take_spare(arena));
+    arena->spare_limit = 0;
+    arena->spare_overflowed = false;
+}
+
+void slab_release_all(struct arena *arena) {
+    for (size_t size_class = 1; size_class <= LAST_CLASS; size_class++) {
+        struct slab_class *class = &arena->classes[size_class];
+        if (!class->held.bytes) continue;
+        pages_give_units(&class->open);
+        pages_give_units(&class->closed);
+        arena_count_back(arena, &class->tally, class->tally.bytes);
+        class->held.bytes = 0;
+        class->carving = NULL;
+    }
+    slab_release_spare(arena);
+}

@@ -1,0 +1,34 @@
+/* Small blocks: each unit holds one class, and has a free list of its own, so that blocks allocated
+ * together lie together. Free blocks are linked through their first word. */
+#pragma once
+
+#include "arena/arena.h"
+
+static inline void *chain_next(const void *block) {
+    return *(void *const *)block;
+}
+
+static inline void chain_link(void *block, void *next) {
+    *(void **)block = next;
+}
+
+/* Sets *chain to some free blocks of one slab, and returns how many: 0 when out of memory. */
+size_t slab_take_chain(struct arena *arena, size_t size_class, void **chain);
+
+/* One block, for a heap; NULL when out of memory or past its limit. */
+void *slab_take_block(struct arena *arena, size_t size_class);
+
+/* Returns a NULL-terminated chain of one class to its slabs, whoever owns them. */
+void slab_give_chain(void *chain, size_t size_class);
+
+/* Returns one block, and stops the program if it has only just been returned. */
+void slab_give_block(void *block);
+void slab_check_not_just_freed(void *block);
+
+/* The rest need the arena's lock. */
+
+/* Gives the spare slabs to the page pool. */
+void slab_release_spare(struct arena *arena);
+
+/* Gives every slab to the page pool, in use or not. */
+void slab_release_all(struct arena *arena);

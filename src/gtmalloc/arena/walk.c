@@ -1,0 +1,137 @@
+#include "arena/walk.h"
+
+#include "arena/direct.h"
+#include "arena/slab.h"
+
+struct block_set {
+    uint64_t bits[UNIT / CLASS_STEP / 64];
+};
+
+static bool set_has(const struct block_set *set, size_t index) {
+    return set->bits[index / 64] >> index % 64 & 1;
+}
+
+bool walk_is_slab_block(const void *block, size_t block_size) {
+    size_t offset = (uintptr_t)block % UNIT;
+    return map_kind(block) == class_of(block_size) && offset % block_size == 0 &&
+           offset + block_size <= UNIT;
+}
+
+/* False if the free list leaves the slab, repeats a block, or disagrees with its count. */
+static bool find_free_blocks(const struct span *span, struct block_set *free_blocks) {
+    const struct slab *slab = &span->slab;
+    size_t count = 0;
+    *free_blocks = (struct block_set){0};
+    for (void *block = slab->free; block; block = chain_next(block), count++) {
+        size_t offset = (uintptr_t)block - (uintptr_t)span->start;
+        size_t index = offset / slab->block_size;
+        if (offset % slab->block_size || index >= slab->carved || set_has(free_blocks, index))
+            return false;
+        free_blocks->bits[index / 64] |= (uint64_t)1 << index % 64;
+    }
+    return count == slab->free_count;
+}
+
+static int walk_slabs(struct link *slabs, block_visitor *visit, void *context) {
+    list_for_each(link, slabs) {
+        const struct span *span = span_of_link(link);
+        size_t size = span->slab.block_size;
+        struct block_set free_blocks;
+        find_free_blocks(span, &free_blocks);
+        for (size_t i = 0; i < span->slab.carved; i++) {
+            int stop = set_has(&free_blocks, i) ? 0 : visit(span->start + i * size, size, context);
+            if (stop) return stop;
+        }
+    }
+    return 0;
+}
+
+int walk_blocks(struct arena *arena, block_visitor *visit, void *context) {
+    int stop = 0;
+    for (size_t size_class = 1; size_class <= LAST_CLASS && !stop; size_class++) {
+        stop = walk_slabs(arena->classes[size_class].open, visit, context);
+        if (!stop) stop = walk_slabs(arena->classes[size_class].closed, visit, context);
+    }
+    list_for_each(link, arena->medium_units) {
+        struct span *span = span_of_link(link);
+        if (!stop && span->starts_region) stop = fit_walk(chunk_at(span->start), visit, context);
+    }
+    list_for_each(link, arena->large) {
+        struct span *span = span_of_link(link);
+        if (!stop) stop = visit(span->start, span->large.bytes, context);
+    }
+    return stop;
+}
+
+static bool is_owned_as(struct span *span, const struct arena *arena, size_t kind) {
+    return load_relaxed(&span->owner) == arena && map_kind(span->start) == kind &&
+           map_span(span->start) == span;
+}
+
+static const char *verify_slabs(struct arena *arena, size_t size_class, bool open, size_t *out) {
+    struct slab_class *class = &arena->classes[size_class];
+    size_t kind = arena->role == ARENA_HEAP ? KIND_HEAP_SLAB : size_class;
+    list_for_each(link, open ? class->open : class->closed) {
+        struct span *span = span_of_link(link);
+        const struct slab *slab = &span->slab;
+        struct block_set free_blocks;
+        if (!is_owned_as(span, arena, kind) || slab->block_size != class_size(size_class) ||
+            slab->is_open != open || (slab->carved < slab->capacity) != (class->carving == span))
+            return "a slab is in the wrong list";
+        if (slab->used + slab->free_count != slab->carved || slab->carved > slab->capacity ||
+            !slab->used || (open ? !slab->free_count : slab->free_count >= slab->reopen_at))
+            return "a slab's counts disagree";
+        if (!find_free_blocks(span, &free_blocks)) return "a freed small block was overwritten";
+        *out += (size_t)slab->used * slab->block_size;
+    }
+    return NULL;
+}
+
+static const char *verify_class(struct arena *arena, size_t size_class) {
+    size_t out = 0;
+    const char *fault = verify_slabs(arena, size_class, true, &out);
+    if (!fault) fault = verify_slabs(arena, size_class, false, &out);
+    if (!fault && out != arena->classes[size_class].tally.bytes) fault = "small blocks were lost";
+    return fault;
+}
+
+static const char *verify_medium(struct arena *arena) {
+    struct fit_census census = {0};
+    size_t units = 0;
+    list_for_each(link, arena->medium_units) {
+        struct span *span = span_of_link(link);
+        units++;
+        if (!is_owned_as(span, arena, KIND_MEDIUM)) return "a medium unit is in the wrong list";
+        if (!span->starts_region) continue;
+        size_t left = arena->medium_held.bytes - census.region_bytes;
+        const char *fault = fit_verify_region(chunk_at(span->start), left, &census);
+        if (fault) return fault;
+    }
+    if (units * UNIT != arena->medium_held.bytes || census.region_bytes != units * UNIT ||
+        census.out_bytes != arena->medium_tally.bytes)
+        return "medium blocks were lost";
+    return fit_verify_lists(&arena->fit, census.free_bytes);
+}
+
+static const char *verify_large(struct arena *arena) {
+    size_t out = 0;
+    list_for_each(link, arena->large) {
+        struct span *span = span_of_link(link);
+        bool is_known = span->large.is_direct ? direct_find(span->start) == span
+                                              : is_owned_as(span, arena, KIND_LARGE);
+        if (!is_known) return "a large block is missing from the map";
+        out += span->large.bytes;
+    }
+    return out == arena->large_tally.bytes ? NULL : "large blocks were lost";
+}
+
+const char *walk_verify(struct arena *arena) {
+    const char *fault = verify_medium(arena);
+    if (!fault) fault = verify_large(arena);
+    size_t total = arena->medium_tally.bytes + arena->large_tally.bytes;
+    for (size_t size_class = 1; size_class <= LAST_CLASS && !fault; size_class++) {
+        fault = verify_class(arena, size_class);
+        total += arena->classes[size_class].tally.bytes;
+    }
+    return fault || total == arena->total.bytes ? fault : "an arena's totals disagree";
+}

@@ -1,0 +1,49 @@
+#include "base/meta.h"
+
+#include "base/os.h"
+
+/* The first stock covers a small program with no system call. Pairs of lines are kept apart
+ * because processors prefetch the other line of a pair. */
+enum { FIRST_STOCK = 320 << 10, LATER_STOCK = 1 << 20, SPACING = 2 * CACHE_LINE };
+
+static _Alignas(SPACING) char first_stock[FIRST_STOCK];
+
+static struct {
+    struct lock lock;
+    char *next;
+    size_t left, mapped;
+} stock = {.next = first_stock, .left = FIRST_STOCK, .mapped = FIRST_STOCK};
+
+static bool restock(size_t least) {
+    size_t bytes = round_up(max_size(least, LATER_STOCK), os_page_size());
+    char *start = os_map(bytes, 1, NULL, OS_RESERVED);
+    if (!start) return false;
+    stock.next = start;
+    stock.left = bytes;
+    stock.mapped += bytes;
+    return true;
+}
+
+void *meta_alloc(size_t bytes) {
+    char *record = NULL;
+    bytes = round_up(bytes, bytes <= CACHE_LINE ? CACHE_LINE : SPACING);
+    lock_acquire(&stock.lock);
+    if (bytes <= stock.left || restock(bytes)) {
+        record = stock.next;
+        stock.next += bytes;
+        stock.left -= bytes;
+    }
+    lock_release(&stock.lock);
+    return record;
+}
+
+size_t meta_mapped(void) {
+    lock_acquire(&stock.lock);
+    size_t mapped = stock.mapped;
+    lock_release(&stock.lock);
+    return mapped;
+}
+
+void meta_at_fork(enum fork_step step) {
+    lock_at_fork(&stock.lock, step);
+}

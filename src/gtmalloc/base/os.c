@@ -1,0 +1,166 @@
+/* Everything goes through syscall(): other preloaded libraries wrap mmap, and allocate in it. */
+#include "base/os.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+/* The kernel's values, which older and other libcs' headers lack. */
+enum { ADVICE_POPULATE_WRITE = 23, ADVICE_COLLAPSE = 25 };
+enum { FUTEX_PRIVATE_WAIT = 128, FUTEX_PRIVATE_WAKE = 129 };
+
+/* The call's result, or minus the error number. */
+static long kernel(long call, long a, long b, long c, long d, long e) {
+    int saved = errno;
+    long result = syscall(call, a, b, c, d, e, 0L);
+    if (result == -1) result = -errno;
+    errno = saved;
+    return result;
+}
+
+/* Some kernels and emulators accept a misaligned length, and then act on a neighbour's bytes. */
+static long on_pages(long call, const char *start, size_t bytes, long c, long d, long e) {
+    if (((uintptr_t)start | bytes) & (os_page_size() - 1)) abort();
+    return kernel(call, (long)start, (long)bytes, c, d, e);
+}
+
+static long advise(const char *start, size_t bytes, int advice) {
+    return on_pages(SYS_madvise, start, bytes, advice, 0, 0);
+}
+
+static char *as_address(long result) {
+    return result < 0 ? NULL : (char *)result; // NOLINT(performance-no-int-to-ptr): a raw call
+}
+
+size_t os_page_size(void) {
+    static _Atomic size_t known; /* Every writer stores the same value. */
+    size_t size = load_relaxed(&known);
+    if (unlikely(!size)) {
+        size = getauxval(AT_PAGESZ);
+        store_relaxed(&known, size);
+    }
+    return size;
+}
+
+bool os_has_huge_pages(void) {
+    return os_page_size() == 4 * KIB;
+}
+
+static char *map_anywhere(size_t bytes, char *hint, enum os_backing backing) {
+    int flags = MAP_PRIVATE | MAP_ANONYMOUS | (backing == OS_RESERVED ? MAP_NORESERVE : 0);
+    return as_address(on_pages(SYS_mmap, hint, bytes, PROT_READ | PROT_WRITE, flags, -1));
+}
+
+/* A trim that fails strands only address space that was never touched. */
+static char *map_and_trim(size_t bytes, size_t alignment, enum os_backing backing) {
+    size_t slack = alignment - os_page_size(), total;
+    if (__builtin_add_overflow(bytes, slack, &total)) return NULL;
+    char *mapping = map_anywhere(total, NULL, backing);
+    if (!mapping) return NULL;
+    char *start = align_up(mapping, alignment);
+    size_t before = (size_t)(start - mapping);
+    if (before) os_unmap(mapping, before);
+    if (before < slack) os_unmap(start + bytes, slack - before);
+    return start;
+}
+
+char *os_map(size_t bytes, size_t alignment, char *hint, enum os_backing backing) {
+    char *start = NULL;
+    if (hint || alignment <= os_page_size()) {
+        start = map_anywhere(bytes, hint, backing);
+        if (!start) return NULL;
+        if (start != align_down(start, alignment)) {
+            os_unmap(start, bytes);
+            start = NULL;
+        }
+    }
+    if (!start) start = map_and_trim(bytes, alignment, backing);
+    if (start) os_allow_huge_pages(start, bytes, false);
+    return start;
+}
+
+bool os_unmap(char *start, size_t bytes) {
+    return on_pages(SYS_munmap, start, bytes, 0, 0, 0) == 0;
+}
+
+char *os_remap(char *start, size_t bytes, size_t new_bytes) {
+    return as_address(on_pages(SYS_mremap, start, bytes, (long)new_bytes, MREMAP_MAYMOVE, 0));
+}
+
+bool os_is_unmapped(const void *address) {
+    size_t page = os_page_size();
+    return advise(align_down((char *)address, page), page, MADV_WILLNEED) == -ENOMEM;
+}
+
+bool os_discard(char *start, size_t bytes) {
+    return advise(start, bytes, MADV_DONTNEED) == 0;
+}
+
+bool os_discard_works(void) {
+    enum { LARGEST_PAGE = 64 << 10 };
+    static char scratch[2 * LARGEST_PAGE];
+    size_t page = os_page_size();
+    if (page > LARGEST_PAGE) return false;
+    volatile char *canary = align_up(scratch, page);
+    *canary = 1;
+    /* An honest failure says nothing against other ranges: this one may be locked. */
+    return !os_discard((char *)canary, page) || *canary == 0;
+}
+
+void os_allow_huge_pages(char *start, size_t bytes, bool allowed) {
+    advise(start, bytes, allowed ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+}
+
+void os_collapse(char *start, size_t bytes) {
+    advise(start, bytes, ADVICE_COLLAPSE);
+}
+
+void os_populate(char *start, size_t bytes) {
+    advise(start, bytes, ADVICE_POPULATE_WRITE);
+}
+
+void os_wait(_Atomic uint32_t *word, uint32_t value, unsigned seconds) {
+    struct timespec limit = {.tv_sec = seconds};
+    kernel(SYS_futex, (long)word, FUTEX_PRIVATE_WAIT, value, seconds ? (long)&limit : 0, 0);
+}
+
+void os_wake_one(_Atomic uint32_t *word) {
+    kernel(SYS_futex, (long)word, FUTEX_PRIVATE_WAKE, 1, 0, 0);
+}
+
+uint64_t os_milliseconds(void) {
+    struct timespec now = {0};
+    int saved = errno;
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    errno = saved;
+    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+}
+
+int os_open(const char *path, int flags) {
+    return (int)kernel(SYS_openat, AT_FDCWD, (long)path, flags | O_CLOEXEC, 0666, 0);
+}
+
+void os_close(int fd) {
+    kernel(SYS_close, fd, 0, 0, 0, 0);
+}
+
+size_t os_read(int fd, char *buffer, size_t size) {
+    long length = kernel(SYS_read, fd, (long)buffer, (long)size, 0, 0);
+    return length < 0 ? 0 : (size_t)length;
+}
+
+int os_write(int fd, const char *text, size_t length) {
+    while (length) {
+        long written = kernel(SYS_write, fd, (long)text, (long)length, 0, 0);
+        if (written == -EINTR) continue;
+        if (written <= 0) return written ? (int)-written : EIO;
+        text += written;
+        length -= (size_t)written;
+    }
+    return 0;
+}

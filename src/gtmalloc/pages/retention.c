@@ -1,0 +1,35 @@
+#include "pages/retention.h"
+
+enum { HALF_LIFE_MS = 2000 };
+
+/* With no thread of our own, what is kept when a program falls idle stays. Beyond this much, it is
+ * therefore bounded by what the program still uses. */
+#define LEARNED_WHEN_EMPTY (44 * MIB)
+
+void retention_fade(struct retention *retention, uint64_t now_ms) {
+    uint64_t halvings = (now_ms - retention->faded_at) / HALF_LIFE_MS;
+    if (!halvings) return;
+    retention->faded_at += halvings * HALF_LIFE_MS;
+    unsigned shift = (unsigned)min_size(halvings, 63);
+    retention->released >>= shift;
+    retention->regret >>= shift;
+    retention->squeezed >>= shift;
+}
+
+void retention_note_fresh(struct retention *retention, size_t bytes) {
+    size_t needed_again = min_size(bytes, retention->released);
+    retention->released -= needed_again;
+    retention->regret += needed_again;
+}
+
+size_t retention_budget(const struct retention *retention, size_t in_use) {
+    return RETENTION_BASE + min_size(retention->regret, LEARNED_WHEN_EMPTY + in_use);
+}
+
+/* Cached pages that fit no request should not raise the peak. But large blocks that are replaced
+ * without end need room to shuffle in, or each would be faulted in afresh: a program earns that
+ * room once it has been squeezed by more than its whole peak. */
+size_t retention_ceiling(const struct retention *retention, size_t peak_in_use) {
+    size_t earned = min_size(excess_over(retention->squeezed, peak_in_use / 2), peak_in_use / 2);
+    return peak_in_use + 256 * KIB + earned;
+}

@@ -1,0 +1,149 @@
+#include "pages/runs.h"
+
+/* A bin's runs differ in length and alignment. Trying a few keeps the search constant in time. */
+enum { TRIES_IN_A_BIN = 4 };
+
+static struct link *lists[2][BIN_COUNT];
+
+static struct run_set {
+    struct bins bins;
+    size_t bytes;
+} sets[2] = {{.bins.lists = lists[0]}, {.bins.lists = lists[1]}};
+
+static struct run_set *set_of(enum run_state state) {
+    return &sets[state == RUN_CLEAN];
+}
+
+size_t runs_bytes(enum run_state state) {
+    return set_of(state)->bytes;
+}
+
+static struct range range_of(struct link *link) {
+    struct span *head = span_of_link(link);
+    return (struct range){head->start, (size_t)head->run_units * UNIT};
+}
+
+static void insert(enum run_state state, struct range run) {
+    struct span *head = map_span(run.start), *tail = map_span(range_end(run) - UNIT);
+    head->start = run.start;
+    head->run_units = tail->run_units = (uint32_t)(run.bytes / UNIT);
+    head->run_state = tail->run_state = (uint8_t)state;
+    bins_insert(&set_of(state)->bins, &head->link, head->run_units);
+    set_of(state)->bytes += run.bytes;
+}
+
+static enum run_state withdraw(struct range run) {
+    struct span *head = map_span(run.start), *tail = map_span(range_end(run) - UNIT);
+    enum run_state state = head->run_state;
+    bins_remove(&set_of(state)->bins, &head->link, head->run_units);
+    set_of(state)->bytes -= run.bytes;
+    head->run_state = tail->run_state = RUN_NONE;
+    return state;
+}
+
+/* The state and length of the run that has `unit` as one of its ends. */
+static enum run_state tag_at(const char *unit, size_t *bytes) {
+    struct span *span = map_find_span(unit);
+    if (!span || span->run_state == RUN_NONE) return RUN_NONE;
+    *bytes = (size_t)span->run_units * UNIT;
+    return span->run_state;
+}
+
+struct range runs_add(enum run_state state, struct range range) {
+    size_t bytes = 0;
+    if (tag_at(range.start - UNIT, &bytes) == state) {
+        range.start -= bytes;
+        range.bytes += bytes;
+        withdraw((struct range){range.start, bytes});
+    }
+    if (tag_at(range_end(range), &bytes) == state) {
+        withdraw((struct range){range_end(range), bytes});
+        range.bytes += bytes;
+    }
+    insert(state, range);
+    return range;
+}
+
+struct range runs_find(enum run_state state, size_t bytes, size_t alignment) {
+    const struct bins *bins = &set_of(state)->bins;
+    unsigned bin = bins_first_from(bins, bin_of((uint32_t)(bytes / UNIT)));
+    for (; bin != BIN_NONE; bin = bins_first_from(bins, bin + 1)) {
+        int tries = TRIES_IN_A_BIN;
+        list_for_each(link, bins->lists[bin]) {
+            struct range run = range_of(link);
+            if (align_up(run.start, alignment) + bytes <= range_end(run)) return run;
+            if (--tries == 0) break;
+        }
+    }
+    return (struct range){0};
+}
+
+struct range runs_largest(enum run_state state) {
+    struct link *link = bins_largest(&set_of(state)->bins);
+    return link ? range_of(link) : (struct range){0};
+}
+
+void runs_cut(struct range run, struct range part) {
+    enum run_state state = withdraw(run);
+    size_t before = (size_t)(part.start - run.start), after = run.bytes - before - part.bytes;
+    if (before) insert(state, (struct range){run.start, before});
+    if (after) insert(state, (struct range){range_end(part), after});
+}
+
+size_t runs_free_from(char *start, size_t enough) {
+    size_t total = 0, bytes = 0;
+    while (total < enough && tag_at(start + total, &bytes) != RUN_NONE) total += bytes;
+    return total;
+}
+
+char *runs_find_around_dirty(size_t bytes) {
+    struct range run = runs_largest(RUN_DIRTY);
+    if (!run.start) return NULL;
+    size_t found = runs_free_from(run.start, bytes), before = 0;
+    while (found < bytes) {
+        if (tag_at(run.start - UNIT, &before) == RUN_NONE) return NULL;
+        run.start -= before;
+        found += before;
+    }
+    return run.start;
+}
+
+size_t runs_cut_from(struct range range) {
+    size_t clean = 0;
+    while (range.bytes) {
+        struct range run = {range.start, 0};
+        enum run_state state = tag_at(run.start, &run.bytes);
+        struct range part = {run.start, min_size(run.bytes, range.bytes)};
+        runs_cut(run, part);
+        if (state == RUN_CLEAN) clean += part.bytes;
+        range = (struct range){range_end(part), range.bytes - part.bytes};
+    }
+    return clean;
+}
+
+static const char *verify_run(enum run_state state, struct range run, unsigned bin) {
+    size_t head = 0, tail = 0;
+    if (tag_at(run.start, &head) != state || tag_at(range_end(run) - UNIT, &tail) != state ||
+        head != tail)
+        return "a free run's two tags disagree";
+    if (bin_of((uint32_t)(run.bytes / UNIT)) != bin) return "a free run is in the wrong bin";
+    if (tag_at(range_end(run), &head) == state) return "two free runs were not merged";
+    size_t kind = map_kind(run.start);
+    return kind == KIND_UNKNOWN || kind == KIND_FREED ? NULL : "a free run is marked as in use";
+}
+
+const char *runs_verify(void) {
+    for (enum run_state state = RUN_DIRTY; state <= RUN_CLEAN; state++) {
+        const struct run_set *set = set_of(state);
+        size_t total = 0;
+        bins_for_each(bin, &set->bins) {
+            list_for_each(link, set->bins.lists[bin]) {
+                const char *fault = verify_run(state, range_of(link), bin);
+                if (fault) return fault;
+                total += range_of(link).bytes;
+            }
+        }
+        if (total != set->bytes) return "the free runs do not add up to their total";
+    }
+    return NULL;
+}

@@ -1,0 +1,70 @@
+/* A thread's cache: for each class, a last-in, first-out stack of free blocks, and a few medium
+ * blocks. A block goes onto the stack of the thread that frees it, whoever allocated it.
+ *
+ * Only the cache's thread writes to it. Statistics read the counts from other threads, which is the
+ * one reason that those are atomic.
+ */
+#pragma once
+
+#include "arena/slab.h"
+
+/* It holds `limit - room` blocks. A stack with no blocks and no room sends every call to the slow
+ * path: that is how kinds that are no class, and threads with no cache, need no test of their own.
+ */
+struct stack {
+    void *top;
+    _Atomic uint32_t room;
+    _Atomic uint16_t limit;
+    uint8_t half;    /* Half its capacity: what an overflow keeps. */
+    bool overflowed; /* Since the last refill. */
+};
+_Static_assert(sizeof(struct stack) == CLASS_STEP, "a rounded size is its stack's offset");
+
+enum {
+    MEDIUM_BUCKET_BITS = 3, /* Buckets in each doubling of size, as a power of two. */
+    MEDIUM_BUCKETS = (7 << MEDIUM_BUCKET_BITS) + 2,
+};
+_Static_assert(MEDIUM_MAX == SMALL_MAX << 7, "the buckets cover seven doublings");
+
+struct cache {
+    struct stack stacks[KIND_COUNT];
+    /* SMALL_MAX, or 0 while each allocation must be looked at: for the profile. Other threads set
+     * it; a stale value only delays the first sample. */
+    _Atomic size_t fast_max;
+    struct arena *arena;
+    _Atomic size_t medium_bytes;
+    void *medium[MEDIUM_BUCKETS];
+};
+
+ALWAYS_INLINE void *stack_pop(struct stack *stack) {
+    void *block = stack->top;
+    stack->top = chain_next(block);
+    store_relaxed(&stack->room, load_relaxed(&stack->room) + 1);
+    return block;
+}
+
+ALWAYS_INLINE void stack_push(struct stack *stack, void *block, uint32_t room) {
+    chain_link(block, stack->top);
+    stack->top = block;
+    store_relaxed(&stack->room, room - 1);
+}
+
+/* Empties a cache without giving anything back. */
+void cache_reset(struct cache *cache);
+
+/* A block of the class, refilling its stack if need be; NULL when out of memory. */
+void *cache_alloc_small(struct cache *cache, size_t size_class);
+/* Pushes a block, first making room if need be. */
+void cache_free_small(struct cache *cache, size_t size_class, void *block);
+
+void *cache_alloc_medium(struct cache *cache, size_t size);
+void cache_free_medium(struct cache *cache, void *block);
+
+/* Gives every block back to its arena. */
+void cache_flush(struct cache *cache);
+
+/* Any thread may ask; the answer may be a moment old. */
+size_t cache_class_bytes(struct cache *cache, size_t size_class);
+
+/* NULL, or what is wrong. */
+const char *cache_verify(struct cache *cache);
