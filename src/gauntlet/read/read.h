@@ -1,11 +1,10 @@
 // Reads a result file of any known format, chosen from its content. docs/formats.md says what each
 // format gives. The folder, from the bottom up:
 //
-//   decode, lines, number, heading   bytes to text, lines, words and numbers, however they were kept
-//   json, csv                        the two syntaxes that several formats share
-//   reader                           what a format's reader fills, and how its series get names
-//   formats.h                        a file for each format
-//   read                             chooses among them
+//   decode, lines, number, heading   bytes to text, lines, words and numbers, however they were
+//   kept json, csv                        the two syntaxes that several formats share reader what a
+//   format's reader fills, and how its series get names formats.h                        a file for
+//   each format read                             chooses among them
 #pragma once
 
 #include "base/error.h"

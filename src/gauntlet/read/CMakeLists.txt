@@ -1,0 +1,1 @@
+gauntlet_layer(read gauntlet_model PkgConfig::JANSSON)

@@ -1,0 +1,13 @@
+// Past these, a file is refused. docs/formats.md states them.
+#pragma once
+
+enum {
+    MOST_FILE_BYTES = 512 << 20,
+    MOST_LINE_BYTES = 64 << 10,  // except in JSON
+    MOST_LEADING_LINES = 100000, // before the first that shows the format
+    MOST_SAMPLES = 20000000,
+    MOST_SERIES = 1000000,
+    MOST_COLUMNS = 1024,
+    MOST_JSON_DEPTH = 64,
+    MOST_JSON_VALUES = 80000000,
+};

@@ -1,0 +1,129 @@
+#include "read/read.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "read/bounds.h"
+#include "read/decode.h"
+#include "read/formats.h"
+
+// Where two claim a line alike, the earlier has it.
+static const struct format *const formats[] = {
+    &json_format,  &x11perf_format,     &lmbench_summary_format, &lmbench_raw_format,
+    &go_format,    &x11perfcomp_format, &mimalloc_bench_format,  &hyperfine_csv_format,
+    &table_format,
+};
+
+// How far past the first results those of another format are noticed.
+enum { LOOKOUT_LINES = 5000 };
+
+static const struct format *claimant(struct lines *lines, enum claim *strongest) {
+    const struct format *best = NULL;
+    *strongest = CLAIM_NONE;
+    if (!lines_split(lines)) return NULL;
+    for (size_t i = 0; i < COUNT_OF(formats) && *strongest != CLAIM_SURE; i++) {
+        enum claim claim = formats[i]->claim(lines);
+        if (claim <= *strongest) continue;
+        *strongest = claim;
+        best = formats[i];
+    }
+    return best;
+}
+
+static void warn_of_other_formats(struct reader *reader, const struct format *chosen) {
+    struct lines *lines = &reader->lines;
+    for (size_t i = 0; i < LOOKOUT_LINES && lines_next(lines); i++) {
+        enum claim claim;
+        const struct format *format = claimant(lines, &claim);
+        if (claim != CLAIM_SURE || format == chosen) continue;
+        result_warn(reader->result, "unread-results",
+                    "%s:%zu: this looks like %s, but the file was read as %s; put each in a file "
+                    "of its own",
+                    reader->name, lines->number, format->name, chosen->name);
+        return;
+    }
+}
+
+static const struct format *sniff(struct reader *reader) {
+    struct lines *lines = &reader->lines;
+    const struct format *likely = NULL;
+    while (lines->number < MOST_LEADING_LINES && lines_next(lines)) {
+        enum claim claim;
+        const struct format *format = claimant(lines, &claim);
+        if (claim == CLAIM_SURE) {
+            warn_of_other_formats(reader, format);
+            return format;
+        }
+        if (!likely) likely = format;
+    }
+    return likely;
+}
+
+static bool check_line_lengths(struct reader *reader) {
+    const char *start = reader->text.data;
+    for (size_t line = 1; *start; line++) {
+        const char *end = strchrnul(start, '\n');
+        if (end - start > MOST_LINE_BYTES)
+            return reader_error_at(reader, line, "longer than the limit of %d KiB for a line",
+                                   MOST_LINE_BYTES >> 10);
+        start = end + (*end == '\n');
+    }
+    return true;
+}
+
+static bool refuse(struct reader *reader) {
+    const char *text = reader->text.data;
+    if (!text[strspn(text, " \t\n")]) return reader_error_at(reader, 0, "the file is empty");
+    return reader_error_at(
+        reader, 0,
+        "no results found%s. Give the output of gauntlet, x11perf, x11perfcomp, lmbench, "
+        "hyperfine (--export-json or --export-csv), Google Benchmark (--benchmark_format=json), "
+        "go test -bench or mimalloc-bench, or a CSV file with the header benchmark,variant,value",
+        reader->lines.number < MOST_LEADING_LINES ? "" : " near the start");
+}
+
+static bool read_text(struct reader *reader) {
+    if (!decode_text(&reader->text, reader->error)) {
+        error_prefix(reader->error, "%s: ", reader->name);
+        return false;
+    }
+    reader->lines = lines_over(&reader->text);
+    const struct format *format = sniff(reader);
+    if (format != &json_format && !check_line_lengths(reader)) return false;
+    if (!format) return refuse(reader);
+    lines_free(&reader->lines);
+    reader->lines = lines_over(&reader->text);
+    if (!format->read(reader)) return false;
+    reader_finish(reader);
+    if (!reader->result->series.count && !reader->result->failures.count)
+        result_note(reader->result, "%s is %s, and holds no results.", reader->name, format->name);
+    return true;
+}
+
+// Takes over the contents.
+static struct result *read_contents(const char *name, struct buffer contents, struct error *error) {
+    struct reader reader = {.name = name, .text = contents, .result = result_new(), .error = error};
+    bool ok = read_text(&reader);
+    reader_free(&reader);
+    if (ok) return reader.result;
+    result_free(reader.result);
+    return NULL;
+}
+
+struct result *read_result_bytes(const char *name, const void *bytes, size_t length,
+                                 struct error *error) {
+    if (length > MOST_FILE_BYTES) {
+        error_format(error, "%s: larger than the limit of %d MiB", name, MOST_FILE_BYTES >> 20);
+        return NULL;
+    }
+    struct buffer contents = {0};
+    buffer_append(&contents, bytes, length);
+    return read_contents(name, contents, error);
+}
+
+struct result *read_result_file(const char *path, struct error *error) {
+    struct buffer contents = {0};
+    if (file_read(path, MOST_FILE_BYTES, &contents, error))
+        return read_contents(text_equal(path, "-") ? "standard input" : path, contents, error);
+    buffer_free(&contents);
+    return NULL;
+}
