@@ -16,6 +16,7 @@ include(cmake/Conventions.cmake)
 add_subdirectory(src/gtmalloc)
 
 if(GAUNTLET_TOOL)
+    add_subdirectory(src/unwind)
     add_subdirectory(src/tap)
     add_subdirectory(src/gauntlet)
     add_subdirectory(suites)
