@@ -104,11 +104,33 @@ static mode_t mode_for(const char *path) {
 }
 
 // Names such as /dev/stdout stand for an open file, which must stay the one that is open.
-static bool is_stream(const char *path) {
+bool file_is_stream(const char *path) {
     struct stat status;
+    if (text_equal(path, "-")) return true;
     if (stat(path, &status) != 0 || S_ISDIR(status.st_mode)) return false;
     return !S_ISREG(status.st_mode) || text_starts_with(path, "/dev/std") ||
            text_starts_with(path, "/dev/fd/") || text_starts_with(path, "/proc/self/fd/");
+}
+
+// The one spelling of a path whose file need not exist.
+static char *canonical(const char *path) {
+    char *target = follow_links(path), *folder = xformat("%.*s.", folder_length(target), target);
+    char *real = realpath(folder, NULL);
+    char *whole = xformat("%s/%s", real ? real : folder, target + folder_length(target));
+    free(real);
+    free(folder);
+    free(target);
+    return whole;
+}
+
+bool file_same(const char *a, const char *b) {
+    if (file_is_stream(a) || file_is_stream(b))
+        return text_equal(a, b) && !text_equal(a, "/dev/null");
+    char *first = canonical(a), *second = canonical(b);
+    bool same = text_equal(first, second);
+    free(second);
+    free(first);
+    return same;
 }
 
 static bool cannot_write(const char *path, struct error *error) {
@@ -125,7 +147,7 @@ bool file_check_writable(const char *path, struct error *error) {
     if (stat(path, &status) == 0) {
         errno = EISDIR;
         if (S_ISDIR(status.st_mode) || access(path, W_OK) != 0) return cannot_write(path, error);
-        if (is_stream(path)) return true;
+        if (file_is_stream(path)) return true;
     } else if (errno != ENOENT) {
         return cannot_write(path, error);
     }
@@ -147,7 +169,7 @@ bool file_replace(const char *path, const void *bytes, size_t length, struct err
     if (text_equal(path, "-"))
         return file_write_all(STDOUT_FILENO, bytes, length) ||
                cannot_write("standard output", error);
-    if (is_stream(path)) return write_stream(path, bytes, length) || cannot_write(path, error);
+    if (file_is_stream(path)) return write_stream(path, bytes, length) || cannot_write(path, error);
     struct draft draft;
     bool ok = draft_open(&draft, path) && file_write_all(draft.fd, bytes, length);
     // Some file systems have no modes; the contents matter more.

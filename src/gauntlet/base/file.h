@@ -14,5 +14,11 @@ bool file_check_writable(const char *path, struct error *error);
 // the file's mode kept. What cannot be replaced, such as a pipe or /dev/null, is written to.
 bool file_replace(const char *path, const void *bytes, size_t length, struct error *error);
 
+// Whether writing there adds to a stream, such as a pipe or a device, and replaces no file.
+bool file_is_stream(const char *path);
+
+// Whether writing to one path would overwrite, or mix with, what was written to the other.
+bool file_same(const char *a, const char *b);
+
 // Writes all of the bytes, or returns false with the cause in errno.
 bool file_write_all(int fd, const void *bytes, size_t length);

@@ -26,15 +26,18 @@ struct comparison {
     const struct series *baseline, *variant;
     double baseline_median, variant_median;
     size_t baseline_count, variant_count; // the samples used: rounds, runs or boots
+    size_t baseline_boots, variant_boots; // 0 where the samples are paired, or not our own
     bool paired, by_boot;
     struct estimate ratio;      // variant over baseline
     struct estimate difference; // variant less baseline, where zeros leave no ratio
-    struct estimate corrected;  // the ratio, or else the difference, at the gate's level
+    struct estimate corrected;  // either, at the corrected level; only where a gate needs it
     double alpha;               // the interval misses the truth this often
-    double p;                   // two-sided and uncorrected
+    double p, least_p;          // two-sided and uncorrected; the least that was possible
     enum verdict verdict;
     enum doubt doubt;
     size_t rounds_needed; // in all, to settle an unclear verdict; 0 if that cannot be told
+    bool uncorrected;     // its samples are too few ever to reach the corrected level
+    bool leads;           // its metric is its benchmark's leading one
     bool is_control;
     double over_control; // the ratio, with the controls' own change divided out
 };
@@ -78,12 +81,15 @@ struct judgement {
     const char *baseline, *main_metric;    // NULL in an empty result
     VECTOR(struct comparison) comparisons; // by metric, then benchmark, then variant
     VECTOR(struct overall) overall;        // by metric, then variant
+    // For each benchmark, the main metric, or where it lacks that the one that stands in for it.
+    uint32_t *leading_metric;
     VECTOR(struct unmatched) unmatched;
     VECTOR(struct contrast) contrasts;
     VECTOR(struct gate_check) gates;
     warning_list warnings; // the result's own, then the judge's
     string_list notes;     // likewise
     char *conclusion;      // one plain sentence
+    bool control_moved;
     enum exit_status status;
 };
 
@@ -104,4 +110,13 @@ const struct comparison *judgement_find(const struct judgement *judgement, const
 // and once more if the race ends between two.
 bool judge_look(struct result *result, const char *benchmark, size_t comparisons, size_t rounds);
 
+// NULL if the two have no ratio in common.
+const struct overall *judgement_overall(const struct judgement *judgement, const char *variant,
+                                        const char *metric);
+
 const char *verdict_name(enum verdict verdict);
+const char *gate_outcome_name(enum gate_outcome outcome);
+// Why a verdict is unclear and what would settle it, as a new string; NULL if it is clear.
+char *comparison_reason(const struct comparison *comparison);
+// What the counts of a comparison count: "rounds", "boots a side" or "runs a side".
+const char *comparison_counted(const struct comparison *comparison);

@@ -1,0 +1,1 @@
+gauntlet_layer(judge gauntlet_model gauntlet_stats)

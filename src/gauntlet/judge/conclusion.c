@@ -1,0 +1,217 @@
+// The one sentence that a reader takes away. It claims no more than the verdicts do.
+#include "base/text.h"
+#include "base/units.h"
+#include "judge/parts.h"
+#include "model/metric.h"
+
+#include <math.h>
+
+// What the sentence says of one variant on the main metric.
+struct standing {
+    const struct comparison *first; // NULL if it was not compared
+    double ratio;                   // overall
+    enum direction better;
+    size_t benchmarks, verdicts[4], intervals, rounds_needed;
+    bool failed;
+};
+
+// "11% less time", "a 16% lower rate", "2.4 times the peak memory".
+static void put_amount(struct buffer *out, const char *metric, double ratio) {
+    const char *title = metric_title(metric);
+    struct figure percent = format_percent(fabs(ratio - 1));
+    if (isnan(ratio))
+        buffer_printf(out, "a different %s", title);
+    else if (ratio >= 2)
+        buffer_printf(out, "%s times the %s", format_count(ratio).text, title);
+    else if (fabs(ratio - 1) < 0.0005)
+        buffer_printf(out, "the same %s", title);
+    else if (text_ends_with(title, "time") || text_ends_with(title, "memory"))
+        buffer_printf(out, "%s %s %s", percent.text, ratio < 1 ? "less" : "more", title);
+    else
+        buffer_printf(out, "%s %s %s", percent.text, ratio < 1 ? "lower" : "higher", title);
+}
+
+static void put_memory(struct buffer *out, const struct judgement *judgement, const char *variant,
+                       const char *main_metric) {
+    const struct overall *memory = judgement_overall(judgement, variant, "server-peak-rss");
+    if (!memory) memory = judgement_overall(judgement, variant, "peak-rss");
+    if (!memory || text_equal(memory->metric, main_metric)) return;
+    if (memory->verdicts[VERDICT_BETTER] + memory->verdicts[VERDICT_WORSE]) {
+        buffer_puts(out, ", with ");
+        put_amount(out, memory->metric, memory->ratio);
+    } else if (memory->verdicts[VERDICT_UNCLEAR] == 0) {
+        buffer_printf(out, ", with the same %s", metric_title(memory->metric));
+    }
+}
+
+// "gtmalloc takes 11% less time than system (5 better, 1 same), with 2% more peak memory"
+static void put_claim(struct buffer *out, const struct judgement *judgement,
+                      const struct standing *standing) {
+    const struct series *series = standing->first->variant;
+    const char *title = metric_title(series->metric);
+    const char *verb = text_ends_with(title, "time") ? "takes" : "has";
+    buffer_printf(out, "%s %s ", series->variant, verb);
+    put_amount(out, series->metric, standing->ratio);
+    const char *link = isnan(standing->ratio)               ? "from"
+                       : standing->ratio >= 2               ? "of"
+                       : fabs(standing->ratio - 1) < 0.0005 ? "as"
+                                                            : "than";
+    buffer_printf(out, " %s %s", link, judgement->baseline);
+    if (standing->benchmarks > 1 && standing->intervals) {
+        static const enum verdict order[] = {VERDICT_BETTER, VERDICT_WORSE, VERDICT_SAME,
+                                             VERDICT_UNCLEAR};
+        const char *separator = " (";
+        for (size_t i = 0; i < COUNT_OF(order); i++) {
+            if (!standing->verdicts[order[i]]) continue;
+            buffer_printf(out, "%s%zu %s", separator, standing->verdicts[order[i]],
+                          verdict_name(order[i]));
+            separator = ", ";
+        }
+        buffer_putc(out, ')');
+    }
+    put_memory(out, judgement, series->variant, series->metric);
+}
+
+// One standing for each variant, on the main metric if that was compared at all.
+static struct standing *find_standings(const struct judgement *judgement) {
+    const struct result *result = judgement->result;
+    const char *metric = judgement->comparisons.items[0].variant->metric;
+    vector_each(comparison, &judgement->comparisons) {
+        if (comparison->variant->metric == judgement->main_metric) metric = judgement->main_metric;
+    }
+    struct standing *all = xcalloc(index_count(&result->variants), sizeof *all);
+    vector_each(comparison, &judgement->comparisons) {
+        if (comparison->variant->metric != metric) continue;
+        struct standing *standing = &all[comparison->variant->variant_id];
+        if (!standing->first) *standing = (struct standing){.first = comparison, .ratio = NAN};
+        standing->benchmarks++;
+        standing->verdicts[comparison->verdict]++;
+        standing->intervals += !isnan(comparison->p);
+        if (comparison->rounds_needed > standing->rounds_needed)
+            standing->rounds_needed = comparison->rounds_needed;
+    }
+    vector_each(overall, &judgement->overall) {
+        if (overall->metric != metric) continue;
+        struct standing *standing = &all[index_find(&result->variants, overall->variant)];
+        standing->ratio = overall->ratio;
+        standing->better = overall->better;
+        standing->benchmarks = overall->benchmarks;
+    }
+    vector_each(failure, &result->failures)
+        all[index_find(&result->variants, failure->variant)].failed = true;
+    return all;
+}
+
+// Above zero where the variant did better.
+static double gain_of(const struct standing *standing) {
+    if (isnan(standing->ratio))
+        return (double)standing->verdicts[VERDICT_BETTER] -
+               (double)standing->verdicts[VERDICT_WORSE];
+    return standing->better == HIGHER_IS_BETTER ? log(standing->ratio) : -log(standing->ratio);
+}
+
+static bool wins(const struct standing *standing) {
+    return standing->verdicts[VERDICT_BETTER] && gain_of(standing) > 0;
+}
+
+// All the variants that were compared and never failed, taken together.
+struct field {
+    const struct standing *best, *worst; // `worst` only among those with a verdict of worse
+    size_t count, verdicts[4], rounds_needed;
+};
+
+static struct field survey(const struct standing *all, size_t count) {
+    struct field field = {0};
+    for (const struct standing *each = all; each < all + count; each++) {
+        if (!each->first || each->failed) continue;
+        field.count++;
+        for (size_t i = 0; i < COUNT_OF(field.verdicts); i++)
+            field.verdicts[i] += each->verdicts[i];
+        if (each->rounds_needed > field.rounds_needed) field.rounds_needed = each->rounds_needed;
+        if (!field.best || wins(each) > wins(field.best) ||
+            (wins(each) == wins(field.best) && gain_of(each) > gain_of(field.best)))
+            field.best = each;
+        if (each->verdicts[VERDICT_WORSE] && (!field.worst || gain_of(each) < gain_of(field.worst)))
+            field.worst = each;
+    }
+    return field;
+}
+
+static void put_no_difference(struct buffer *out, const struct judgement *judgement,
+                              const struct field *field) {
+    const struct series *series = field->best->first->variant;
+    const char *title = metric_title(series->metric);
+    if (field->verdicts[VERDICT_UNCLEAR] == 0) {
+        buffer_printf(out, "%s has the same %s as %s, within %s",
+                      field->count > 1 ? "Every variant" : series->variant, title,
+                      judgement->baseline, format_percent(judgement->result->criteria.margin).text);
+    } else {
+        buffer_printf(out, "No clear difference in %s between %s and %s", title,
+                      judgement->baseline, field->count > 1 ? "the others" : series->variant);
+    }
+    if (field->count == 1) put_memory(out, judgement, series->variant, series->metric);
+    if (field->rounds_needed && field->best->benchmarks == 1)
+        buffer_printf(out, "; about %zu %s would settle it", field->rounds_needed,
+                      comparison_counted(field->best->first));
+}
+
+static void put_finding(struct buffer *out, const struct judgement *judgement,
+                        const struct field *field) {
+    const struct standing *best = field->best, *subject = best;
+    bool unproven = best->intervals == 0 && !isnan(best->ratio);
+    if (!unproven && !field->verdicts[VERDICT_BETTER] && !field->worst) {
+        put_no_difference(out, judgement, field);
+        return;
+    }
+    if (!unproven && !field->verdicts[VERDICT_BETTER]) subject = field->worst;
+    if (field->count > 1 && subject == best && gain_of(best) > 0)
+        buffer_printf(out, "Of %zu variants, %s does best: ", field->count + 1,
+                      best->first->variant->variant);
+    else if (field->count > 1)
+        buffer_printf(
+            out, "Nothing %s %s: ", field->verdicts[VERDICT_UNCLEAR] ? "clearly beats" : "beats",
+            judgement->baseline);
+    if (subject->benchmarks > 1)
+        buffer_printf(out, "%s %zu benchmarks, ", out->length ? "over" : "Over",
+                      subject->benchmarks);
+    put_claim(out, judgement, subject);
+    if (unproven) buffer_puts(out, ", on too few samples for a verdict");
+}
+
+static void put_failures(struct buffer *out, const struct result *result) {
+    struct index failed = {0};
+    vector_each(failure, &result->failures) index_add(&failed, failure->variant);
+    if (index_count(&failed) == 1) buffer_printf(out, "; %s failed", index_key(&failed, 0));
+    if (index_count(&failed) > 1) buffer_printf(out, "; %zu variants failed", index_count(&failed));
+    index_free(&failed);
+}
+
+static void put_nothing_compared(struct buffer *out, const struct judgement *judgement) {
+    const struct result *result = judgement->result;
+    if (result->failures.count)
+        buffer_puts(out, "There is no sound comparison");
+    else if (result->series.count == 0)
+        buffer_puts(out, "There are no results");
+    else if (index_count(&result->variants) == 1)
+        buffer_printf(out, "Only %s was measured, so there is nothing to compare",
+                      judgement->baseline);
+    else
+        buffer_printf(out, "No benchmark was measured under both %s and another variant",
+                      judgement->baseline);
+}
+
+char *conclude(const struct judgement *judgement) {
+    struct buffer out = {0};
+    struct standing *all = judgement->comparisons.count ? find_standings(judgement) : NULL;
+    struct field field = survey(all, all ? index_count(&judgement->result->variants) : 0);
+    if (field.best)
+        put_finding(&out, judgement, &field);
+    else
+        put_nothing_compared(&out, judgement);
+    free(all);
+    put_failures(&out, judgement->result);
+    if (judgement->control_moved)
+        buffer_puts(&out, "; but the control moved too, so something else differs");
+    buffer_putc(&out, '.');
+    return buffer_take(&out);
+}

@@ -1,0 +1,234 @@
+// From the samples of one metric to estimates, intervals and verdicts.
+#include "base/sort.h"
+#include "judge/parts.h"
+#include "stats/holm.h"
+#include "stats/plan.h"
+#include "stats/ranks.h"
+#include "stats/shift.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+static const struct estimate no_estimate = {NAN, NAN, NAN};
+
+// Absorbs the error of going through logarithms, so that a value on a limit counts as within it.
+#define SLACK 1e-12
+
+static double level_of(const struct comparison *comparison) {
+    double alpha = FALSE_ALARM_RATE;
+    if (comparison->baseline->alpha > 0) alpha = fmin(alpha, comparison->baseline->alpha);
+    if (comparison->variant->alpha > 0) alpha = fmin(alpha, comparison->variant->alpha);
+    return alpha;
+}
+
+static double median_copy(const double *values, size_t count) {
+    double *copy = memcpy(xcalloc(count, sizeof *copy), values, count * sizeof *copy);
+    double median = median_of(copy, count);
+    free(copy);
+    return median;
+}
+
+static bool all_positive(const double *values, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (values[i] <= 0) return false;
+    return true;
+}
+
+// Equal ratios, and a ratio and its inverse, must tie exactly in the ranking.
+static double log_ratio(double variant, double baseline) {
+    double ratio = fmax(variant, baseline) / fmin(variant, baseline);
+    if (isinf(ratio)) return log(variant) - log(baseline);
+    return variant < baseline ? -log(ratio) : log(ratio);
+}
+
+// Logarithms, or values held where no sum of them overflows.
+static void rescale(double *values, size_t count, bool logarithms) {
+    for (size_t i = 0; i < count; i++)
+        values[i] = logarithms ? log(values[i]) : fmax(fmin(values[i], DBL_MAX / 8), -DBL_MAX / 8);
+}
+
+static struct shift shift_of(const struct comparison *comparison, const struct sides *sides,
+                             bool logarithms) {
+    if (!comparison->paired || !logarithms) {
+        rescale(sides->baseline, comparison->baseline_count, logarithms);
+        rescale(sides->variant, comparison->variant_count, logarithms);
+    }
+    if (!comparison->paired)
+        return shift_unpaired(sides->baseline, comparison->baseline_count, sides->variant,
+                              comparison->variant_count);
+    for (size_t i = 0; i < comparison->variant_count; i++)
+        sides->variant[i] = logarithms ? log_ratio(sides->variant[i], sides->baseline[i])
+                                       : sides->variant[i] - sides->baseline[i];
+    return shift_paired(sides->variant, comparison->variant_count);
+}
+
+// The typical step of a series' last printed digit.
+static double step_of(const struct series *series) {
+    double sum = 0;
+    vector_each(sample, &series->samples) sum += sample->step;
+    return sum / (double)series->samples.count;
+}
+
+// How far rounding alone may have moved the shift: each side is uncertain by half a step.
+static double blur_of(const struct comparison *comparison, bool logarithms) {
+    double baseline = step_of(comparison->baseline), variant = step_of(comparison->variant);
+    if (!logarithms) return (baseline + variant) / 2;
+    return log1p((baseline / comparison->baseline_median + variant / comparison->variant_median) /
+                 2);
+}
+
+// Equal cells such as "12.K" would give an interval of no width, so none is narrower than the blur.
+static struct estimate interval_around(double centre, const struct shift *shift, double alpha,
+                                       double blur) {
+    struct estimate estimate = {centre, NAN, NAN};
+    if (shift_interval(shift, alpha, &estimate.low, &estimate.high) &&
+        estimate.high - estimate.low < 2 * blur) {
+        estimate.low = fmin(estimate.low, centre - blur);
+        estimate.high = fmax(estimate.high, centre + blur);
+    }
+    return estimate;
+}
+
+static struct estimate unscaled(struct estimate estimate, bool logarithms) {
+    if (!logarithms) return estimate;
+    return (struct estimate){exp(estimate.value), exp(estimate.low), exp(estimate.high)};
+}
+
+// `gate_family` is the number of comparisons to correct for, or 0 if no gate looks at this one.
+static void measure(struct comparison *comparison, const struct sides *sides, size_t gate_family) {
+    comparison->baseline_median = median_copy(sides->baseline, comparison->baseline_count);
+    comparison->variant_median = median_copy(sides->variant, comparison->variant_count);
+    bool logarithms = all_positive(sides->baseline, comparison->baseline_count) &&
+                      all_positive(sides->variant, comparison->variant_count);
+    struct shift shift = shift_of(comparison, sides, logarithms);
+    double centre = shift_estimate(&shift), blur = blur_of(comparison, logarithms);
+    struct estimate estimate = interval_around(centre, &shift, comparison->alpha, blur);
+
+    comparison->ratio = comparison->difference = comparison->corrected = no_estimate;
+    *(logarithms ? &comparison->ratio : &comparison->difference) = unscaled(estimate, logarithms);
+    if (gate_family) {
+        double alpha = comparison->alpha / (double)gate_family;
+        comparison->corrected = unscaled(interval_around(centre, &shift, alpha, blur), logarithms);
+    }
+    comparison->p = isnan(estimate.low) ? NAN : shift.p;
+    comparison->least_p = shift.least_p;
+    comparison->over_control = NAN;
+    if (isnan(estimate.low)) {
+        bool summary = comparison->baseline->summary_only || comparison->variant->summary_only;
+        comparison->doubt = summary ? DOUBT_SUMMARY_ONLY : DOUBT_FEW_SAMPLES;
+    } else {
+        bool blurred =
+            blur > 0 && (estimate.low == centre - blur || estimate.high == centre + blur);
+        comparison->doubt = blurred ? DOUBT_ROUNDED : DOUBT_NOISE;
+    }
+}
+
+// The interval as a change from zero, and the margin on the same scale.
+static struct estimate change_of(const struct comparison *comparison, double *margin) {
+    const struct estimate *ratio = &comparison->ratio;
+    if (!isnan(ratio->value))
+        return (struct estimate){ratio->value - 1, ratio->low - 1, ratio->high - 1};
+    *margin *= fabs(comparison->baseline_median);
+    return comparison->difference;
+}
+
+// Supposes that the estimate holds, and that the interval narrows with the root of the count. It
+// then either fits the margin or, at the corrected level, clears zero: whichever comes first.
+static size_t rounds_to_settle(const struct comparison *comparison, double margin, size_t family) {
+    double alpha = comparison->alpha / (double)family;
+    size_t least = comparison->paired ? plan_least_pairs(alpha) : plan_least_per_side(alpha);
+    if (comparison->doubt == DOUBT_FEW_SAMPLES) return least;
+    if (comparison->doubt != DOUBT_NOISE) return 0;
+
+    struct estimate change = change_of(comparison, &margin);
+    double reach = (change.high - change.low) / 2, size = fabs(change.value);
+    double target =
+        fmax(margin - size, size * normal_critical(comparison->alpha) / normal_critical(alpha));
+    double count =
+        2 / (1 / (double)comparison->baseline_count + 1 / (double)comparison->variant_count);
+    double needed = ceil(count * (reach / target) * (reach / target));
+    if (!(needed < 1e9)) return 0;
+    return (size_t)fmax(fmax(needed, round(count) + 1), (double)least);
+}
+
+static enum verdict verdict_of(const struct comparison *comparison, bool significant,
+                               double margin) {
+    struct estimate change = change_of(comparison, &margin);
+    if (isnan(change.low)) return VERDICT_UNCLEAR;
+    if (fmax(-change.low, change.high) <= margin * (1 + SLACK)) return VERDICT_SAME;
+    bool within_rounding =
+        comparison->doubt == DOUBT_ROUNDED && change.low <= SLACK && change.high >= -SLACK;
+    if (!significant || within_rounding) return VERDICT_UNCLEAR;
+    // With many ties the estimate can be zero while the interval leans to one side.
+    bool higher = (change.value != 0 ? change.value : change.low + change.high) > 0;
+    return higher == (comparison->variant->better == HIGHER_IS_BETTER) ? VERDICT_BETTER
+                                                                       : VERDICT_WORSE;
+}
+
+static bool is_gated(const struct judgement *judgement, const struct comparison *comparison) {
+    vector_each(gate, &judgement->result->criteria.gates) {
+        if (gate_covers(gate, comparison)) return true;
+    }
+    return false;
+}
+
+void decide_family(const struct judgement *judgement, struct comparison *comparisons, size_t count,
+                   size_t family, const struct origins *origins) {
+    if (family < count) family = count;
+    double *adjusted = xcalloc(count, sizeof *adjusted);
+    for (size_t i = 0; i < count; i++) {
+        struct comparison *comparison = &comparisons[i];
+        comparison->alpha = level_of(comparison);
+        struct sides sides = sides_of(comparison, origins, comparison->alpha / (double)family);
+        measure(comparison, &sides, is_gated(judgement, comparison) ? family : 0);
+        free(sides.baseline);
+        free(sides.variant);
+        // Races that stopped at different looks are put on one scale.
+        adjusted[i] = fmin(comparison->p * FALSE_ALARM_RATE / comparison->alpha, 1);
+    }
+    holm_adjust(adjusted, count, family);
+
+    double margin = judgement->result->criteria.margin;
+    for (size_t i = 0; i < count; i++) {
+        struct comparison *comparison = &comparisons[i];
+        comparison->uncorrected =
+            !isnan(comparison->p) && comparison->least_p > comparison->alpha / (double)family;
+        bool significant = comparison->uncorrected ? comparison->p <= comparison->alpha
+                                                   : adjusted[i] <= FALSE_ALARM_RATE * (1 + SLACK);
+        comparison->verdict = verdict_of(comparison, significant, margin);
+        if (comparison->verdict == VERDICT_UNCLEAR)
+            comparison->rounds_needed = rounds_to_settle(comparison, margin, family);
+        else
+            comparison->doubt = DOUBT_NONE;
+    }
+    free(adjusted);
+}
+
+const char *verdict_name(enum verdict verdict) {
+    static const char *const names[] = {"unclear", "same", "better", "worse"};
+    return names[verdict];
+}
+
+const char *comparison_counted(const struct comparison *comparison) {
+    return comparison->paired ? "rounds" : comparison->by_boot ? "boots a side" : "runs a side";
+}
+
+char *comparison_reason(const struct comparison *comparison) {
+    const char *counted = comparison_counted(comparison);
+    switch (comparison->doubt) {
+    case DOUBT_NONE:
+        break;
+    case DOUBT_NOISE:
+        if (!comparison->rounds_needed) return xstrdup("the runs vary too much");
+        return xformat("about %zu %s would settle it", comparison->rounds_needed, counted);
+    case DOUBT_FEW_SAMPLES:
+        return xformat("too few samples for an interval; a verdict needs %zu %s",
+                       comparison->rounds_needed, counted);
+    case DOUBT_SUMMARY_ONLY:
+        return xstrdup("the file has only summaries; an interval needs the runs themselves");
+    case DOUBT_ROUNDED:
+        return xstrdup("the file's figures are rounded too coarsely to tell");
+    }
+    return NULL;
+}

@@ -1,0 +1,293 @@
+#include "model/merge.h"
+
+#include "base/text.h"
+
+#include <math.h>
+
+// An input, with the names that its variants will have.
+struct part {
+    const struct result *from;
+    const char *path;
+    string_list names;
+    bool named_after_file;
+    uint32_t first_source;
+};
+
+struct merger {
+    struct result *into;
+    struct part *parts;
+    size_t count;
+    const regex_t *only;
+    const char *machine_key; // the fact that joins benchmarks' names, or NULL
+    struct index batches;    // the runs of each race that each series already has
+    struct index measures;   // benchmark and metric, to the first series of `firsts`
+    VECTOR(const struct series *) firsts;
+};
+
+enum name_form { FORM_STEM, FORM_BASE, FORM_PATH };
+
+static char *file_name(const char *path, enum name_form form) {
+    if (text_equal(path, "-")) return xstrdup("stdin");
+    const char *slash = strrchr(path, '/'), *base = slash && slash[1] ? slash + 1 : path;
+    const char *dot = strrchr(base, '.');
+    // In "linux-6.1" the digits are no extension.
+    bool extension = dot && dot > base && dot[1 + strspn(dot + 1, "0123456789")];
+    if (form == FORM_STEM && extension) return xstrndup(base, (size_t)(dot - base));
+    return xstrdup(form == FORM_PATH ? path : base);
+}
+
+// The shortest form of the path that no other input shares.
+static char *distinct_file_name(const struct merger *merger, size_t which) {
+    const char *path = merger->parts[which].path;
+    size_t repeats = 0;
+    for (size_t i = 0; i < which; i++) repeats += text_equal(merger->parts[i].path, path);
+    if (repeats) return xformat("%s#%zu", path, repeats + 1);
+    for (enum name_form form = FORM_STEM;; form++) {
+        char *name = file_name(path, form);
+        bool shared = false;
+        for (size_t i = 0; i < merger->count && !shared; i++) {
+            char *other = file_name(merger->parts[i].path, form);
+            shared = !text_equal(merger->parts[i].path, path) && text_equal(other, name);
+            free(other);
+        }
+        if (!shared || form == FORM_PATH) return name;
+        free(name);
+    }
+}
+
+static void name_variants(const struct merger *merger, size_t which, const char *label) {
+    struct part *part = &merger->parts[which];
+    size_t count = index_count(&part->from->variants);
+    for (size_t i = 0; i < count; i++) {
+        const char *own = index_key(&part->from->variants, i);
+        bool unnamed = text_equal(own, UNNAMED_VARIANT);
+        char *name;
+        if (label) {
+            name = count == 1 || unnamed ? xstrdup(label) : xformat("%s/%s", label, own);
+        } else if (count == 1 && part->from->label) {
+            name = xstrdup(part->from->label);
+        } else if (part->path && (unnamed || (count == 1 && merger->count > 1))) {
+            name = distinct_file_name(merger, which);
+            part->named_after_file = count == 1;
+        } else {
+            name = xstrdup(own);
+        }
+        vector_push(&part->names, name);
+    }
+}
+
+static const char *new_name(const struct part *part, const char *variant) {
+    size_t id = index_find(&part->from->variants, variant);
+    return id < part->names.count ? part->names.items[id] : variant;
+}
+
+// Whether some variant would pool inputs that disagree on a fact.
+static bool pools_across(const struct merger *merger, const char *key) {
+    struct facts seen = {0};
+    bool differs = false;
+    for (struct part *part = merger->parts; part < merger->parts + merger->count; part++) {
+        const char *value = facts_get(&part->from->sources.items[0].environment, key);
+        if (!value) continue;
+        vector_each(name, &part->names) {
+            const char *before = facts_get(&seen, *name);
+            differs = differs || (before && !text_equal(before, value));
+            facts_set(&seen, *name, value);
+        }
+    }
+    facts_free(&seen);
+    return differs;
+}
+
+static char *benchmark_name(const struct merger *merger, const struct part *part,
+                            const char *benchmark) {
+    const struct facts *environment = &part->from->sources.items[0].environment;
+    const char *machine = merger->machine_key ? facts_get(environment, merger->machine_key) : NULL;
+    return machine ? xformat("%s/%s", machine, benchmark) : xstrdup(benchmark);
+}
+
+// The benchmark's new name, or NULL if it is left out.
+static char *selected(const struct merger *merger, const struct part *part, const char *benchmark) {
+    char *name = benchmark_name(merger, part, benchmark);
+    if (!merger->only || regexec(merger->only, name, 0, NULL, 0) == 0) return name;
+    vector_each(control, &merger->into->criteria.controls) {
+        if (text_equal(*control, name)) return name;
+    }
+    free(name);
+    return NULL;
+}
+
+// Whether these very runs were merged before: counted twice, they would narrow every interval.
+static bool is_repeat(struct merger *merger, const struct series *into, const struct part *part,
+                      const struct series *from) {
+    if (merger->count == 1 || from->samples.count == 0) return false;
+    const char *race = part->from->sources.items[from->samples.items[0].source].race;
+    if (!race) return false;
+    double sum = 0;
+    vector_each(sample, &from->samples) sum += sample->value;
+    char *key = xformat("%p %zu %a %s", (const void *)into, from->samples.count, sum, race);
+    size_t known = index_count(&merger->batches), number = index_add(&merger->batches, key);
+    free(key);
+    return number < known;
+}
+
+static bool check_unit(struct merger *merger, const struct series *into, const struct part *part,
+                       const struct series *from, struct error *error) {
+    uint32_t key[] = {into->benchmark_id, into->metric_id};
+    size_t number = index_add_bytes(&merger->measures, key, sizeof key);
+    if (number == merger->firsts.count) vector_push(&merger->firsts, into);
+    const struct series *first = merger->firsts.items[number];
+    if (text_equal(first->unit, from->unit) && first->better == from->better) return true;
+    static const char *const better[] = {"lower", "higher"};
+    return error_set(error,
+                     "%s: %s of %s is in \"%s\" with %s better, but was in \"%s\" with %s better "
+                     "before; give both the same unit, or leave it out with --only",
+                     part->path ? part->path : "the result", from->metric, into->benchmark,
+                     from->unit, better[from->better], first->unit, better[first->better]);
+}
+
+static void pool(struct series *into, const struct series *from, uint32_t first_source) {
+    bool fresh = into->samples.count == 0;
+    into->total = fresh ? from->total : NAN;
+    into->stddev = fresh ? from->stddev : NAN;
+    into->one_process |= from->one_process;
+    into->summary_only |= from->summary_only;
+    if (from->alpha > 0 && (into->alpha == 0 || from->alpha < into->alpha))
+        into->alpha = from->alpha;
+    vector_each(sample, &from->samples) {
+        vector_push(&into->samples, *sample);
+        vector_last(&into->samples)->source += first_source;
+    }
+}
+
+static bool merge_series(struct merger *merger, const struct part *part, struct error *error) {
+    vector_each(each, &part->from->series) {
+        const struct series *from = *each;
+        char *benchmark = selected(merger, part, from->benchmark);
+        if (!benchmark) continue;
+        struct series *into = result_series(merger->into, benchmark, new_name(part, from->variant),
+                                            from->metric, from->unit, from->better);
+        free(benchmark);
+        if (!check_unit(merger, into, part, from, error)) return false;
+        if (is_repeat(merger, into, part, from))
+            result_warn(merger->into, "duplicate",
+                        "%s repeats runs that an earlier file holds; they count once.", part->path);
+        else
+            pool(into, from, part->first_source);
+    }
+    return true;
+}
+
+static void merge_records(const struct merger *merger, const struct part *part) {
+    struct result *into = merger->into;
+    vector_each(failure, &part->from->failures) {
+        char *benchmark = selected(merger, part, failure->benchmark);
+        if (benchmark)
+            result_fail(into, benchmark, new_name(part, failure->variant), failure->round,
+                        failure->reason, failure->detail, failure->stderr_tail);
+        free(benchmark);
+    }
+    vector_each(proof, &part->from->proofs) {
+        char *benchmark = selected(merger, part, proof->benchmark);
+        if (benchmark)
+            result_prove(into, benchmark, new_name(part, proof->variant), proof->served_by,
+                         proof->allocations);
+        free(benchmark);
+    }
+    for (size_t i = 0; i < facts_count(&part->from->commands); i++) {
+        char *benchmark = selected(merger, part, facts_key(&part->from->commands, i));
+        if (benchmark) facts_set(&into->commands, benchmark, facts_value(&part->from->commands, i));
+        free(benchmark);
+    }
+    vector_each(warning, &part->from->warnings)
+        warning_add(&into->warnings, warning->code, warning->text);
+    vector_each(note, &part->from->notes) result_note(into, "%s", *note);
+    facts_fill(&into->extras, &part->from->extras);
+}
+
+static void merge_variants_and_sources(struct result *into, struct part *part, bool first) {
+    for (size_t i = 0; i < part->names.count; i++) {
+        struct facts *details = result_variant(into, part->names.items[i]);
+        if (part->named_after_file) facts_set(details, DETAIL_FILE, part->path);
+        facts_fill(details, &part->from->details.items[i]);
+    }
+    part->first_source = first ? 0 : (uint32_t)into->sources.count;
+    for (size_t i = 0; i < part->from->sources.count; i++) {
+        const struct source *from = &part->from->sources.items[i];
+        uint32_t number = first && i == 0 ? 0 : result_add_source(into);
+        struct source *source = &into->sources.items[number];
+        string_set(&source->name, from->name ? from->name : part->path);
+        string_set(&source->race, from->race);
+        facts_fill(&source->environment, &from->environment);
+    }
+}
+
+static void merge_criteria(const struct merger *merger, const struct part *part) {
+    struct criteria *into = &merger->into->criteria;
+    const struct criteria *from = &part->from->criteria;
+    if (part == merger->parts && from->baseline)
+        string_set(&into->baseline, new_name(part, from->baseline));
+    if (!into->main_metric) string_set(&into->main_metric, from->main_metric);
+    if (into->margin == DEFAULT_MARGIN) into->margin = from->margin;
+    vector_each(control, &from->controls) {
+        char *name = benchmark_name(merger, part, *control);
+        criteria_add_control(into, name);
+        free(name);
+    }
+    vector_each(gate, &from->gates) criteria_add_gate(into, gate->metric, gate->limit);
+}
+
+static bool merge_parts(struct merger *merger, struct error *error) {
+    merger->machine_key = pools_across(merger, FACT_HOST)  ? FACT_HOST
+                          : pools_across(merger, FACT_CPU) ? FACT_CPU
+                                                           : NULL;
+    if (merger->machine_key)
+        result_note(merger->into,
+                    "Results of different machines are not pooled: each benchmark's name starts "
+                    "with its %s.",
+                    merger->machine_key);
+    for (size_t i = 0; i < merger->count; i++) merge_criteria(merger, &merger->parts[i]);
+    for (size_t i = 0; i < merger->count; i++) {
+        merge_variants_and_sources(merger->into, &merger->parts[i], i == 0);
+        if (!merge_series(merger, &merger->parts[i], error)) return false;
+        merge_records(merger, &merger->parts[i]);
+    }
+    return true;
+}
+
+struct result *result_merge(const struct merge_input *inputs, size_t count, const regex_t *only,
+                            const string_list *controls, struct error *error) {
+    struct result *into = result_new();
+    struct merger merger = {.into = into, .count = count, .only = only};
+    merger.parts = xcalloc(count, sizeof *merger.parts);
+    for (size_t i = 0; i < count; i++)
+        merger.parts[i] = (struct part){.from = inputs[i].result, .path = inputs[i].path};
+    for (size_t i = 0; i < count; i++) name_variants(&merger, i, inputs[i].label);
+    for (size_t i = 0; controls && i < controls->count; i++)
+        criteria_add_control(&into->criteria, controls->items[i]);
+    if (count == 1) {
+        string_set(&into->label, inputs->label ? inputs->label : inputs->result->label);
+        string_set(&into->invocation, inputs->result->invocation);
+        into->has_seed = inputs->result->has_seed;
+        into->seed = inputs->result->seed;
+    }
+    bool ok = merge_parts(&merger, error);
+
+    for (size_t i = 0; i < count; i++) string_list_free(&merger.parts[i].names);
+    free(merger.parts);
+    index_free(&merger.batches);
+    index_free(&merger.measures);
+    vector_free(&merger.firsts);
+    if (ok) return into;
+    result_free(into);
+    return NULL;
+}
+
+struct result *result_labelled(struct result *result, const char *label) {
+    struct error error;
+    struct merge_input input = {result, NULL, label};
+    struct result *labelled = result_merge(&input, 1, NULL, NULL, &error);
+    // One race gives a metric one unit, so this cannot fail; but nothing measured may be lost.
+    if (!labelled) return result;
+    result_free(result);
+    return labelled;
+}

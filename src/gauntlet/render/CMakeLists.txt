@@ -1,0 +1,15 @@
+gauntlet_layer(render gauntlet_judge)
+
+# Builds each file in assets/ into the program as a string: page.css becomes asset_page_css.
+file(GLOB assets CONFIGURE_DEPENDS assets/*)
+set(source "#include \"render/assets.h\"\n")
+foreach(asset IN LISTS assets)
+    get_filename_component(name ${asset} NAME)
+    string(MAKE_C_IDENTIFIER asset_${name} name)
+    file(READ ${asset} bytes HEX)
+    string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
+    string(APPEND source "const char ${name}[] = \"${bytes}\";\n")
+endforeach()
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${assets})
+file(CONFIGURE OUTPUT assets.c CONTENT "${source}" @ONLY)
+target_sources(gauntlet_render PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/assets.c)

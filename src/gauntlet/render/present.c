@@ -1,0 +1,131 @@
+#include "render/present.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "render/formats.h"
+#include "render/plots.h"
+
+#include <unistd.h>
+
+static const char *const format_names[EXPORT_FORMAT_COUNT] = {
+    "json",        "csv",           "markdown",       "html",    "svg",
+    "x11perfcomp", "x11perfcomp-r", "x11perfcomp-ro", "lmbench",
+};
+
+bool present_takes_stdout(const struct presentation *presentation) {
+    for (size_t i = 0; i < EXPORT_FORMAT_COUNT; i++)
+        if (text_equal(presentation->exports[i], "-") ||
+            text_equal(presentation->exports[i], "/dev/stdout"))
+            return true;
+    return false;
+}
+
+bool present_check(const struct presentation *presentation, struct error *error) {
+    for (size_t i = 0; i < EXPORT_FORMAT_COUNT; i++) {
+        const char *path = presentation->exports[i];
+        if (!path) continue;
+        for (size_t j = 0; j < i; j++)
+            if (presentation->exports[j] && file_same(path, presentation->exports[j]))
+                return error_set(
+                    error, "--export-%s and --export-%s both go to %s; give each its own file",
+                    format_names[j], format_names[i],
+                    text_equal(path, "-") ? "standard output" : path);
+        if (file_check_writable(path, error)) continue;
+        error_prefix(error, "--export-%s: ", format_names[i]);
+        return false;
+    }
+    return true;
+}
+
+static bool render(struct buffer *out, enum export_format format, const struct judgement *judgement,
+                   const struct presentation *presentation, struct error *error) {
+    switch (format) {
+    case EXPORT_JSON:
+        render_json(out, judgement);
+        return true;
+    case EXPORT_CSV:
+        render_csv(out, judgement);
+        return true;
+    case EXPORT_MARKDOWN:
+        render_markdown(out, judgement, presentation);
+        return true;
+    case EXPORT_HTML:
+        render_html(out, judgement, presentation);
+        return true;
+    case EXPORT_X11PERFCOMP:
+        return render_x11perfcomp(out, judgement, X11PERFCOMP_RATES, error);
+    case EXPORT_X11PERFCOMP_R:
+        return render_x11perfcomp(out, judgement, X11PERFCOMP_BOTH, error);
+    case EXPORT_X11PERFCOMP_RO:
+        return render_x11perfcomp(out, judgement, X11PERFCOMP_RATIOS, error);
+    default:
+        return render_lmbench(out, judgement, error);
+    }
+}
+
+// The first plot goes to `path`, and the others beside it unless it is no ordinary file.
+static bool export_plots(const char *path, const struct judgement *judgement, bool all,
+                         struct error *error) {
+    plot_list plots = plots_for_files(judgement, all);
+    bool ok = plots.count || error_set(error, "there is nothing to plot");
+    int stem = (int)strlen(path) - (text_ends_with(path, ".svg") ? 4 : 0);
+    for (size_t i = 0; ok && i < plots.count && (i == 0 || !file_is_stream(path)); i++) {
+        const struct plot *plot = &plots.items[i];
+        char *name = i ? xformat("%.*s-%s.svg", stem, path, plot->name) : xstrdup(path);
+        ok = file_replace(name, plot->svg.data, plot->svg.length, error);
+        free(name);
+    }
+    plot_list_free(&plots);
+    return ok;
+}
+
+static bool export_one(enum export_format format, const struct judgement *judgement,
+                       const struct presentation *presentation, struct error *error) {
+    const char *path = presentation->exports[format];
+    if (format == EXPORT_SVG) return export_plots(path, judgement, presentation->all, error);
+    struct buffer out = {0};
+    bool ok = render(&out, format, judgement, presentation, error) &&
+              file_replace(path, out.data, out.length, error);
+    buffer_free(&out);
+    return ok;
+}
+
+static bool show(const struct judgement *judgement, const struct presentation *presentation,
+                 struct error *error) {
+    struct buffer out = {0};
+    bool ok = true;
+    if (present_takes_stdout(presentation)) {
+        struct style style = style_for(STDERR_FILENO);
+        render_cautions(&out, judgement, &style);
+        file_write_all(STDERR_FILENO, out.data, out.length);
+    } else {
+        struct style style = style_for(STDOUT_FILENO);
+        render_terminal(&out, judgement, presentation, &style);
+        ok = file_replace("-", out.data, out.length, error);
+    }
+    buffer_free(&out);
+    return ok;
+}
+
+enum exit_status present(const struct result *result, const struct presentation *presentation) {
+    struct judgement *judgement = judge(result);
+    enum exit_status status = judgement->status;
+    struct error error;
+    // Files go first: a pipe that has closed ends the process, and must not cost the samples.
+    for (int to_stdout = 0; to_stdout < 2; to_stdout++) {
+        for (enum export_format format = 0; format < EXPORT_FORMAT_COUNT; format++) {
+            const char *path = presentation->exports[format];
+            if (!path || text_equal(path, "-") != to_stdout) continue;
+            if (export_one(format, judgement, presentation, &error)) continue;
+            error_prefix(&error, "--export-%s: ", format_names[format]);
+            error_print(&error);
+            status = STATUS_USAGE;
+        }
+    }
+    if (!show(judgement, presentation, &error)) {
+        error_print(&error);
+        status = STATUS_USAGE;
+    }
+    judgement_free(judgement);
+    return status;
+}

@@ -1,0 +1,334 @@
+// The tables of a report. One benchmark gets a row for each variant; several get the overall
+// figures and then, for each variant, a row for each benchmark.
+#include "base/text.h"
+#include "model/metric.h"
+#include "render/view.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum {
+    WHOLE_TABLE = 24,  // a table of up to so many rows is shown whole...
+    WHOLE_METRIC = 48, // ...unless the metric's tables together have more than this
+    MOST_LEADING = 12,
+    FEWEST_LEADING = 3,
+};
+
+id_list shown_metrics(const struct judgement *judgement, bool all_metrics) {
+    const struct result *result = judgement->result;
+    size_t count = index_count(&result->metrics);
+    bool *wanted = xcalloc(count, sizeof *wanted);
+    vector_each(series, &result->series)
+        wanted[judgement->leading_metric[(*series)->benchmark_id]] = true;
+    id_list metrics = {0};
+    if (count) vector_push(&metrics, index_find(&result->metrics, judgement->main_metric));
+    for (size_t id = 0; id < count; id++) {
+        const char *metric = index_key(&result->metrics, id);
+        vector_each(gate, &judgement->gates) wanted[id] |= text_equal(gate->metric, metric);
+        if (metric != judgement->main_metric &&
+            (all_metrics || wanted[id] || !metric_is_detail(metric)))
+            vector_push(&metrics, id);
+    }
+    free(wanted);
+    return metrics;
+}
+
+static void add_value(struct table *table, double value, const char *unit) {
+    table_cell(table, isnan(value) ? "" : format_value(value, unit).text, value, TONE_PLAIN);
+}
+
+static struct figure format_signed(double value, const char *unit) {
+    struct figure figure;
+    snprintf(figure.text, sizeof figure.text, "%s%.60s", value > 0 ? "+" : "",
+             format_value(value, unit).text);
+    return figure;
+}
+
+// `alpha` is the level that the table's intervals share, or 0 if they differ.
+static void add_finding_columns(struct table *table, double alpha) {
+    char *interval =
+        alpha > 0 ? xformat("%.4g%% interval", 100 * (1 - alpha)) : xstrdup("interval");
+    table_column(table, "ratio", COLUMN_FIGURE);
+    table_column(table, interval, COLUMN_FIGURE);
+    table_column(table, "/control", COLUMN_FIGURE);
+    table_column(table, "", COLUMN_BAR);
+    table_column(table, "verdict", COLUMN_TEXT);
+    free(interval);
+}
+
+static void add_finding(struct table *table, const struct comparison *comparison) {
+    bool has_ratio = !isnan(comparison->ratio.value);
+    const struct estimate *shown = has_ratio ? &comparison->ratio : &comparison->difference;
+    const char *unit = comparison->variant->unit;
+    struct figure value =
+        has_ratio ? format_ratio(shown->value) : format_signed(shown->value, unit);
+    struct figure low = has_ratio ? format_ratio(shown->low) : format_signed(shown->low, unit);
+    struct figure high = has_ratio ? format_ratio(shown->high) : format_signed(shown->high, unit);
+    char *interval = isnan(shown->low) ? xstrdup("") : xformat("%s to %s", low.text, high.text);
+    enum tone tone = verdict_tone(comparison->verdict);
+    table_cell(table, value.text, comparison->ratio.value, TONE_PLAIN);
+    table_cell(table, interval, comparison->ratio.low, TONE_QUIET);
+    table_cell(table,
+               comparison->is_control && comparison->leads
+                   ? "control"
+                   : format_ratio(comparison->over_control).text,
+               comparison->over_control, TONE_PLAIN);
+    table_cell(table, "", log(comparison->ratio.value), tone);
+    table_cell(table, verdict_name(comparison->verdict), NAN, tone);
+    free(interval);
+}
+
+static void add_no_finding(struct table *table, const char *remark, enum tone tone) {
+    for (int i = 0; i < 4; i++) table_text(table, "");
+    table_cell(table, remark, NAN, tone);
+}
+
+static double joint_level(double so_far, const struct comparison *comparison) {
+    return isnan(so_far) || so_far == comparison->alpha ? comparison->alpha : 0;
+}
+
+static char *metric_heading(const struct series *series) {
+    return xformat("%s%s", metric_title(series->metric),
+                   series->better == HIGHER_IS_BETTER ? " (higher is better)" : "");
+}
+
+static void finish(table_list *tables, struct table *table) {
+    table_drop_empty_columns(table);
+    if (table_rows(table))
+        vector_push(tables, *table);
+    else
+        table_free(table);
+}
+
+// "system (glibc 2.36)", where the name does not say what served the program.
+static char *variant_label(const struct result *result, const char *variant) {
+    vector_each(proof, &result->proofs) {
+        if (proof->variant == variant && proof->served_by && text_ends_with(variant, "system"))
+            return xformat("%s (%s)", variant, proof->served_by);
+    }
+    return xstrdup(variant);
+}
+
+static const char *failure_word(const struct result *result, const char *variant) {
+    vector_each(failure, &result->failures) {
+        if (failure->variant != variant) continue;
+        return failure->reason == FAILURE_OOM          ? "out of memory"
+               : failure->reason == FAILURE_UNVERIFIED ? "refused"
+                                                       : "failed";
+    }
+    return NULL;
+}
+
+static void add_variant_row(struct table *table, const struct judgement *judgement, size_t id,
+                            size_t metric) {
+    const struct result *result = judgement->result;
+    const char *variant = index_key(&result->variants, id), *failed = failure_word(result, variant);
+    const struct series *series = result_find_ids(result, 0, id, metric);
+    if (!series && !failed) return;
+    char *label = variant_label(result, variant);
+    table_text(table, label);
+    free(label);
+    add_value(table, series ? series_median(series) : NAN, series ? series->unit : "");
+    const struct comparison *comparison =
+        series ? judgement_find(judgement, series->benchmark, variant, series->metric) : NULL;
+    if (failed)
+        add_no_finding(table, failed, TONE_BAD);
+    else if (comparison)
+        add_finding(table, comparison);
+    else
+        add_no_finding(table, variant == judgement->baseline ? "baseline" : "", TONE_QUIET);
+}
+
+static void add_variants_table(table_list *tables, const struct judgement *judgement,
+                               size_t metric) {
+    const struct result *result = judgement->result;
+    size_t baseline = index_find(&result->variants, judgement->baseline);
+    struct table table = {0};
+    double alpha = NAN;
+    for (size_t id = 0; id < index_count(&result->variants); id++) {
+        const struct series *series = result_find_ids(result, 0, id, metric);
+        if (!series) continue;
+        if (!table.title) table.title = metric_heading(series);
+        const struct comparison *comparison =
+            judgement_find(judgement, series->benchmark, series->variant, series->metric);
+        if (comparison) alpha = joint_level(alpha, comparison);
+    }
+    if (!table.title) return;
+    table_column(&table, "variant", COLUMN_TEXT);
+    table_column(&table, "median", COLUMN_FIGURE);
+    add_finding_columns(&table, alpha);
+    add_variant_row(&table, judgement, baseline, metric);
+    for (size_t id = 0; id < index_count(&result->variants); id++)
+        if (id != baseline) add_variant_row(&table, judgement, id, metric);
+    finish(tables, &table);
+}
+
+static void add_overall_row(struct table *table, const struct overall *overall) {
+    static const enum verdict order[] = {VERDICT_BETTER, VERDICT_WORSE, VERDICT_SAME,
+                                         VERDICT_UNCLEAR};
+    bool gained = (overall->ratio > 1) == (overall->better == HIGHER_IS_BETTER);
+    enum verdict lean = gained ? VERDICT_BETTER : VERDICT_WORSE;
+    table_text(table, overall->variant);
+    table_text(table, metric_title(overall->metric));
+    table_cell(table, format_ratio(overall->ratio).text, overall->ratio, TONE_PLAIN);
+    table_cell(table, format_ratio(overall->over_control).text, overall->over_control, TONE_PLAIN);
+    table_cell(table, "", log(overall->ratio),
+               overall->verdicts[lean] ? verdict_tone(lean) : TONE_QUIET);
+    for (size_t i = 0; i < COUNT_OF(order); i++) {
+        double count = (double)overall->verdicts[order[i]];
+        table_cell(table, count ? format_exact(count).text : "", count ? count : NAN,
+                   verdict_tone(order[i]));
+    }
+}
+
+static void add_overall_table(table_list *tables, const struct judgement *judgement,
+                              const id_list *metrics) {
+    struct table table = {
+        .title = xformat("Overall: the geometric mean of ratios to %s", judgement->baseline)};
+    table_column(&table, "variant", COLUMN_TEXT);
+    table_column(&table, "metric", COLUMN_TEXT);
+    table_column(&table, "ratio", COLUMN_FIGURE);
+    table_column(&table, "/control", COLUMN_FIGURE);
+    table_column(&table, "", COLUMN_BAR);
+    static const char *const counts[] = {"better", "worse", "same", "unclear"};
+    for (size_t i = 0; i < COUNT_OF(counts); i++) table_column(&table, counts[i], COLUMN_FIGURE);
+    vector_each(metric, metrics) {
+        vector_each(overall, &judgement->overall) {
+            if (overall->metric == index_key(&judgement->result->metrics, *metric))
+                add_overall_row(&table, overall);
+        }
+    }
+    finish(tables, &table);
+}
+
+static int by_variant(const void *a, const void *b) {
+    const struct comparison *x = *(comparison_ref *)a, *y = *(comparison_ref *)b;
+    if (x->variant->variant_id == y->variant->variant_id) return (x > y) - (x < y);
+    return x->variant->variant_id < y->variant->variant_id ? -1 : 1;
+}
+
+static int by_interest(const void *a, const void *b) {
+    const struct comparison *both[] = {*(comparison_ref *)a, *(comparison_ref *)b};
+    int ranks[2];
+    double sizes[2];
+    for (int i = 0; i < 2; i++) {
+        bool clear = both[i]->verdict == VERDICT_BETTER || both[i]->verdict == VERDICT_WORSE;
+        ranks[i] = 2 * both[i]->is_control + clear;
+        sizes[i] = fmax(fabs(log(both[i]->ratio.value)), 0);
+    }
+    if (ranks[0] != ranks[1]) return ranks[1] - ranks[0];
+    if (sizes[0] != sizes[1]) return sizes[0] > sizes[1] ? -1 : 1;
+    return (both[0] > both[1]) - (both[0] < both[1]);
+}
+
+void sort_by_interest(comparison_ref *comparisons, size_t count) {
+    if (count) qsort(comparisons, count, sizeof(comparison_ref), by_interest);
+}
+
+comparison_list comparisons_on(const struct judgement *judgement, size_t metric) {
+    const struct comparison *all = judgement->comparisons.items;
+    size_t first = 0;
+    for (size_t end = judgement->comparisons.count; first < end;) {
+        size_t middle = first + (end - first) / 2;
+        if (all[middle].variant->metric_id < metric)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    comparison_list list = {0};
+    for (; first < judgement->comparisons.count && all[first].variant->metric_id == metric; first++)
+        vector_push(&list, &all[first]);
+    return list;
+}
+
+static void add_benchmarks_table(table_list *tables, comparison_ref *rows, size_t count,
+                                 size_t shown) {
+    enum { WIDEST_HEADING = 12 };
+    if (shown < count) sort_by_interest(rows, count);
+    const struct series *series = rows[0]->variant;
+    const char *names[] = {rows[0]->baseline->variant, series->variant};
+    char *heading = metric_heading(series);
+    struct table table = {.title = xformat("%s over %s: %s%s", names[1], names[0], heading,
+                                           shown < count ? ", largest changes" : ""),
+                          .rows_left_out = count - shown};
+    free(heading);
+    double alpha = NAN;
+    for (size_t i = 0; i < shown; i++) alpha = joint_level(alpha, rows[i]);
+    bool short_names = strlen(names[0]) <= WIDEST_HEADING && strlen(names[1]) <= WIDEST_HEADING;
+    table_column(&table, "benchmark", COLUMN_TEXT);
+    table_column(&table, short_names ? names[0] : "baseline", COLUMN_FIGURE);
+    table_column(&table, short_names ? names[1] : "variant", COLUMN_FIGURE);
+    add_finding_columns(&table, alpha);
+    for (size_t i = 0; i < shown; i++) {
+        table_text(&table, rows[i]->variant->benchmark);
+        add_value(&table, rows[i]->baseline_median, rows[i]->baseline->unit);
+        add_value(&table, rows[i]->variant_median, rows[i]->variant->unit);
+        add_finding(&table, rows[i]);
+    }
+    finish(tables, &table);
+}
+
+static void add_benchmarks_tables(table_list *tables, const struct judgement *judgement,
+                                  size_t metric, bool all_rows) {
+    comparison_list list = comparisons_on(judgement, metric);
+    if (list.count == 0) return;
+    qsort(list.items, list.count, sizeof(comparison_ref), by_variant);
+    size_t leading = WHOLE_TABLE / index_count(&judgement->result->variants);
+    if (leading > MOST_LEADING) leading = MOST_LEADING;
+    if (leading < FEWEST_LEADING) leading = FEWEST_LEADING;
+    for (size_t first = 0, end = 0; first < list.count; first = end) {
+        const char *variant = list.items[first]->variant->variant;
+        while (end < list.count && list.items[end]->variant->variant == variant) end++;
+        size_t count = end - first;
+        bool whole = all_rows || count <= leading + 2 ||
+                     (count <= WHOLE_TABLE && list.count <= WHOLE_METRIC);
+        add_benchmarks_table(tables, list.items + first, count, whole ? count : leading);
+    }
+    vector_free(&list);
+}
+
+// With nothing to compare, the figures themselves.
+static void add_figures_table(table_list *tables, const struct result *result, size_t metric,
+                              bool all_rows) {
+    static const char *const figures[] = {"median", "lowest", "highest", "samples"};
+    struct table table = {0};
+    table_column(&table, "benchmark", COLUMN_TEXT);
+    table_column(&table, "variant", COLUMN_TEXT);
+    for (size_t i = 0; i < COUNT_OF(figures); i++) table_column(&table, figures[i], COLUMN_FIGURE);
+    vector_each(each, &result->series) {
+        const struct series *series = *each;
+        if (series->metric_id != metric || series->samples.count == 0) continue;
+        if (!table.title) table.title = metric_heading(series);
+        if (!all_rows && table_rows(&table) == WHOLE_METRIC) {
+            table.rows_left_out++;
+            continue;
+        }
+        double count = (double)series->samples.count;
+        struct span span = count > 1 ? span_of(series) : (struct span){NAN, NAN};
+        table_text(&table, series->benchmark);
+        table_text(&table, index_count(&result->variants) > 1 ? series->variant : "");
+        add_value(&table, series_median(series), series->unit);
+        add_value(&table, span.low, series->unit);
+        add_value(&table, span.high, series->unit);
+        table_cell(&table, format_exact(count).text, count, TONE_QUIET);
+    }
+    finish(tables, &table);
+}
+
+table_list result_tables(const struct judgement *judgement, struct extent extent) {
+    const struct result *result = judgement->result;
+    table_list tables = {0};
+    id_list metrics = shown_metrics(judgement, extent.all_metrics);
+    bool one_benchmark = index_count(&result->benchmarks) == 1;
+    if (!one_benchmark && judgement->overall.count) add_overall_table(&tables, judgement, &metrics);
+    vector_each(metric, &metrics) {
+        if (one_benchmark && index_count(&result->variants) > 1)
+            add_variants_table(&tables, judgement, *metric);
+        else if (judgement->comparisons.count)
+            add_benchmarks_tables(&tables, judgement, *metric, extent.all_rows);
+        else
+            add_figures_table(&tables, result, *metric, extent.all_rows);
+    }
+    vector_free(&metrics);
+    return tables;
+}

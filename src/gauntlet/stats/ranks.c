@@ -1,0 +1,199 @@
+// Both statistics are doubled throughout, so that tied ranks stay whole numbers.
+#include "stats/ranks.h"
+
+#include "base/alloc.h"
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdlib.h>
+
+enum {
+    EXACT_PAIRS = 64,
+    EXACT_PRODUCT = 2500,     // of the two sides' counts
+    EXACT_TIED_PRODUCT = 900, // smaller, because no table serves twice
+};
+
+double normal_critical(double alpha) {
+    double low = 0, high = 40;
+    while (high - low > 1e-9) {
+        double middle = (low + high) / 2;
+        *(erfc(middle * M_SQRT1_2) > alpha ? &low : &high) = middle;
+    }
+    return high;
+}
+
+// With a correction for continuity.
+static double normal_p(double distance, double variance) {
+    return variance > 0 ? erfc(fmax(fabs(distance) - 0.5, 0) / sqrt(2 * variance)) : 1;
+}
+
+static uint64_t normal_depth(double mean, double variance, double alpha) {
+    return (uint64_t)fmax(floor(mean + 0.5 - normal_critical(alpha) * sqrt(variance)), 1);
+}
+
+// A tail is a new array of P(statistic <= s), for s from 0 to `most`.
+static double *accumulate(double *ways, size_t most, double all_ways) {
+    double sum = 0;
+    for (size_t s = 0; s <= most; s++) ways[s] = (sum += ways[s]) / all_ways;
+    return ways;
+}
+
+static double *signed_tail(const size_t *ranks, size_t count, size_t most) {
+    double *ways = xcalloc(most + 1, sizeof *ways);
+    ways[0] = 1;
+    for (size_t i = 0, reach = 0; i < count; i++) {
+        reach = reach + ranks[i] < most ? reach + ranks[i] : most;
+        for (size_t s = reach; s >= ranks[i]; s--) ways[s] += ways[s - ranks[i]];
+    }
+    return accumulate(ways, most, ldexp(1, (int)count));
+}
+
+static double choose(size_t all, size_t some) {
+    double ways = 1;
+    if (some > all - some) some = all - some;
+    for (size_t i = 1; i <= some && isfinite(ways); i++)
+        ways = ways * (double)(all - some + i) / (double)i;
+    return ways;
+}
+
+// The tail of twice the number of pairs in which a value of side A beats one of side B, a tie being
+// half a win. `groups` has the size of each group of equal values, from the lowest up.
+static double *rank_sum_tail(const size_t *groups, size_t a_count, size_t b_count, size_t most) {
+    // ways[a][s]: a of the values so far went to side A, and scored s.
+    double *ways = xcalloc((a_count + 1) * (most + 1), sizeof *ways);
+    ways[0] = 1;
+    for (size_t seen = 0; seen < a_count + b_count; seen += *groups++) {
+        size_t fewest = seen > b_count ? seen - b_count : 0;
+        for (size_t a = (seen < a_count ? seen : a_count) + 1; a-- > fewest;) {
+            const double *from = ways + a * (most + 1);
+            size_t b = seen - a;
+            double deals = 1;
+            for (size_t taken = 1; taken <= *groups && a + taken <= a_count; taken++) {
+                deals = deals * (double)(*groups - taken + 1) / (double)taken;
+                size_t gain = taken * (2 * b + *groups - taken);
+                if (gain > most || b + *groups - taken > b_count) continue;
+                double *to = ways + (a + taken) * (most + 1) + gain;
+                size_t last = 2 * a * b < most - gain ? 2 * a * b : most - gain;
+                for (size_t s = 0; s <= last; s++) to[s] += deals * from[s];
+            }
+        }
+    }
+    double *tail = xcalloc(most + 1, sizeof *tail);
+    for (size_t s = 0; s <= most; s++) tail[s] = ways[a_count * (most + 1) + s];
+    free(ways);
+    return accumulate(tail, most, choose(a_count + b_count, a_count));
+}
+
+// The lower half of a distribution without ties; `b_count` is 0 for the signed-rank one. A report's
+// series mostly have the same few sizes, so recent tables are kept.
+static const double *untied_tail(size_t a_count, size_t b_count) {
+    static struct {
+        size_t a_count, b_count;
+        double *tail;
+    } kept[251];
+    __auto_type slot = &kept[(a_count * 53 + b_count) % COUNT_OF(kept)];
+    if (slot->tail && slot->a_count == a_count && slot->b_count == b_count) return slot->tail;
+    size_t *sizes = xcalloc(a_count + b_count, sizeof *sizes);
+    for (size_t i = 0; i < a_count + b_count; i++) sizes[i] = b_count ? 1 : 2 * (i + 1);
+    free(slot->tail);
+    slot->a_count = a_count;
+    slot->b_count = b_count;
+    slot->tail = b_count ? rank_sum_tail(sizes, a_count, b_count, a_count * b_count)
+                         : signed_tail(sizes, a_count, a_count * (a_count + 1) / 2);
+    free(sizes);
+    return slot->tail;
+}
+
+static uint64_t exact_depth(const double *tail, size_t most, double alpha) {
+    uint64_t depth = 0;
+    while (2 * depth <= most && 2 * tail[2 * depth] <= alpha * (1 + 1e-12)) depth++;
+    return depth;
+}
+
+static double two_sided(double *tail, size_t statistic) {
+    double p = fmin(2 * tail[statistic], 1);
+    free(tail);
+    return p;
+}
+
+double signed_rank_least_p(size_t count) {
+    return fmin(exp2(1 - (double)count), 1);
+}
+
+double rank_sum_least_p(size_t x_count, size_t y_count) {
+    return fmin(2 / choose(x_count + y_count, x_count), 1);
+}
+
+uint64_t signed_rank_depth(size_t count, double alpha) {
+    if (signed_rank_least_p(count) > alpha) return 0;
+    if (count <= EXACT_PAIRS)
+        return exact_depth(untied_tail(count, 0), count * (count + 1) / 2, alpha);
+    double n = (double)count;
+    return normal_depth(n * (n + 1) / 4, n * (n + 1) * (2 * n + 1) / 24, alpha);
+}
+
+static const double *untied_rank_sum_tail(size_t x_count, size_t y_count) {
+    return x_count < y_count ? untied_tail(x_count, y_count) : untied_tail(y_count, x_count);
+}
+
+uint64_t rank_sum_depth(size_t x_count, size_t y_count, double alpha) {
+    if (rank_sum_least_p(x_count, y_count) > alpha) return 0;
+    if (x_count * y_count <= EXACT_PRODUCT)
+        return exact_depth(untied_rank_sum_tail(x_count, y_count), x_count * y_count, alpha);
+    double m = (double)x_count, n = (double)y_count;
+    return normal_depth(m * n / 2, m * n * (m + n + 1) / 12, alpha);
+}
+
+double signed_rank_p(const double *differences, size_t count) {
+    size_t down = 0, up = 0;
+    while (down < count && differences[down] < 0) down++;
+    for (up = down; up < count && differences[up] == 0;) up++;
+
+    // Walks outward from zero, a group of equal sizes at a time.
+    size_t ranks[EXACT_PAIRS], signs = 0;
+    double positive = 0, negative = 0, variance = 0;
+    while (down > 0 || up < count) {
+        size_t seen = up - down, ups = 0, downs = 0;
+        double size = fmin(down > 0 ? -differences[down - 1] : INFINITY,
+                           up < count ? differences[up] : INFINITY);
+        for (; down > 0 && -differences[down - 1] == size; down--) downs++;
+        for (; up < count && differences[up] == size; up++) ups++;
+        size_t rank = 2 * seen + ups + downs + 1;
+        positive += (double)ups * (double)rank;
+        negative += (double)downs * (double)rank;
+        variance += (double)(ups + downs) * (double)rank * (double)rank / 16;
+        for (size_t i = 0; i < ups + downs; i++, signs++)
+            if (signs < EXACT_PAIRS) ranks[signs] = rank;
+    }
+    if (count > EXACT_PAIRS)
+        return fmax(normal_p((positive - negative) / 4, variance), signed_rank_least_p(signs));
+    size_t statistic = (size_t)fmin(positive, negative);
+    return two_sided(signed_tail(ranks, signs, statistic), statistic);
+}
+
+double rank_sum_p(const double *x, size_t x_count, const double *y, size_t y_count) {
+    size_t product = x_count * y_count, group_count = 0, groups[EXACT_TIED_PRODUCT + 1];
+    uint64_t y_score = 0;
+    double tie_term = 0, all = (double)(x_count + y_count);
+    for (size_t i = 0, j = 0; i < x_count || j < y_count; group_count++) {
+        double value = fmin(i < x_count ? x[i] : INFINITY, j < y_count ? y[j] : INFINITY);
+        size_t x_before = i, y_before = j;
+        while (i < x_count && x[i] == value) i++;
+        while (j < y_count && y[j] == value) j++;
+        size_t size = i - x_before + j - y_before;
+        y_score += (j - y_before) * (x_before + i);
+        tie_term += (double)size * ((double)size * (double)size - 1);
+        if (group_count < COUNT_OF(groups)) groups[group_count] = size;
+    }
+    bool y_lower = y_score <= product;
+    size_t statistic = y_lower ? y_score : 2 * product - y_score;
+    if (tie_term == 0 && product <= EXACT_PRODUCT)
+        return fmin(2 * untied_rank_sum_tail(x_count, y_count)[statistic], 1);
+    if (product <= EXACT_TIED_PRODUCT)
+        return two_sided(rank_sum_tail(groups, y_lower ? y_count : x_count,
+                                       y_lower ? x_count : y_count, statistic),
+                         statistic);
+    double variance = (double)product / 12 * (all + 1 - tie_term / (all * (all - 1)));
+    return fmax(normal_p((double)(product - statistic) / 2, variance),
+                rank_sum_least_p(x_count, y_count));
+}
