@@ -1,11 +1,7 @@
-if(NOT TARGET gauntlet_render)
-    return()
-endif()
-
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(gauntlet ${sources})
 gauntlet_tool_code(gauntlet)
 target_compile_definitions(gauntlet PRIVATE GAUNTLET_VERSION="${PROJECT_VERSION}")
-target_link_libraries(gauntlet PRIVATE gauntlet_run gauntlet_render)
+target_link_libraries(gauntlet PRIVATE gauntlet_read gauntlet_run gauntlet_render)
 set_target_properties(gauntlet PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${GAUNTLET_BIN_DIR})
 install(TARGETS gauntlet DESTINATION bin COMPONENT tool)

@@ -4,8 +4,8 @@
 
 // Facts that change timings, and that hold still between runs on one machine.
 static const char *const telling_facts[] = {
-    FACT_KERNEL,   FACT_CPU,     FACT_LIBC,           FACT_HUGE_PAGES,
-    FACT_GOVERNOR, FACT_CMDLINE, FACT_VIRTUALISATION,
+    FACT_KERNEL,         FACT_CPU,       FACT_LIBC, FACT_HUGE_PAGES, FACT_GOVERNOR, FACT_CMDLINE,
+    FACT_VIRTUALISATION, "architecture", "cpus",
 };
 
 // What to call each source: its variant if it has just one, else its file.

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-enum role { ROLE_TIME, ROLE_PEAK_MEMORY, ROLE_DETAIL };
+enum role { ROLE_TIME, ROLE_PEAK_MEMORY, ROLE_PRESSURE, ROLE_DETAIL };
 
 static const struct built_in {
     const char *name, *title;
@@ -17,6 +17,10 @@ static const struct built_in {
     {"server-user", "server user time", ROLE_DETAIL},
     {"server-system", "server system time", ROLE_DETAIL},
     {"server-peak-rss", "server peak memory", ROLE_PEAK_MEMORY},
+    {"tree-peak", "peak memory of the group", ROLE_PRESSURE},
+    {"swap-peak", "peak swap", ROLE_PRESSURE},
+    {"refaults", "refaults", ROLE_PRESSURE},
+    {"stall", "stall time", ROLE_PRESSURE},
     {"server-idle-rss", "server idle memory", ROLE_DETAIL},
 };
 

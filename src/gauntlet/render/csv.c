@@ -36,11 +36,11 @@ static void put_series(struct buffer *out, const struct judgement *judgement,
     put_field(out, series->metric);
     put_field(out, series->unit);
     put_field(out, series->better == LOWER_IS_BETTER ? "lower" : "higher");
-    struct span span = span_of(series);
+    struct range range = range_of(series);
     put_number(out, (double)series->samples.count);
     put_number(out, series_median(series));
-    put_number(out, span.low);
-    put_number(out, span.high);
+    put_number(out, range.low);
+    put_number(out, range.high);
     const struct comparison *comparison =
         judgement_find(judgement, series->benchmark, series->variant, series->metric);
     if (comparison)

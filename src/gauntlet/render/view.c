@@ -16,11 +16,11 @@ struct figure format_ratio(double ratio) {
     return figure;
 }
 
-struct span span_of(const struct series *series) {
-    struct span span = {NAN, NAN};
+struct range range_of(const struct series *series) {
+    struct range range = {NAN, NAN};
     vector_each(sample, &series->samples)
-        span = (struct span){fmin(span.low, sample->value), fmax(span.high, sample->value)};
-    return span;
+        range = (struct range){fmin(range.low, sample->value), fmax(range.high, sample->value)};
+    return range;
 }
 
 enum tone verdict_tone(enum verdict verdict) {
@@ -196,12 +196,28 @@ static void add_gaps(remark_list *remarks, const struct judgement *judgement, bo
     free(lacking);
 }
 
+// The baseline's count for each benchmark: the others' differ little.
+static void add_allocations(remark_list *remarks, const struct judgement *judgement, bool all) {
+    enum { MOST_NAMED = 8 };
+    struct buffer text = {0};
+    size_t named = 0;
+    vector_each(proof, &judgement->result->proofs) {
+        if (proof->variant != judgement->baseline || (!all && named == MOST_NAMED)) continue;
+        buffer_printf(&text, named++ ? ", %s %s" : "%s made %s allocations", proof->benchmark,
+                      format_count((double)proof->allocations).text);
+    }
+    if (named == 0) return;
+    buffer_putc(&text, '.');
+    vector_push(remarks, (struct remark){REMARK_NOTE, NULL, buffer_take(&text), NULL});
+}
+
 remark_list remarks_of(const struct judgement *judgement, bool all) {
     remark_list remarks = {0};
     add_failures(&remarks, judgement->result);
     vector_each(warning, &judgement->warnings)
         add_remark(&remarks, REMARK_WARNING, warning->code, warning->text, NULL);
     add_gaps(&remarks, judgement, all);
+    add_allocations(&remarks, judgement, all);
     vector_each(note, &judgement->notes) add_remark(&remarks, REMARK_NOTE, NULL, *note, NULL);
     return remarks;
 }

@@ -54,7 +54,7 @@ enum tone gate_tone(enum gate_outcome outcome);
 enum tone verdict_tone(enum verdict verdict);
 struct figure format_ratio(double ratio); // "0.842"; "" for NAN
 
-struct span {
+struct range {
     double low, high; // NAN where there are no values
 };
-struct span span_of(const struct series *series);
+struct range range_of(const struct series *series);

@@ -20,13 +20,15 @@ id_list shown_metrics(const struct judgement *judgement, bool all_metrics) {
     bool *wanted = xcalloc(count, sizeof *wanted);
     vector_each(series, &result->series)
         wanted[judgement->leading_metric[(*series)->benchmark_id]] = true;
+    bool server = index_find(&result->metrics, "server-peak-rss") != NOT_FOUND;
     id_list metrics = {0};
     if (count) vector_push(&metrics, index_find(&result->metrics, judgement->main_metric));
     for (size_t id = 0; id < count; id++) {
         const char *metric = index_key(&result->metrics, id);
         vector_each(gate, &judgement->gates) wanted[id] |= text_equal(gate->metric, metric);
-        if (metric != judgement->main_metric &&
-            (all_metrics || wanted[id] || !metric_is_detail(metric)))
+        // With a server, the variant applies to it, and "peak-rss" is only its client's.
+        bool detail = metric_is_detail(metric) || (server && text_equal(metric, "peak-rss"));
+        if (metric != judgement->main_metric && (all_metrics || wanted[id] || !detail))
             vector_push(&metrics, id);
     }
     free(wanted);
@@ -304,12 +306,12 @@ static void add_figures_table(table_list *tables, const struct result *result, s
             continue;
         }
         double count = (double)series->samples.count;
-        struct span span = count > 1 ? span_of(series) : (struct span){NAN, NAN};
+        struct range range = count > 1 ? range_of(series) : (struct range){NAN, NAN};
         table_text(&table, series->benchmark);
         table_text(&table, index_count(&result->variants) > 1 ? series->variant : "");
         add_value(&table, series_median(series), series->unit);
-        add_value(&table, span.low, series->unit);
-        add_value(&table, span.high, series->unit);
+        add_value(&table, range.low, series->unit);
+        add_value(&table, range.high, series->unit);
         table_cell(&table, format_exact(count).text, count, TONE_QUIET);
     }
     finish(tables, &table);

@@ -20,6 +20,11 @@ static double rate_at(const struct judgement *judgement, size_t benchmark, size_
                         judgement->leading_metric[benchmark]);
     if (!series || series->samples.count == 0) return 0;
     double figure = isnan(series->total) ? series_median(series) : series->total;
+    // Where x11perf printed no total, the original takes its last line.
+    const struct sample *last = vector_last(&series->samples);
+    if (isnan(series->total) && series->one_process && text_equal(series->metric, "rate") &&
+        last->source == series->samples.items->source)
+        figure = last->value;
     if (series->better == HIGHER_IS_BETTER) return figure;
     return figure > 0 ? 1 / figure : 0;
 }
