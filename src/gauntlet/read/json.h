@@ -1,6 +1,6 @@
 // JSON, indexed where it lies. Jansson's own parser would not do for result files: its values have
 // no line to name in a message, it refuses the NaN that Google Benchmark writes, and a hash table
-// for each object costs several times the file's size in memory. Jansson decodes the escapes.
+// for each object is too dear at a million samples. Jansson decodes the escapes.
 //
 // Also accepted: Infinity, a trailing comma, // comments, and a mail's quoting between values.
 #pragma once

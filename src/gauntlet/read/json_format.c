@@ -39,7 +39,7 @@ static char *find_start(struct reader *reader) {
 static bool find_results(struct reader *reader, json_values *values) {
     json_values next = {0};
     size_t stranger = 0;
-    bool ok = true;
+    bool ok = true, from_go_test = false;
     while (ok && lines_next(&reader->lines)) {
         char *start = find_start(reader);
         if (!start) continue;
@@ -48,6 +48,9 @@ static bool find_results(struct reader *reader, json_values *values) {
         if (!ok) break;
         if (!reader_for(next.items)) {
             stranger = stranger ? stranger : next.items->line;
+            if (json_text(next.items, "Action")) from_go_test = true;
+            // A line of many small objects must not be scanned once for each.
+            lines_next(&reader->lines);
         } else if (values->count) {
             ok = reader_error_at(reader, next.items->line,
                                  "a second set of results begins here; put each in its own file");
@@ -58,6 +61,9 @@ static bool find_results(struct reader *reader, json_values *values) {
     }
     vector_free(&next);
     if (!ok || values->count) return ok;
+    if (from_go_test)
+        return reader_error_at(reader, stranger,
+                               "these are the events of go test; run it without -json");
     return reader_error_at(reader, stranger,
                            "not the JSON of gauntlet, hyperfine or Google Benchmark: expected an "
                            "object with \"format\": \"gauntlet\", \"results\" or \"benchmarks\"");

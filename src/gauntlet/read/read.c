@@ -50,7 +50,8 @@ static const struct format *sniff(struct reader *reader) {
         enum claim claim;
         const struct format *format = claimant(lines, &claim);
         if (claim == CLAIM_SURE) {
-            warn_of_other_formats(reader, format);
+            // JSON's strings may quote any program's output.
+            if (format != &json_format) warn_of_other_formats(reader, format);
             return format;
         }
         if (!likely) likely = format;

@@ -174,19 +174,19 @@ static string_list assign_runs(struct log *log) {
     struct index known = {0};
     VECTOR(size_t) known_runs = {0};
     size_t *latest = xcalloc(index_count(&log->hosts), sizeof *latest);
-    struct block *block = log->blocks.items, *end = block + log->blocks.count;
+    const struct block *blocks = log->blocks.items;
+    size_t first = 0, end = 0;
     for (size_t i = 0; i < log->sections.count; i++) {
         struct section *section = &log->sections.items[i];
         size_t named = section->heading ? index_find(&known, section->heading) : NOT_FOUND;
         size_t run = named < known_runs.count ? known_runs.items[named]
                      : section->is_side       ? headings.count
                                               : latest[section->host];
-        struct block *first = block;
-        for (; block < end && block->section == i; block++) {
-            size_t next = log->tests.items[block->test].next_run;
+        for (; end < log->blocks.count && blocks[end].section == i; end++) {
+            size_t next = log->tests.items[blocks[end].test].next_run;
             if (next > run) run = section->heading ? headings.count : next;
         }
-        for (; first < block; first++) log->tests.items[first->test].next_run = run + 1;
+        for (; first < end; first++) log->tests.items[blocks[first].test].next_run = run + 1;
         section->run = latest[section->host] = run;
         if (run < headings.count) continue;
         vector_push(&headings, section->heading ? xstrdup(section->heading) : NULL);
