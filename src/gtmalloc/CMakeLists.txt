@@ -5,7 +5,7 @@ set(core_sources
     pages/frontier.c pages/map.c pages/pages.c pages/retention.c pages/runs.c pages/space.c
     arena/arena.c arena/block.c arena/buffer.c arena/direct.c arena/fit.c arena/large.c
     arena/medium.c arena/slab.c arena/walk.c
-    thread/cache.c thread/thread.c
+    thread/cache.c thread/medium_cache.c thread/thread.c
     alloc/alloc.c alloc/background.c alloc/foreign.c alloc/reclaim.c alloc/resize.c alloc/samples.c
     api/control.c api/heap.c api/malloc.c api/options.c api/pool.c api/process.c api/profile.c
     api/stats.c api/stats_print.c)

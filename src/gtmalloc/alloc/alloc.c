@@ -31,8 +31,8 @@ static void *try_once(size_t size, size_t alignment, bool zero, bool sampled) {
     /* A sample needs a header to be marked in, so that free's fast path need not look for it. */
     if (sampled || (!size_class && (size > MEDIUM_MAX || alignment > MIN_ALIGNMENT)))
         return block_alloc_fitted(cache->arena, size, alignment, zero);
-    void *block =
-        size_class ? cache_alloc_small(cache, size_class) : cache_alloc_medium(cache, size);
+    void *block = size_class ? cache_alloc_small(cache, size_class)
+                             : medium_cache_alloc(&cache->medium, cache->arena, size);
     return block && zero ? memset(block, 0, size) : block;
 }
 
@@ -52,10 +52,13 @@ static NOINLINE void *alloc_general(size_t size, size_t alignment, bool zero) {
     return block;
 }
 
-/* Under the profile every allocation comes here, and most get no further than this. */
+/* A cached block that the fast path passed over: a medium one, or any under the profile. */
 ALWAYS_INLINE void *alloc_unsampled(size_t size) {
     struct cache *cache = thread_cache;
-    if (size > SMALL_MAX || !cache->stacks[class_of(size)].top || !samples_skip(size)) return NULL;
+    if (size > SMALL_MAX)
+        return size <= MEDIUM_MAX && !samples_are_on() ? medium_cache_take(&cache->medium, size)
+                                                       : NULL;
+    if (!cache->stacks[class_of(size)].top || !samples_skip(size)) return NULL;
     return alloc_from_stack(cache, size);
 }
 
@@ -105,7 +108,7 @@ static void free_small(void *block, size_t size_class) {
 static void free_medium(void *block) {
     uint32_t state = chunk_of(block)->state;
     if (likely(state == CHUNK_LIVE && thread_has_cache())) {
-        cache_free_medium(thread_cache, block);
+        medium_cache_free(&thread_cache->medium, block);
         return;
     }
     if (!chunk_is_live(chunk_of(block))) die_not_a_block(block);

@@ -35,7 +35,7 @@ static bool add_arena(struct arena *arena, void *context) {
 static void add_cache(struct cache *cache, void *context) {
     gt_class_statistics *rows = context;
     for (size_t i = 0; i < LAST_CLASS; i++) rows[i].cached += cache_class_bytes(cache, i + 1);
-    rows[MEDIUM_ROW].cached += load_relaxed(&cache->medium_bytes);
+    rows[MEDIUM_ROW].cached += load_relaxed(&cache->medium.bytes);
 }
 
 /* Arenas may peak at different times, so the sum of their peaks is only a bound. So is `most`. */

@@ -10,22 +10,24 @@ static size_t distance(const void *from, const void *to) {
     return (size_t)((const char *)to - (const char *)from);
 }
 
-/* Writes no link, so it serves for fences too. */
-static struct chunk *new_header(void *address, size_t bytes, bool starts_region) {
+/* A fence, until it is given a size. */
+static struct chunk *new_header(void *address, bool starts_region) {
     struct chunk *chunk = address;
-    chunk->grains = grains_in(bytes);
-    chunk->free_before = 0;
+    chunk->grains = chunk->free_before = 0;
     chunk->state = CHUNK_DEAD;
     chunk->is_free = false;
     chunk->starts_region = starts_region;
     return chunk;
 }
 
-ALWAYS_INLINE void enlist(struct fit *fit, struct chunk *chunk) {
+/* The size is passed in because reading back a header that was only just written would wait for
+ * its cache line. */
+ALWAYS_INLINE void enlist(struct fit *fit, struct chunk *chunk, size_t bytes) {
+    chunk->grains = grains_in(bytes);
     chunk->is_free = true;
-    chunk_next(chunk)->free_before = chunk->grains;
-    fit->free_bytes += chunk_bytes(chunk);
-    bins_insert(&fit->bins, &chunk->link, chunk->grains);
+    chunk_at((char *)chunk + bytes)->free_before = grains_in(bytes);
+    fit->free_bytes += bytes;
+    bins_insert(&fit->bins, &chunk->link, grains_in(bytes));
 }
 
 /* Leaves the next chunk's `free_before` to the caller. */
@@ -45,7 +47,7 @@ ALWAYS_INLINE void shorten(struct fit *fit, struct chunk *chunk, size_t bytes) {
         return;
     }
     chunk->grains = grains_in(bytes);
-    enlist(fit, new_header(chunk_next(chunk), spare, false));
+    enlist(fit, new_header((char *)chunk + bytes, false), spare);
 }
 
 ALWAYS_INLINE void absorb_next_if_free(struct fit *fit, struct chunk *chunk) {
@@ -55,7 +57,7 @@ ALWAYS_INLINE void absorb_next_if_free(struct fit *fit, struct chunk *chunk) {
     chunk->grains += next->grains;
 }
 
-struct chunk *fit_free(struct fit *fit, struct chunk *chunk) {
+void fit_free(struct fit *fit, struct chunk *chunk) {
     chunk->state = CHUNK_DEAD;
     absorb_next_if_free(fit, chunk);
     if (chunk->free_before) {
@@ -64,13 +66,12 @@ struct chunk *fit_free(struct fit *fit, struct chunk *chunk) {
         before->grains += chunk->grains;
         chunk = before;
     }
-    enlist(fit, chunk);
-    return chunk;
+    enlist(fit, chunk, chunk_bytes(chunk));
 }
 
 void fit_add_region(struct fit *fit, char *start, size_t bytes, bool joins_previous) {
-    new_header(start + bytes - CHUNK_HEADER, 0, false);
-    struct chunk *chunk = joins_previous ? chunk_of(start) : new_header(start, 0, true);
+    new_header(start + bytes - CHUNK_HEADER, false);
+    struct chunk *chunk = joins_previous ? chunk_of(start) : new_header(start, true);
     chunk->grains = grains_in(joins_previous ? bytes : bytes - CHUNK_HEADER);
     fit_free(fit, chunk);
 }
@@ -87,9 +88,9 @@ static struct chunk *skip_to_alignment(struct fit *fit, struct chunk *chunk, siz
     size_t gap = distance(chunk_block(chunk), align_up(chunk_block(chunk), alignment));
     if (!gap) return chunk;
     if (gap < CHUNK_MIN) gap += alignment;
-    struct chunk *aligned = new_header((char *)chunk + gap, chunk_bytes(chunk) - gap, false);
-    chunk->grains = grains_in(gap);
-    enlist(fit, chunk);
+    struct chunk *aligned = new_header((char *)chunk + gap, false);
+    aligned->grains = chunk->grains - grains_in(gap);
+    enlist(fit, chunk, gap);
     return aligned;
 }
 
@@ -132,15 +133,14 @@ size_t fit_cut_out(struct fit *fit, struct chunk *chunk, size_t step, char **sta
     if (from >= to) return 0;
     delist(fit, chunk);
     if (!chunk->starts_region) {
-        struct chunk *fence = new_header(from - CHUNK_HEADER, 0, false);
-        chunk->grains = grains_in(distance(chunk, fence));
-        if (fence != chunk) enlist(fit, chunk);
+        struct chunk *fence = new_header(from - CHUNK_HEADER, false);
+        if (fence != chunk) enlist(fit, chunk, distance(chunk, fence));
     }
     if (to == (char *)next) {
         next->free_before = 0;
         next->starts_region = true;
     } else if (!chunk_is_fence(next)) {
-        enlist(fit, new_header(to, distance(to, next), true));
+        enlist(fit, new_header(to, true), distance(to, next));
     }
     *start = from;
     return distance(from, to);

@@ -10,7 +10,8 @@
 #define DENSE_BELOW (32 * KIB)
 /* Shorter free chunks stay: they are the gaps that later requests fill. */
 #define RETURN_FROM (192 * KIB)
-#define FREE_SHARE 8
+/* An arena keeps free memory up to 1/n of what it has out, plus an allowance that it learns. */
+#define FREE_SHARE 16
 #define ALLOWANCE_MOST (2 * MIB)
 
 static void enrol_units(struct arena *arena, struct range range, bool starts_region) {
@@ -67,9 +68,10 @@ ALWAYS_INLINE void *hand_out(struct arena *arena, struct chunk *chunk) {
     return chunk_block(chunk);
 }
 
-void *medium_alloc_without_growing(struct arena *arena, size_t size) {
+void *medium_alloc_without_growing(struct arena *arena, size_t size, size_t *out_bytes) {
     lock_acquire(&arena->lock);
     void *block = hand_out(arena, fit_alloc(&arena->fit, size, MIN_ALIGNMENT));
+    *out_bytes = arena->medium_tally.bytes;
     lock_release(&arena->lock);
     return block;
 }
@@ -87,15 +89,19 @@ void *medium_alloc(struct arena *arena, size_t size, size_t alignment) {
 }
 
 static bool has_too_much_free(const struct arena *arena) {
-    return arena->fit.free_bytes > arena->medium_allowance + arena->medium_tally.bytes / FREE_SHARE;
+    return arena->fit.free_bytes >
+           RETURN_FROM + arena->medium_allowance + arena->medium_tally.bytes / FREE_SHARE;
 }
 
 void medium_free(void *block) {
     struct arena *arena = arena_lock_owner(map_span(block));
     arena_count_back(arena, &arena->medium_tally, chunk_usable(chunk_of(block)));
-    struct chunk *merged = fit_free(&arena->fit, chunk_of(block));
-    if (unlikely(chunk_bytes(merged) >= RETURN_FROM) && has_too_much_free(arena))
-        return_units(arena, merged);
+    fit_free(&arena->fit, chunk_of(block));
+    while (unlikely(has_too_much_free(arena))) {
+        struct chunk *largest = chunk_of(bins_largest(&arena->fit.bins));
+        if (chunk_bytes(largest) < RETURN_FROM) break;
+        return_units(arena, largest);
+    }
     lock_release(&arena->lock);
 }
 

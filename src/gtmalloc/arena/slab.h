@@ -1,16 +1,9 @@
 /* Small blocks: each unit holds one class, and has a free list of its own, so that blocks allocated
- * together lie together. Free blocks are linked through their first word. */
+ * together lie together. */
 #pragma once
 
 #include "arena/arena.h"
-
-static inline void *chain_next(const void *block) {
-    return *(void *const *)block;
-}
-
-static inline void chain_link(void *block, void *next) {
-    *(void **)block = next;
-}
+#include "arena/chain.h"
 
 /* Sets *chain to some free blocks of one slab, and returns how many: 0 when out of memory. */
 size_t slab_take_chain(struct arena *arena, size_t size_class, void **chain);

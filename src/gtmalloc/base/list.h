@@ -13,10 +13,10 @@ static inline void list_append(struct link **list, struct link *link) {
         *list = link->next = link->prev = link;
         return;
     }
+    struct link *last = first->prev;
     link->next = first;
-    link->prev = first->prev;
-    first->prev->next = link;
-    first->prev = link;
+    link->prev = last;
+    last->next = first->prev = link;
 }
 
 static inline void list_push(struct link **list, struct link *link) {

@@ -4,9 +4,7 @@
 #include "pages/space.h"
 
 /* A partly used huge page wastes 1 MiB on average, which a smaller heap would notice. */
-#define HUGE_FROM (16 * MIB)
-/* Before that, pages are faulted in this many at a time. */
-#define POPULATE_STEP (128 * KIB)
+#define HUGE_FROM (12 * MIB)
 
 enum { EARLY_STRETCHES = 16 };
 
@@ -14,7 +12,7 @@ static _Atomic bool huge_pages_off; /* A setting: it orders nothing. */
 
 static struct {
     struct range rest;
-    char *resident_end; /* Within `rest`. */
+    bool is_huge;
     size_t handed_out;
     char *early[EARLY_STRETCHES]; /* Stretches of small pages, to collapse once the heap is big. */
     size_t early_count;
@@ -29,15 +27,12 @@ bool frontier_huge_pages_allowed(void) {
 }
 
 size_t frontier_resident(void) {
-    return (size_t)(frontier.resident_end - frontier.rest.start);
+    return frontier.is_huge ? frontier.rest.bytes : 0;
 }
 
 void frontier_retire(void) {
-    size_t resident = frontier_resident(), untouched = frontier.rest.bytes - resident;
-    if (resident) runs_add(RUN_DIRTY, (struct range){frontier.rest.start, resident});
-    if (untouched) runs_add(RUN_CLEAN, (struct range){frontier.resident_end, untouched});
+    if (frontier.rest.bytes) runs_add(frontier.is_huge ? RUN_DIRTY : RUN_CLEAN, frontier.rest);
     frontier.rest = (struct range){0};
-    frontier.resident_end = NULL;
 }
 
 static char *claim_stretch(size_t in_use) {
@@ -95,7 +90,7 @@ static bool advance(size_t in_use, struct lock *pool_lock) {
     }
     frontier_retire();
     frontier.rest = (struct range){stretch, HUGE_PAGE};
-    frontier.resident_end = huge ? stretch + HUGE_PAGE : stretch;
+    frontier.is_huge = huge;
     return true;
 }
 
@@ -104,10 +99,5 @@ struct range frontier_take(size_t least, size_t most, size_t in_use, struct lock
     struct range taken = {frontier.rest.start, min_size(most, frontier.rest.bytes)};
     frontier.rest = (struct range){range_end(taken), frontier.rest.bytes - taken.bytes};
     frontier.handed_out += taken.bytes;
-    if (frontier.resident_end < range_end(taken)) {
-        char *from = frontier.resident_end;
-        frontier.resident_end = align_up(range_end(taken), POPULATE_STEP);
-        os_populate(from, (size_t)(frontier.resident_end - from));
-    }
     return taken;
 }

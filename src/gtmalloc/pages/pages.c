@@ -60,7 +60,8 @@ static void keep_within_budget(void) {
     pool.stuck = min_size(pool.stuck, dirty);
     if (dirty > RETENTION_BASE + pool.stuck) {
         retention_fade(&pool.retention, os_milliseconds());
-        size_t budget = retention_budget(&pool.retention, pool.totals.in_use);
+        size_t budget =
+            retention_budget(&pool.retention, pool.totals.in_use, pool.totals.peak_in_use);
         /* Going a little further makes each call worth its cost. */
         if (dirty > budget + pool.stuck) {
             size_t released = release_down_to(budget - HUGE_PAGE);

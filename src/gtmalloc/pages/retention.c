@@ -2,9 +2,10 @@
 
 enum { HALF_LIFE_MS = 2000 };
 
-/* With no thread of our own, what is kept when a program falls idle stays. Beyond this much, it is
- * therefore bounded by what the program still uses. */
-#define LEARNED_WHEN_EMPTY (44 * MIB)
+/* With no thread of our own, what is kept when a program falls idle stays. So little more is kept
+ * than the program still uses, unless it has emptied and refilled its whole heap repeatedly. */
+#define LEARNED_WHEN_EMPTY (6 * MIB)
+#define LEARNED_WHEN_CYCLING (44 * MIB)
 
 void retention_fade(struct retention *retention, uint64_t now_ms) {
     uint64_t halvings = (now_ms - retention->faded_at) / HALF_LIFE_MS;
@@ -22,8 +23,9 @@ void retention_note_fresh(struct retention *retention, size_t bytes) {
     retention->regret += needed_again;
 }
 
-size_t retention_budget(const struct retention *retention, size_t in_use) {
-    return RETENTION_BASE + min_size(retention->regret, LEARNED_WHEN_EMPTY + in_use);
+size_t retention_budget(const struct retention *retention, size_t in_use, size_t peak_in_use) {
+    size_t allowed = retention->regret > peak_in_use ? LEARNED_WHEN_CYCLING : LEARNED_WHEN_EMPTY;
+    return RETENTION_BASE + min_size(retention->regret, allowed + in_use);
 }
 
 /* Cached pages that fit no request should not raise the peak. But large blocks that are replaced

@@ -19,7 +19,7 @@ void retention_fade(struct retention *retention, uint64_t now_ms);
 void retention_note_fresh(struct retention *retention, size_t bytes);
 
 /* The most to keep after a free. */
-size_t retention_budget(const struct retention *retention, size_t in_use);
+size_t retention_budget(const struct retention *retention, size_t in_use, size_t peak_in_use);
 
 /* The most that may be in use and kept together, after the heap has taken fresh pages. */
 size_t retention_ceiling(const struct retention *retention, size_t peak_in_use);

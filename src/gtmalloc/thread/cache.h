@@ -7,6 +7,7 @@
 #pragma once
 
 #include "arena/slab.h"
+#include "thread/medium_cache.h"
 
 /* It holds `limit - room` blocks. A stack with no blocks and no room sends every call to the slow
  * path: that is how kinds that are no class, and threads with no cache, need no test of their own.
@@ -20,20 +21,13 @@ struct stack {
 };
 _Static_assert(sizeof(struct stack) == CLASS_STEP, "a rounded size is its stack's offset");
 
-enum {
-    MEDIUM_BUCKET_BITS = 3, /* Buckets in each doubling of size, as a power of two. */
-    MEDIUM_BUCKETS = (7 << MEDIUM_BUCKET_BITS) + 2,
-};
-_Static_assert(MEDIUM_MAX == SMALL_MAX << 7, "the buckets cover seven doublings");
-
 struct cache {
     struct stack stacks[KIND_COUNT];
     /* SMALL_MAX, or 0 while each allocation must be looked at: for the profile. Other threads set
      * it; a stale value only delays the first sample. */
     _Atomic size_t fast_max;
     struct arena *arena;
-    _Atomic size_t medium_bytes;
-    void *medium[MEDIUM_BUCKETS];
+    struct medium_cache medium;
 };
 
 ALWAYS_INLINE void *stack_pop(struct stack *stack) {
@@ -56,9 +50,6 @@ void cache_reset(struct cache *cache);
 void *cache_alloc_small(struct cache *cache, size_t size_class);
 /* Pushes a block, first making room if need be. */
 void cache_free_small(struct cache *cache, size_t size_class, void *block);
-
-void *cache_alloc_medium(struct cache *cache, size_t size);
-void cache_free_medium(struct cache *cache, void *block);
 
 /* Gives every block back to its arena. */
 void cache_flush(struct cache *cache);

@@ -1,0 +1,54 @@
+/* A thread's few freed medium blocks, in stacks by size, bounded in bytes.
+ *
+ * It starts just large enough for a buffer that is freed and allocated again. A thread that
+ * replaces its medium blocks many times over earns a larger one, and then also makes the blocks of
+ * a bucket alike, so that any of them serves any request. A run of frees takes all that back.
+ */
+#pragma once
+
+#include "arena/arena.h"
+#include "arena/chain.h"
+
+enum {
+    MEDIUM_BUCKET_BITS = 3, /* Buckets in each doubling of size, as a power of two. */
+    MEDIUM_BUCKETS = 7 << MEDIUM_BUCKET_BITS,
+};
+_Static_assert(MEDIUM_MAX == SMALL_MAX << 7, "the buckets cover seven doublings");
+
+/* Zeroed memory is an empty one. */
+struct medium_cache {
+    _Atomic size_t bytes; /* Statistics read it from other threads. */
+    size_t earned;        /* Added to the base budget. */
+    uint32_t overflows;   /* Since the last allocation that missed. */
+    uint32_t next_victim;
+    void *tops[MEDIUM_BUCKETS];
+    uint32_t largest_asked[MEDIUM_BUCKETS];
+};
+
+/* `size` is above SMALL_MAX. */
+static inline size_t medium_bucket_of(size_t size) {
+    unsigned shift = log2_floor(size - 1) - MEDIUM_BUCKET_BITS;
+    size_t first = (size_t)(log2_floor(SMALL_MAX) - MEDIUM_BUCKET_BITS + 1) << MEDIUM_BUCKET_BITS;
+    return ((size_t)shift << MEDIUM_BUCKET_BITS) + ((size - 1) >> shift) - first;
+}
+
+ALWAYS_INLINE void *medium_cache_pop(struct medium_cache *cache, size_t bucket) {
+    void *block = cache->tops[bucket];
+    cache->tops[bucket] = chain_next(block);
+    store_relaxed(&cache->bytes, load_relaxed(&cache->bytes) - chunk_usable(chunk_of(block)));
+    chunk_of(block)->state = CHUNK_LIVE;
+    return block;
+}
+
+/* A cached block for a medium size, or NULL. */
+ALWAYS_INLINE void *medium_cache_take(struct medium_cache *cache, size_t size) {
+    size_t bucket = medium_bucket_of(size);
+    void *block = cache->tops[bucket];
+    return block && chunk_usable(chunk_of(block)) >= size ? medium_cache_pop(cache, bucket) : NULL;
+}
+
+/* From the cache or else the arena; NULL when out of memory. */
+void *medium_cache_alloc(struct medium_cache *cache, struct arena *arena, size_t size);
+void medium_cache_free(struct medium_cache *cache, void *block);
+void medium_cache_flush(struct medium_cache *cache);
+bool medium_cache_is_sound(struct medium_cache *cache);
