@@ -14,7 +14,7 @@ enum { NEWEST_VERSION = 1 };
 static const char known_keys[] =
     "format version generator invocation seed label environment sources variants commands baseline "
     "main_metric margin controls series failures proofs notes conclusion comparisons overall "
-    "unmatched environment_differences gate warnings";
+    "unmatched environment_differences gate warnings memory_curves";
 
 struct own_file {
     struct reader *reader;

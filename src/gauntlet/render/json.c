@@ -1,5 +1,6 @@
 // The result file. docs/result-format.md defines each key; once released, a key keeps its meaning.
 #include "base/text.h"
+#include "render/curves.h"
 #include "render/formats.h"
 #include "render/json_writer.h"
 #include "render/view.h"
@@ -259,6 +260,7 @@ void render_json(struct buffer *out, const struct judgement *judgement) {
     write_setup(&json, judgement);
     write_runs(&json, result);
     write_findings(&json, judgement);
+    write_curves(&json, judgement);
     write_contrasts(&json, judgement);
     write_cautions(&json, judgement);
     for (size_t i = 0; i < facts_count(&result->extras); i++)

@@ -2,6 +2,7 @@
 // figures and then, for each variant, a row for each benchmark.
 #include "base/text.h"
 #include "model/metric.h"
+#include "render/curves.h"
 #include "render/view.h"
 
 #include <math.h>
@@ -331,6 +332,7 @@ table_list result_tables(const struct judgement *judgement, struct extent extent
         else
             add_figures_table(&tables, result, *metric, extent.all_rows);
     }
+    add_curve_tables(&tables, judgement);
     vector_free(&metrics);
     return tables;
 }
