@@ -59,7 +59,7 @@ void tap_count_allocation(void) {
 }
 
 void tap_count_live(int64_t change) {
-    int64_t now = live += change;
+    int64_t now = atomic_fetch_add(&live, change) + change;
     if (file && change > 0 && now > 0) raise_to(&file->peak_live, (uint64_t)now);
 }
 

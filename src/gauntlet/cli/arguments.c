@@ -92,7 +92,8 @@ void arguments_free(struct arguments *arguments) {
 
 const char *option_value(const struct arguments *arguments, enum option_id id) {
     const char *value = NULL;
-    vector_each(option, &arguments->options) if (option->id == id) value = option->value;
+    vector_each(option, &arguments->options)
+        if (option->id == id) value = option->value;
     return value;
 }
 

@@ -3,11 +3,12 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "judge/curve.h"
 #include "run/site.h"
 
 #include <unistd.h>
 
-enum { MOST_RUNS = 10000000, LEAST_MEMORY = 512 * 1024 };
+enum { MOST_RUNS = 10000000 };
 
 static const char *shell_of(const struct arguments *arguments) {
     const char *shell = option_value(arguments, OPTION_SHELL);
@@ -185,10 +186,11 @@ static bool add_limit(struct limit_plan *limits, const char *text, struct error 
     bool unlimited = text_equal(text, "max");
     uint64_t bytes = 0;
     if (!unlimited && !parse_size(text, &bytes, error)) return false;
-    if (!unlimited && bytes < LEAST_MEMORY)
+    if (!unlimited && bytes < LEAST_MEMORY_LIMIT)
         return error_set(error, "no program can start in %s; write a size such as 16M",
                          format_size((double)bytes).text);
-    vector_each(size, &limits->sizes) if (size->bytes == bytes) return true;
+    vector_each(size, &limits->sizes)
+        if (size->bytes == bytes) return true;
     vector_push(&limits->sizes, (struct memory_limit){unlimited ? NULL : xstrdup(text), bytes});
     return true;
 }

@@ -23,7 +23,7 @@ static bool check_selected(const struct racing *racing, const char *name, struct
     regex_t pattern;
     if (!only) return true;
     if (!pattern_compile(&pattern, only, error)) return option_blame(OPTION_ONLY, error);
-    bool selected = pattern_search(&pattern, (struct span){name, strlen(name)}, NULL);
+    bool selected = pattern_search(&pattern, (struct slice){name, strlen(name)}, NULL);
     regfree(&pattern);
     return selected || error_set(error, "--only %s leaves out the one benchmark, %s", only, name);
 }

@@ -63,7 +63,8 @@ static bool read_build_names(const struct arguments *arguments, const command_li
     if (names->count > builds->count)
         return error_set(error, "there are %zu names from -n, for %zu %s", names->count,
                          builds->count, builds->count == 1 ? "command" : "commands");
-    vector_each(name, names) if (!**name) return error_set(error, "a name from -n is empty");
+    vector_each(name, names)
+        if (!**name) return error_set(error, "a name from -n is empty");
     while (builds->count > 1 && names->count < builds->count) {
         char *name = name_of_build(builds, names->count);
         vector_push(names, name);
@@ -120,7 +121,7 @@ static const char *assignment_for(const struct variant_plan *variant, const char
     const char *name = variant->name, *allocator = variant->allocator.name;
     size_t whole = strlen(name), own = strlen(allocator);
     bool has_build = whole > own && name[whole - own - 1] == '/';
-    const struct span parts[] = {
+    const struct slice parts[] = {
         {name, whole}, {allocator, own}, {name, has_build ? whole - own - 1 : whole}};
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         if (strncmp(setting, parts[i].data, parts[i].size) != 0 || setting[parts[i].size] != ':')

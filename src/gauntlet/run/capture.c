@@ -30,7 +30,7 @@ void capture_map(struct capture *capture) {
     size_t size = capture_size(capture);
     void *data = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, capture->fd, 0) : MAP_FAILED;
     capture_close(capture);
-    if (data != MAP_FAILED) capture->text = (struct span){data, size};
+    if (data != MAP_FAILED) capture->text = (struct slice){data, size};
 }
 
 void capture_read(const struct capture *capture, size_t offset, struct buffer *into) {

@@ -9,7 +9,7 @@
 struct capture {
     bool is_open;
     int fd;
-    struct span text; // set by capture_map
+    struct slice text; // set by capture_map
 };
 
 bool capture_open(struct capture *capture, struct site *site, struct error *error);

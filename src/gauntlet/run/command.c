@@ -120,7 +120,8 @@ char *command_program(const struct command *command) {
 
 bool command_mentions(const struct command *command, const char *placeholder) {
     if (!command) return false;
-    vector_each(word, &command->words) if (strstr(*word, placeholder)) return true;
+    vector_each(word, &command->words)
+        if (strstr(*word, placeholder)) return true;
     return false;
 }
 

@@ -9,8 +9,8 @@
 #include <sys/auxv.h>
 
 // Reads lines such as "\tlibjemalloc.so.2 => /usr/lib/libjemalloc.so.2 (0x...)", in load order.
-static bool first_malloc_is_not_libc(struct span listing) {
-    for (struct span line; span_next_line(&listing, &line);) {
+static bool first_malloc_is_not_libc(struct slice listing) {
+    for (struct slice line; slice_next_line(&listing, &line);) {
         const char *start = memchr(line.data, '/', line.size);
         const char *end = memrchr(line.data, '(', line.size);
         if (!start || !end || end <= start) continue;

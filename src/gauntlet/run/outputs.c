@@ -7,32 +7,32 @@ enum { SUSPECTS_OF_A_VARIANT = 4, QUOTE_BYTES = 56, QUOTE_LEAD = 24 };
 // Walks the lines that are not ignored.
 struct cursor {
     const pattern_list *ignored;
-    struct span rest;
+    struct slice rest;
     size_t number; // of the line last given, counting ignored ones
 };
 
-static struct cursor cursor_at(const struct outputs *outputs, struct span text) {
+static struct cursor cursor_at(const struct outputs *outputs, struct slice text) {
     return (struct cursor){.ignored = &outputs->ignored, .rest = text};
 }
 
 // The line has no data at the end.
-static struct span next_line(struct cursor *cursor) {
-    for (struct span line; span_next_line(&cursor->rest, &line);) {
+static struct slice next_line(struct cursor *cursor) {
+    for (struct slice line; slice_next_line(&cursor->rest, &line);) {
         cursor->number++;
         bool ignored = false;
         vector_each(pattern, cursor->ignored) ignored |= pattern_search(pattern, line, NULL);
         if (!ignored) return line;
     }
-    return (struct span){0};
+    return (struct slice){0};
 }
 
-static size_t count_lines(const struct outputs *outputs, struct span text) {
+static size_t count_lines(const struct outputs *outputs, struct slice text) {
     size_t count = 0;
     for (struct cursor cursor = cursor_at(outputs, text); next_line(&cursor).data;) count++;
     return count;
 }
 
-static bool span_equal(struct span a, struct span b) {
+static bool slice_equal(struct slice a, struct slice b) {
     return a.size == b.size && (!a.size || memcmp(a.data, b.data, a.size) == 0);
 }
 
@@ -43,7 +43,7 @@ struct pairing {
     struct difference last;
 };
 
-static struct pairing pair_from(const struct outputs *outputs, struct span other,
+static struct pairing pair_from(const struct outputs *outputs, struct slice other,
                                 size_t skip_reference, size_t skip_other) {
     struct pairing pairing = {.reference = cursor_at(outputs, outputs->reference.text),
                               .other = cursor_at(outputs, other),
@@ -53,7 +53,7 @@ static struct pairing pair_from(const struct outputs *outputs, struct span other
     return pairing;
 }
 
-static struct pairing pair_last(const struct outputs *outputs, struct span other, size_t count) {
+static struct pairing pair_last(const struct outputs *outputs, struct slice other, size_t count) {
     size_t lines = count_lines(outputs, other);
     return pair_from(outputs, other, outputs->lines - count, lines > count ? lines - count : 0);
 }
@@ -62,8 +62,8 @@ static struct pairing pair_last(const struct outputs *outputs, struct span other
 static bool next_difference(const struct outputs *outputs, struct pairing *pairing, size_t end) {
     while (pairing->index < end) {
         size_t index = pairing->index++;
-        struct span expected = next_line(&pairing->reference), found = next_line(&pairing->other);
-        if (span_equal(expected, found) || (expected.data && found.data && outputs->varies[index]))
+        struct slice expected = next_line(&pairing->reference), found = next_line(&pairing->other);
+        if (slice_equal(expected, found) || (expected.data && found.data && outputs->varies[index]))
             continue;
         pairing->last = (struct difference){
             .line = pairing->other.number + !found.data, .expected = expected, .found = found};
@@ -72,13 +72,23 @@ static bool next_difference(const struct outputs *outputs, struct pairing *pairi
     return false;
 }
 
-static bool find_difference(const struct outputs *outputs, struct span text,
+static size_t smaller(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+// How many lines to match up from the start.
+static size_t lines_from_start(const struct outputs *outputs, struct slice text) {
+    if (!outputs->shifts) return outputs->lines + 1; // to catch an output that goes on
+    // A faster variant may print fewer lines of progress than the baseline ever did.
+    size_t lines = count_lines(outputs, text);
+    return smaller(outputs->head, lines > outputs->tail ? lines - outputs->tail : !lines);
+}
+
+static bool find_difference(const struct outputs *outputs, struct slice text,
                             struct difference *difference) {
-    if (span_equal(text, outputs->reference.text)) return false;
+    if (slice_equal(text, outputs->reference.text)) return false;
     struct pairing pairing = pair_from(outputs, text, 0, 0);
-    // One past the reference's end, to catch an output that goes on.
-    bool found =
-        next_difference(outputs, &pairing, outputs->shifts ? outputs->head : outputs->lines + 1);
+    bool found = next_difference(outputs, &pairing, lines_from_start(outputs, text));
     if (!found && outputs->shifts) {
         pairing = pair_last(outputs, text, outputs->tail);
         found = next_difference(outputs, &pairing, outputs->lines);
@@ -87,12 +97,8 @@ static bool find_difference(const struct outputs *outputs, struct span text,
     return found;
 }
 
-static size_t smaller(size_t a, size_t b) {
-    return a < b ? a : b;
-}
-
-static void learn(struct outputs *outputs, struct span text) {
-    if (span_equal(text, outputs->reference.text)) return;
+static void learn(struct outputs *outputs, struct slice text) {
+    if (slice_equal(text, outputs->reference.text)) return;
     size_t lines = count_lines(outputs, text);
     struct pairing pairing = pair_from(outputs, text, 0, 0);
     if (lines == outputs->lines) {
@@ -135,7 +141,7 @@ void outputs_add(struct outputs *outputs, size_t variant, int32_t round, struct 
     vector_each(suspect, &outputs->suspects) {
         if (suspect->variant != variant) continue;
         kept++;
-        is_new &= !span_equal(suspect->output.text, output.text);
+        is_new &= !slice_equal(suspect->output.text, output.text);
     }
     struct difference difference;
     if (is_new && kept < SUSPECTS_OF_A_VARIANT &&
@@ -161,7 +167,7 @@ void outputs_drop(struct outputs *outputs, size_t variant) {
 }
 
 // Bytes that are not text are spelled out, or two different ones could look the same.
-static void quote_line(struct buffer *out, struct span line, size_t from) {
+static void quote_line(struct buffer *out, struct slice line, size_t from) {
     if (!line.data) {
         buffer_puts(out, "(no such line)");
         return;
@@ -183,7 +189,7 @@ static void quote_line(struct buffer *out, struct span line, size_t from) {
 
 char *difference_quote(const struct difference *difference, const char *baseline,
                        const char *variant) {
-    struct span expected = difference->expected, found = difference->found;
+    struct slice expected = difference->expected, found = difference->found;
     size_t same = 0;
     while (same < smaller(expected.size, found.size) && expected.data[same] == found.data[same])
         same++;

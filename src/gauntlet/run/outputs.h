@@ -9,7 +9,7 @@
 // The first line at which an output differs. A side that has ended has no data.
 struct difference {
     size_t line; // from 1, in the variant's output
-    struct span expected, found;
+    struct slice expected, found;
     int32_t round;
 };
 
@@ -36,7 +36,7 @@ struct outputs {
 void outputs_add_baseline(struct outputs *outputs, struct capture output);
 void outputs_add(struct outputs *outputs, size_t variant, int32_t round, struct capture output);
 
-// Whether any output of the variant differs. The spans last until the next change to `outputs`.
+// Whether any output of the variant differs. The slices last until the next change to `outputs`.
 bool outputs_differ(const struct outputs *outputs, size_t variant, struct difference *difference);
 // Forgets a variant's outputs.
 void outputs_drop(struct outputs *outputs, size_t variant);

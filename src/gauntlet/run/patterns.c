@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-bool span_next_line(struct span *rest, struct span *line) {
+bool slice_next_line(struct slice *rest, struct slice *line) {
     if (!rest->size) return false;
     const char *newline = memchr(rest->data, '\n', rest->size);
-    *line = (struct span){rest->data, newline ? (size_t)(newline - rest->data) + 1 : rest->size};
+    *line = (struct slice){rest->data, newline ? (size_t)(newline - rest->data) + 1 : rest->size};
     rest->data += line->size;
     rest->size -= line->size;
     return true;
@@ -48,7 +48,7 @@ static bool ends_line(char byte) {
 }
 
 // Goes from the last line to the first, since the last match counts.
-bool pattern_search(const regex_t *pattern, struct span text, struct buffer *group) {
+bool pattern_search(const regex_t *pattern, struct slice text, struct buffer *group) {
     struct buffer line = {0};
     bool found = false;
     for (size_t end = text.size; end > 0 && !found;) {
@@ -73,7 +73,8 @@ bool patterns_add(pattern_list *patterns, const char *text, struct error *error)
 }
 
 bool patterns_add_all(pattern_list *patterns, const string_list *texts, struct error *error) {
-    vector_each(text, texts) if (!patterns_add(patterns, *text, error)) return false;
+    vector_each(text, texts)
+        if (!patterns_add(patterns, *text, error)) return false;
     return true;
 }
 

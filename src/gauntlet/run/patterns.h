@@ -8,19 +8,19 @@
 #include <regex.h>
 
 // Bytes that belong to someone else.
-struct span {
+struct slice {
     const char *data;
     size_t size;
 };
 
 // Cuts the first line, with its newline, from `rest`. False when nothing is left.
-bool span_next_line(struct span *rest, struct span *line);
+bool slice_next_line(struct slice *rest, struct slice *line);
 
 bool pattern_compile(regex_t *pattern, const char *text, struct error *error);
 
 // Whether any line matches; LF, CR and NUL each end a line. Unless `group` is NULL, it gets the
 // first group of the last match.
-bool pattern_search(const regex_t *pattern, struct span text, struct buffer *group);
+bool pattern_search(const regex_t *pattern, struct slice text, struct buffer *group);
 
 typedef VECTOR(regex_t) pattern_list;
 

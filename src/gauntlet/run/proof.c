@@ -12,6 +12,10 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+// As much as a wrapper script and the small programs that it calls may use.
+#define ERRAND_SECONDS 0.05
+#define ERRAND_ALLOCATIONS 20000
+
 // The file that the kernel runs for a program: for a script, its interpreter.
 static char *executable_of(const char *program) {
     char *path = program_find(program, NULL), start[256] = "";
@@ -86,7 +90,7 @@ static bool same_file(const char *one, const char *other) {
 
 // Whether the note is of a program that the allocator did not reach. If so, says why.
 static bool shows_escape(const struct proof_note *note, const char *library, struct error *why) {
-    switch (note->event) {
+    switch (atomic_load(&note->event)) {
     case PROOF_SERVED:
         if (!library || same_file(note->other, library)) return false;
         error_format(why, "%s was served by %s: the loader did not take %s; check it with ldd",
@@ -161,7 +165,9 @@ static bool escape_matters(const struct tally *tally, const struct proof_file *f
     if (trial->benchmark->server.commands.count) return tally->first_process_escaped;
     double cpu = readings_get(&outcome->readings, METRIC_USER) +
                  readings_get(&outcome->readings, METRIC_SYSTEM);
-    return (double)file->served_cpu_ns / 1e9 < cpu / 2;
+    double served_cpu = (double)file->served_cpu_ns / 1e9;
+    bool only_errands = served_cpu < ERRAND_SECONDS && file->allocations < ERRAND_ALLOCATIONS;
+    return only_errands || served_cpu < cpu / 2;
 }
 
 static void weigh(const struct proof_file *file, const struct trial *trial,

@@ -19,7 +19,8 @@ static struct heat *first_heat(struct race *race, const struct course *course) {
 static void disqualify(struct race *race, struct course *course, size_t variant,
                        enum failure_reason reason, const char *detail, const char *stderr_tail) {
     heat_fail(race, first_heat(race, course), variant, NO_ROUND, reason, detail, stderr_tail);
-    vector_each(heat, &race->heats) if (heat->course == course) heat->out[variant] = true;
+    vector_each(heat, &race->heats)
+        if (heat->course == course) heat->out[variant] = true;
 }
 
 static const struct command *subject_of(const struct benchmark_plan *plan, size_t build) {
@@ -161,7 +162,7 @@ bool qualify_by_running(struct race *race, struct course *course, struct error *
     }
     race->untimed_work = NULL;
     if (preloads) check_bypass(race, course, leanest);
-    vector_each(each, &race->heats) if (each->course == course) each->round_cost =
-        clock_now() - start;
+    vector_each(each, &race->heats)
+        if (each->course == course) each->round_cost = clock_now() - start;
     return true;
 }

@@ -123,7 +123,8 @@ static enum exit_status set_up(struct race *race, struct course *course, struct 
 
 // Heats take turns, so that drift in the machine falls on all alike.
 static bool run_rounds(struct race *race, struct error *error) {
-    vector_each(heat, &race->heats) if (!heat_warm_up(race, heat, error)) return false;
+    vector_each(heat, &race->heats)
+        if (!heat_warm_up(race, heat, error)) return false;
     race->started = clock_now();
     for (bool any_ran = true; any_ran;) {
         any_ran = false;

@@ -84,8 +84,8 @@ static bool parse_figure(const char *text, double *value) {
     return whole && isfinite(*value);
 }
 
-static bool search_output(const char *text, struct span out, struct span err, struct buffer *group,
-                          struct error *why) {
+static bool search_output(const char *text, struct slice out, struct slice err,
+                          struct buffer *group, struct error *why) {
     regex_t pattern;
     if (!pattern_compile(&pattern, text, why)) return false;
     bool found = pattern_search(&pattern, out, group) || pattern_search(&pattern, err, group);
@@ -93,8 +93,8 @@ static bool search_output(const char *text, struct span out, struct span err, st
     return found || error_set(why, "printed nothing that matches `%s`", text);
 }
 
-static bool read_figure(reading_list *readings, const struct figure_rule *rule, struct span out,
-                        struct span err, struct error *why) {
+static bool read_figure(reading_list *readings, const struct figure_rule *rule, struct slice out,
+                        struct slice err, struct error *why) {
     struct buffer group = {0};
     double value = 0;
     bool read = search_output(rule->pattern, out, err, &group, why) &&
@@ -107,7 +107,7 @@ static bool read_figure(reading_list *readings, const struct figure_rule *rule, 
 }
 
 bool readings_from_output(reading_list *readings, const struct benchmark_plan *benchmark,
-                          struct span out, struct span err, struct error *why) {
+                          struct slice out, struct slice err, struct error *why) {
     vector_each(text, &benchmark->expect) {
         if (!search_output(*text, out, err, NULL, why)) return false;
     }

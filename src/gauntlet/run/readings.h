@@ -44,4 +44,4 @@ reading_list readings_foreseen(const struct benchmark_plan *benchmark, bool limi
 // Adds the figures that the benchmark takes from a run's output, and checks what it expects there.
 // Fails with a phrase such as "printed no ...".
 bool readings_from_output(reading_list *readings, const struct benchmark_plan *benchmark,
-                          struct span out, struct span err, struct error *why);
+                          struct slice out, struct slice err, struct error *why);

@@ -52,7 +52,7 @@ static bool printed_line(const struct capture *capture, size_t *offset, const re
     while (whole > 0 && text.data[whole - 1] != '\n' && text.data[whole - 1] != '\r') whole--;
     *offset += whole;
     bool found = false;
-    for (struct span rest = {text.data, whole}, line; !found && span_next_line(&rest, &line);)
+    for (struct slice rest = {text.data, whole}, line; !found && slice_next_line(&rest, &line);)
         found = pattern_search(pattern, line, &group);
     if (found) string_set(ready_text, buffer_text(&group));
     buffer_free(&group);

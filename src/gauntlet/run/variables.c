@@ -57,9 +57,9 @@ static size_t bytes_of(const string_list *variables) {
 
 // size->bytes leaves out the names of pads: a list that is short of variables needs more of them.
 void variables_make_room(struct variables_size *size, const string_list *variables) {
+    if (!size->count || variables->count < size->fewest) size->fewest = variables->count;
     if (size->count <= variables->count) size->count = variables->count + 1;
     if (size->bytes < bytes_of(variables)) size->bytes = bytes_of(variables);
-    if (!size->fewest || variables->count < size->fewest) size->fewest = variables->count;
 }
 
 void variables_pad(string_list *variables, struct variables_size size, size_t extra) {
