@@ -51,6 +51,10 @@ class Hyperfine(ReadTest):
         self.assertIsNone(result.find("command", "gzip", "user"))
         self.assertEqual([failure[2] for failure in result["failures"]], ["exit", "signal"])
 
+    def test_an_exit_code_in_quotes_is_refused(self):
+        entry = {"command": "ls", "times": [1], "exit_codes": ["0"]}
+        self.assertRefused(json.dumps({"results": [entry]}), 1, "an exit code")
+
     def test_version_2(self):
         result = self.read(sample("hyperfine-2.json"))
         self.assertEqual(result.values("command", "numeric", "wall"), [0.24])

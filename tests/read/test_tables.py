@@ -62,6 +62,12 @@ class Plain(ReadTest):
                          [("h1/a", "B/s", True, 2e6), ("h2/a", "", True, 3),
                           ("h2/a", "B", False, 1024)])
 
+    def test_a_header_in_other_words_keeps_its_unit_and_direction(self):
+        for name, expected in (("TIME (MS)", ("s", False, 0.002)), ("req/s", ("req/s", True, 2)),
+                               ("ns", ("s", False, 2e-9)), ("link [Mb/s]", ("Mb/s", True, 2))):
+            series = self.read(f"prog,malloc,{name}\na,x,2\n").find("a", "x")
+            self.assertEqual((series["unit"], series["higher"], series["samples"][0][0]), expected)
+
     def test_names_stay_as_they_are(self):
         result = self.read('benchmark,variant,value\n>1k,x,1\n"two\n""lines""",x,2\nsum,x,3\n')
         self.assertEqual(result.benchmarks, [">1k", 'two\n"lines"', "sum"])
@@ -74,6 +80,9 @@ class Hyperfine(ReadTest):
         self.assertEqual((wall["samples"][0][0], wall["stddev"], wall["summary_only"]),
                          (0.25, 0.01, True))
         self.assertEqual(result["variants"]["gzip -1"]["parameter_n"], "2")
+
+    def test_a_time_needs_a_unit_of_time(self):
+        self.assertRefused(sample("hyperfine-2.csv").replace("sort,ms", "sort,mi"), 2, "no unit")
 
     def test_version_2_has_units(self):
         text = sample("hyperfine-2.csv")

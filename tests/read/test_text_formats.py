@@ -136,6 +136,8 @@ class Go(ReadTest):
     def test_what_separates_two_runs(self):
         one, two = "BenchmarkA 10 1 ns/op\n", "BenchmarkA 10 2 ns/op\n"
         for text, variants in ((f"Before:\n{one}After:\n{two}", ["Before", "After"]),
+                               (f"before: 1.21\n{one}after: 1.22\n{two}", ["before", "after"]),
+                               (f"==> a.txt <==\n{one}==> b.txt <==\n{two}", ["a.txt", "b.txt"]),
                                (f"commit: ab\n{one}commit: cd\n{two}", ["ab", "cd"]),
                                (f"> {one}\nI get this.\n{two}", ["quoted", "unmarked"]),
                                (f"{one}new connection\n{two}", [""])):

@@ -55,13 +55,12 @@ static struct place current_place(struct output *output, const char *benchmark) 
         join_settings(&output->variant, &output->settings, variant_keys, COUNT_OF(variant_keys));
         output->settings_changed = false;
     }
-    const char *side = reader_side(output->reader);
+    // A heading says more than the settings do, and they say more than quoting.
+    bool by_settings = output->variant.length && !reader_has_heading(output->reader);
     return (struct place){.host = buffer_text(&output->host),
                           .group = facts_get(&output->settings, "pkg"),
                           .benchmark = benchmark,
-                          .side = *side && output->reader->side.length ? side
-                                  : output->variant.length             ? output->variant.data
-                                                                       : side};
+                          .side = by_settings ? output->variant.data : reader_side(output->reader)};
 }
 
 // Returns whether the figure is a measurement that was rounded for printing, and not a count.
@@ -144,9 +143,8 @@ static void read_other_line(struct output *output, char *const *words, size_t co
                strchr(words[0], ':') == words[0] + length - 1) {
         words[0][length - 1] = '\0';
         read_setting(output, words[0]);
-    } else {
-        reader_notice_side(output->reader);
     }
+    reader_notice_side(output->reader);
 }
 
 static bool read_line(struct output *output) {

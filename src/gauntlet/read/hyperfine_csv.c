@@ -106,10 +106,9 @@ static bool add_row(struct sheet *sheet, struct reader *reader) {
             !read_cell(sheet, reader, metric->stddev, &stddev))
             return false;
         if (isnan(mean)) continue;
-        bool is_time = word_among(metric->name, "wall user system cpu");
-        place.metric = metric->name;
-        place.unit = unit_named(
-            metric->unit == NOT_FOUND && is_time ? "s" : csv_field(&sheet->csv, metric->unit));
+        if (!hyperfine_set_metric(reader, &place, metric->name,
+                                  csv_field(&sheet->csv, metric->unit)))
+            return false;
         struct series *series = reader_add(reader, &place, mean, 0);
         if (!series) return false;
         series->summary_only = true;

@@ -4,19 +4,6 @@
 #include "read/hyperfine.h"
 #include "read/json.h"
 
-const char *hyperfine_metric(const char *name) {
-    static const char *const names[][2] = {
-        {"time_wall_clock", "wall"},
-        {"time_user", "user"},
-        {"time_system", "system"},
-        {"time_cpu", "cpu"},
-        {"memory_peak_resident", "peak-rss"},
-    };
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (text_equal(name, names[i][0])) return names[i][1];
-    return name;
-}
-
 struct export {
     struct reader *reader;
     struct place place;
@@ -29,8 +16,7 @@ struct export {
 
 static struct series *add(struct export *export, const char *metric, const char *unit,
                           double value) {
-    export->place.metric = metric;
-    export->place.unit = unit_named(unit);
+    if (!hyperfine_set_metric(export->reader, &export->place, metric, unit)) return NULL;
     return reader_add(export->reader, &export->place, value, 0);
 }
 
@@ -39,14 +25,15 @@ static bool has_failed(const struct json *status) {
     return status && !(status->kind == IS_NUMBER && status->number == 0);
 }
 
-static void add_failure(struct export *export, const struct json *status) {
+static bool add_failure(struct export *export, const struct json *status) {
     bool exited = status->kind != IS_NULL;
-    char *code = json_show(status);
-    char *detail = exited ? xformat("exited with status %s", code) : xstrdup("killed by a signal");
+    if (exited && !json_require(export->reader, status, IS_NUMBER, "an exit code")) return false;
+    char *detail =
+        exited ? xformat("exited with status %g", status->number) : xstrdup("killed by a signal");
     reader_add_failure(export->reader, &export->place, exited ? FAILURE_EXIT : FAILURE_SIGNAL,
                        detail);
     free(detail);
-    free(code);
+    return true;
 }
 
 // The values of the runs that did not fail.
@@ -99,7 +86,7 @@ static bool read_version_1(struct export *export, const struct json *entry) {
     bool any_failed = false;
     json_each_item(status, statuses) {
         if (!has_failed(status)) continue;
-        add_failure(export, status);
+        if (!add_failure(export, status)) return false;
         any_failed = true;
     }
     watch_peaks(export, peaks);
@@ -124,7 +111,7 @@ static bool read_measurement(struct export *export, const struct json *run) {
     json_each_member(member, run) {
         if (text_equal(json_key(member), "exit_code")) status = member;
     }
-    if (has_failed(status)) add_failure(export, status);
+    if (has_failed(status) && !add_failure(export, status)) return false;
     json_each_member(quantity, run) {
         const struct json *value;
         const char *unit = unit_of(quantity);

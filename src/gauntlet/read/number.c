@@ -106,13 +106,13 @@ static const struct {
     {" min minute minutes ", {"s", 60, 1}},
     {" h hour hours ", {"s", 3600, 1}},
     {" B byte bytes ", {"B", 1, 1}},
-    {" kB KB kb ", {"B", 1e3, 1}},
-    {" MB mb ", {"B", 1e6, 1}},
-    {" GB gb ", {"B", 1e9, 1}},
+    {" kB KB ", {"B", 1e3, 1}},
+    {" MB ", {"B", 1e6, 1}},
+    {" GB ", {"B", 1e9, 1}},
     {" TB ", {"B", 1e12, 1}},
-    {" KiB kib ", {"B", 0x1p10, 1}},
-    {" MiB mib ", {"B", 0x1p20, 1}},
-    {" GiB gib ", {"B", 0x1p30, 1}},
+    {" KiB ", {"B", 0x1p10, 1}},
+    {" MiB ", {"B", 0x1p20, 1}},
+    {" GiB ", {"B", 0x1p30, 1}},
     {" TiB ", {"B", 0x1p40, 1}},
     {" 1/s /s /sec ops/s op/s ops/sec ", {"1/s", 1, 1}},
     {" B/s bytes/s ", {"B/s", 1, 1}},
@@ -124,14 +124,20 @@ static const struct {
     {" GiB/s ", {"B/s", 0x1p30, 1}},
 };
 
-// Letter case counts: Mb is not MB.
+// Any letter case will do, except that Mb is megabits.
 static const struct unit *find_unit(const char *name) {
     char padded[16] = " ";
-    size_t length = strlen(name);
-    if (!length || length + 3 > sizeof padded || strchr(name, ' ')) return NULL;
-    *stpcpy(padded + 1, name) = ' ';
+    name = skip_blanks(name);
+    size_t length = strcspn(name, " .");
+    if (!length || length + 3 > sizeof padded || name[length + strspn(name + length, " .")])
+        return NULL;
+    if (strchr("KMGT", name[0]) && name[1] == 'b') return NULL;
+    *(char *)mempcpy(padded + 1, name, length) = ' ';
     for (size_t i = 0; i < COUNT_OF(known_units); i++)
         if (strstr(known_units[i].spellings, padded)) return &known_units[i].unit;
+    // Alone, b is bits.
+    for (size_t i = 0; i < COUNT_OF(known_units) && (length > 1 || *name != 'b'); i++)
+        if (strcasestr(known_units[i].spellings, padded)) return &known_units[i].unit;
     return NULL;
 }
 

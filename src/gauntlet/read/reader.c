@@ -97,10 +97,14 @@ void reader_notice_side(struct reader *reader) {
     reader->side_depth = reader->lines.depth;
 }
 
-const char *reader_side(struct reader *reader) {
+bool reader_has_heading(const struct reader *reader) {
+    return reader->side.length && reader->side_depth <= reader->lines.depth;
+}
+
+const char *reader_side(const struct reader *reader) {
     static const char *const by_depth[] = {"", "quoted", "quoted twice", "quoted earlier"};
     unsigned depth = reader->lines.depth;
-    if (reader->side.length && reader->side_depth <= depth) return reader->side.data;
+    if (reader_has_heading(reader)) return reader->side.data;
     return by_depth[depth < COUNT_OF(by_depth) ? depth : COUNT_OF(by_depth) - 1];
 }
 

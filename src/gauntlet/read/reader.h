@@ -63,7 +63,8 @@ void reader_fact(struct reader *reader, const char *key, const char *value);
 void reader_notice_side(struct reader *reader);
 // The side that the current line is on: its heading, or failing that how it is quoted. Results
 // that a mail quotes are not more samples of those in the reply.
-const char *reader_side(struct reader *reader);
+const char *reader_side(const struct reader *reader);
+bool reader_has_heading(const struct reader *reader);
 
 // Moves the series, failures and facts into the result.
 void reader_finish(struct reader *reader);

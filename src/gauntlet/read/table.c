@@ -57,6 +57,8 @@ static bool is_total(const struct table *table) {
     static const char statistics[] = "sum mean median avg min max stddev";
     const char *benchmark = cell(table, ROLE_BENCHMARK), *variant = cell(table, ROLE_VARIANT);
     if (csv_is_total(benchmark) || csv_is_total(variant)) return true;
+    // A spreadsheet puts the word in the first column, whatever that holds.
+    if (!*benchmark && !*variant) return csv_is_total(csv_field(&table->csv, 0));
     // These may be real names, but not beside a blank where other rows have a name.
     if (!*variant && table->named[ROLE_VARIANT]) return word_among(benchmark, statistics);
     return !*benchmark && table->named[ROLE_BENCHMARK] && word_among(variant, statistics);
@@ -64,8 +66,7 @@ static bool is_total(const struct table *table) {
 
 static bool add_row(struct table *table) {
     struct reader *reader = table->reader;
-    // A spreadsheet's total has its name in the first column, whatever that holds.
-    if (is_total(table) || csv_is_total(csv_field(&table->csv, 0))) {
+    if (is_total(table)) {
         result_note(reader->result, "Rows of totals in %s were left out.", reader->name);
         return true;
     }
@@ -178,8 +179,14 @@ static void find_header(struct table *table) {
     }
     lines_free(lines);
     *lines = lines_over(&reader->text);
-    while (lines_next(lines) && !table_header_assume(&table->header, lines->text)) {
+    struct buffer above = {0};
+    while (lines_next(lines) &&
+           !table_header_assume(&table->header, buffer_text(&above), lines->text)) {
+        reader_notice_side(reader);
+        buffer_truncate(&above, 0);
+        buffer_puts(&above, lines->text);
     }
+    buffer_free(&above);
     lines->next = lines->start;
     table->last_line = --lines->number;
 }
@@ -220,7 +227,7 @@ static enum claim claim(const struct lines *lines) {
     enum claim claim = CLAIM_NONE;
     if (table_header_parse(&header, lines->text))
         claim = CLAIM_SURE;
-    else if (table_header_assume(&header, lines->text))
+    else if (table_header_assume(&header, "", lines->text))
         claim = CLAIM_WEAK;
     table_header_free(&header);
     return claim;

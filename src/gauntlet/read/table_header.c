@@ -19,46 +19,51 @@ static const char value_names[] =
     "value result measurement time wall wall_time elapsed duration runtime latency seconds "
     "user sys system cpu_time real_time memory rss peak_rss max_rss score rate throughput ops";
 
-void table_header_free(struct table_header *header) {
-    vector_each(value, &header->values) {
-        free(value->metric);
-        free(value->unit);
+// Cuts the unit off "Time (ms)", "time [ms]" or "time_ms", and returns it; "" if there is none.
+static const char *cut_unit(char *name) {
+    static const char *const brackets[][2] = {{"(", ")"}, {"[", "]"}, {"\uff08", "\uff09"}};
+    for (size_t i = 0; i < COUNT_OF(brackets); i++) {
+        char *open = strstr(name, brackets[i][0]);
+        char *close = open ? strstr(open, brackets[i][1]) : NULL;
+        if (!close) continue;
+        *open = *close = '\0';
+        return open + strlen(brackets[i][0]);
     }
+    char *gap = NULL;
+    for (char *at = name; *at; at++)
+        if (strchr("_- ", *at)) gap = at;
+    // In "time_min", the last word is more likely a minimum.
+    if (!gap || !unit_is_known(gap + 1) || word_among(gap + 1, "min")) return "";
+    *gap = '\0';
+    return gap + 1;
+}
+
+// Names the column's metric and unit, and returns whether its name shows that it holds values.
+static bool name_values(const char *name, struct value_column *value) {
+    char *stem = xstrdup(name);
+    const char *unit = cut_unit(stem);
+    struct buffer key = {0};
+    const char *metric = csv_column_key(&key, stem);
+    if (!*unit && (unit_is_known(stem) || strchr(stem, '/'))) unit = metric = stem;
+    bool is_known = word_among(metric, value_names) || sounds_like_rate(metric) ||
+                    (unit_is_known(unit) && !word_among(unit, "min"));
+    value->metric = xstrdup(*metric ? metric : "value");
+    value->unit = xstrdup(unit);
+    free(stem);
+    buffer_free(&key);
+    return is_known;
+}
+
+static void value_free(struct value_column *value) {
+    free(value->metric);
+    free(value->unit);
+}
+
+void table_header_free(struct table_header *header) {
+    vector_each(value, &header->values) value_free(value);
     vector_free(&header->values);
     buffer_free(&header->unknown);
     *header = (struct table_header){0};
-}
-
-// "Time (ms)", "time [ms]" and "time_ms" are all the metric "time" in "ms".
-static bool parse_value_name(const char *name, struct value_column *value) {
-    const char *open = strpbrk(name, "(["), *wide = strstr(name, "\uff08");
-    const char *unit = open ? open + 1 : wide ? wide + strlen("\uff08") : NULL;
-    const char *end = open ? open : wide, *unit_end = NULL;
-    if (unit) {
-        unit_end = open ? unit + strcspn(unit, ")]") : strstr(unit, "\uff09");
-    } else {
-        for (const char *at = name; *at; at++)
-            if (strchr("_- ", *at)) end = at;
-        if (end) unit = end + 1;
-    }
-    char *unit_name = !unit      ? xstrdup("")
-                      : unit_end ? xstrndup(unit, (size_t)(unit_end - unit))
-                                 : xstrdup(unit);
-    struct buffer key = {0};
-    if (!unit_end && !unit_is_known(unit_name))
-        string_set(&unit_name, csv_column_key(&key, unit_name));
-    bool has_unit = unit_end || unit_is_known(unit_name);
-    char *stem = has_unit && end ? xstrndup(name, (size_t)(end - name)) : xstrdup(name);
-    const char *metric = csv_column_key(&key, stem);
-    bool found = word_among(metric, value_names) || (*metric && unit_is_known(unit_name));
-    if (found) {
-        value->metric = xstrdup(metric);
-        value->unit = xstrdup(has_unit ? unit_name : text_equal(metric, "seconds") ? "s" : "");
-    }
-    free(stem);
-    free(unit_name);
-    buffer_free(&key);
-    return found;
 }
 
 static size_t find_role(const string_list *keys, enum role role) {
@@ -83,14 +88,16 @@ static void assign_columns(struct table_header *header, const struct csv *csv) {
         bool has_role = false;
         for (enum role role = 0; role < ROLES; role++) has_role |= header->columns[role] == i;
         if (has_role || !*csv_field(csv, i)) continue;
-        // Beside "value", a column such as "time" or "sample" says when it was taken.
+        // Beside "value", a column such as "time" says when it was taken.
         struct value_column value = {.column = i};
-        if ((plain_value == NOT_FOUND || plain_value == i) &&
-            parse_value_name(csv_field(csv, i), &value))
+        if (name_values(csv_field(csv, i), &value) &&
+            (plain_value == NOT_FOUND || plain_value == i)) {
             vector_push(&header->values, value);
-        else
-            buffer_printf(&header->unknown, "%s%s", header->unknown.length ? ", " : "",
-                          csv_field(csv, i));
+            continue;
+        }
+        value_free(&value);
+        buffer_printf(&header->unknown, "%s%s", header->unknown.length ? ", " : "",
+                      csv_field(csv, i));
     }
     string_list_free(&keys);
     buffer_free(&key);
@@ -121,7 +128,7 @@ bool table_header_parse(struct table_header *header, const char *text) {
     return found;
 }
 
-bool table_header_assume(struct table_header *header, const char *text) {
+bool table_header_assume(struct table_header *header, const char *above, const char *text) {
     struct csv csv = {0};
     struct number number;
     bool found = false;
@@ -135,7 +142,10 @@ bool table_header_assume(struct table_header *header, const char *text) {
         *header = (struct table_header){.separator = csv.separator, .width = 3};
         for (enum role role = 0; role < ROLES; role++)
             header->columns[role] = role <= ROLE_VARIANT ? role : NOT_FOUND;
-        vector_push(&header->values, (struct value_column){2, xstrdup("value"), xstrdup("")});
+        bool is_header = csv_split(&csv, above) && csv_filled(&csv) == 3;
+        struct value_column value = {.column = 2};
+        name_values(is_header ? csv_field(&csv, 2) : "", &value);
+        vector_push(&header->values, value);
     }
     csv_free(&csv);
     return found;

@@ -21,6 +21,7 @@ struct table_header {
 // Whether the line names a column of values, and one of benchmarks or variants. If so, fills
 // `header`, which must be zeroed.
 bool table_header_parse(struct table_header *header, const char *text);
-// The same for a first row of three cells: a benchmark, a variant and a value.
-bool table_header_assume(struct table_header *header, const char *text);
+// The same for a first row of three cells: a benchmark, a variant and a value. If the line above
+// has three too, it is a header in other words, and names the metric.
+bool table_header_assume(struct table_header *header, const char *above, const char *text);
 void table_header_free(struct table_header *header);
