@@ -6,7 +6,7 @@ add_executable(show_result show_result.c)
 gauntlet_tool_code(show_result)
 target_link_libraries(show_result PRIVATE gauntlet_read)
 
-foreach(topic text_formats json_formats tables kept_files shared_files)
+foreach(topic text_formats json_formats tables kept_files shared_files round_trip)
     gauntlet_python_test(read_${topic} test_${topic}.py LABELS tool)
 endforeach()
 

@@ -192,8 +192,10 @@ static string_list assign_runs(struct log *log) {
         vector_push(&headings, section->heading ? xstrdup(section->heading) : NULL);
         if (!section->heading) continue;
         named = index_add(&known, section->heading);
-        if (named == known_runs.count) vector_push(&known_runs, run);
-        known_runs.items[named] = run;
+        if (named < known_runs.count)
+            known_runs.items[named] = run;
+        else
+            vector_push(&known_runs, run);
     }
     free(latest);
     index_free(&known);
