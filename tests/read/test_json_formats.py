@@ -93,6 +93,10 @@ class Syntax(ReadTest):
         text = '// mine\n{"results": [ // one\n{"command": "a//b", "times": [1,2,],},]}'
         self.assertEqual(self.read(text).values("command", "a//b"), [1, 2])
 
+    def test_a_line_of_json_is_never_a_header(self):
+        text = '{\n"label": "a, name, time, b",\n"results": [{"command": "a", "times": [1]}]}'
+        self.assertEqual(self.read(text).values("command", "a"), [1])
+
     def test_faults_name_their_line(self):
         self.assertRefused('Hi,\n{"results": [\n{"command": "a",\n', 4, "cut short")
         self.assertRefused('{"results": [\n{"command": "a\nb"}]}', 2, "wrapped")

@@ -20,8 +20,10 @@ static enum claim claim(const struct lines *lines) {
         const char *key = strstr(text, keys[i]);
         if (key && *skip_blanks(key + strlen(keys[i])) == ':') return CLAIM_SURE;
     }
-    return *text == '{' || after_phrase(text, "[[") || after_phrase(text, "[{") ? CLAIM_WEAK
-                                                                                : CLAIM_NONE;
+    const char *close = *text == '"' ? strchr(text + 1, '"') : NULL;
+    bool is_member = close && *skip_blanks(close + 1) == ':';
+    bool opens = *text == '{' || after_phrase(text, "[[") || after_phrase(text, "[{");
+    return is_member || opens ? CLAIM_WEAK : CLAIM_NONE;
 }
 
 // Where JSON begins on the current line, or NULL. A brace in prose or in a patch has no key next.

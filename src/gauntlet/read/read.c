@@ -25,6 +25,8 @@ static const struct format *claimant(struct lines *lines, enum claim *strongest)
         if (claim <= *strongest) continue;
         *strongest = claim;
         best = formats[i];
+        // The strings in a line of JSON may look like anything.
+        if (best == &json_format) break;
     }
     return best;
 }

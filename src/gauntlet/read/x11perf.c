@@ -204,24 +204,26 @@ static string_list assign_runs(struct log *log) {
 }
 
 // Headings name the runs only if each has one: a lone line of prose is no name.
-static void name_runs(const string_list *headings, struct taken_names *names) {
+static const char **name_runs(const string_list *headings, struct taken_names *taken) {
+    const char **names = xcalloc(headings->count, sizeof *names);
     bool all_headed = true;
     vector_each(heading, headings) all_headed = all_headed && *heading;
     for (size_t i = 0; i < headings->count; i++) {
         char *numbered = xformat("run %zu", i + 1);
-        name_uniquely(names, headings->count == 1 ? UNNAMED_VARIANT
-                             : all_headed         ? headings->items[i]
-                                                  : numbered);
+        names[i] = name_uniquely(taken, headings->count == 1 ? UNNAMED_VARIANT
+                                        : all_headed         ? headings->items[i]
+                                                             : numbered);
         free(numbered);
     }
+    return names;
 }
 
-static bool add_block(struct log *log, const struct block *block, const struct taken_names *names) {
+static bool add_block(struct log *log, const struct block *block, const char *const *names) {
     const struct section *section = &log->sections.items[block->section];
     struct place place = X11_PLACE;
     place.host = index_key(&log->hosts, section->host);
     place.benchmark = index_key(&log->labels, block->test) + strlen(place.host) + 1;
-    place.variant = index_key(&names->names, section->run);
+    place.variant = names[section->run];
     log->reader->lines.number = block->line;
     // With its samples cut away, the total is all that is known of a test.
     const double *rates = block->count ? log->rates.items + block->first : &block->total;
@@ -255,10 +257,11 @@ static bool read_log(struct reader *reader) {
     bool ok = true;
     while (ok && lines_next(&reader->lines)) ok = read_line(&log);
     string_list headings = assign_runs(&log);
-    struct taken_names names = {0};
-    name_runs(&headings, &names);
-    vector_each(block, &log.blocks) ok = ok && add_block(&log, block, &names);
-    taken_names_free(&names);
+    struct taken_names taken = {0};
+    const char **names = name_runs(&headings, &taken);
+    vector_each(block, &log.blocks) ok = ok && add_block(&log, block, names);
+    free(names);
+    taken_names_free(&taken);
     string_list_free(&headings);
     log_free(&log);
     return ok;
