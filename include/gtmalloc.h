@@ -12,8 +12,9 @@
 extern "C" {
 #endif
 
-#define GT_API __attribute__((visibility("default")))
-#define GT_ALLOCATES(...) __attribute__((malloc, alloc_size(__VA_ARGS__), warn_unused_result))
+#define GT_API __attribute__((__visibility__("default")))
+#define GT_USE_RESULT __attribute__((__warn_unused_result__))
+#define GT_ALLOCATES(...) __attribute__((__malloc__, __alloc_size__(__VA_ARGS__))) GT_USE_RESULT
 
 /* Such as "1.2.3". */
 GT_API const char *gt_version(void);
@@ -23,7 +24,7 @@ GT_API const char *gt_version(void);
 GT_API void *gt_malloc(size_t size) GT_ALLOCATES(1);
 GT_API void *gt_calloc(size_t count, size_t size) GT_ALLOCATES(1, 2);
 GT_API void *gt_aligned_alloc(size_t alignment, size_t size) GT_ALLOCATES(2);
-GT_API void *gt_realloc(void *block, size_t size) __attribute__((warn_unused_result));
+GT_API void *gt_realloc(void *block, size_t size) GT_USE_RESULT;
 GT_API void gt_free(void *block);
 GT_API size_t gt_usable_size(const void *block);
 
@@ -48,7 +49,7 @@ GT_API void gt_set_huge_pages(int enabled);
 /* Whether a thread gives cached memory back after a few idle seconds. Off by default. */
 GT_API void gt_set_background(int enabled);
 
-/* Statistics, in bytes */
+/* Statistics, in bytes. docs/api.md says which figures are exact and which are bounds. */
 
 typedef struct gt_figure {
     size_t now, peak;
@@ -58,7 +59,7 @@ typedef struct gt_class_statistics {
     size_t max_size;  /* It has the blocks above the class before, up to this size. */
     gt_figure in_use; /* Usable bytes of live blocks. */
     gt_figure held;   /* The pages that they lie in. */
-    size_t cached;    /* Freed blocks in threads' caches. */
+    size_t cached;    /* Free blocks that threads and heaps keep at hand. */
 } gt_class_statistics;
 
 #define GT_CLASS_COUNT 66
@@ -97,12 +98,12 @@ GT_API gt_heap *gt_heap_new(void);
  * time, and its blocks go to gt_heap_free and gt_heap_realloc only. */
 GT_API gt_heap *gt_heap_new_in(void *buffer, size_t size);
 
-GT_API void *gt_heap_alloc(gt_heap *heap, size_t size) GT_ALLOCATES(2);
-GT_API void *gt_heap_calloc(gt_heap *heap, size_t count, size_t size) GT_ALLOCATES(2, 3);
-GT_API void *gt_heap_aligned_alloc(gt_heap *heap, size_t alignment, size_t size) GT_ALLOCATES(3);
+/* These lack the malloc attribute: a walk is a second way to a block, which it would rule out. */
+GT_API void *gt_heap_alloc(gt_heap *heap, size_t size);
+GT_API void *gt_heap_calloc(gt_heap *heap, size_t count, size_t size);
+GT_API void *gt_heap_aligned_alloc(gt_heap *heap, size_t alignment, size_t size);
 /* On failure, size 0 included, the block stays as it was. */
-GT_API void *gt_heap_realloc(gt_heap *heap, void *block, size_t size)
-    __attribute__((warn_unused_result));
+GT_API void *gt_heap_realloc(gt_heap *heap, void *block, size_t size) GT_USE_RESULT;
 GT_API void gt_heap_free(gt_heap *heap, void *block);
 
 /* Allocation fails with ENOMEM rather than let gt_heap_used pass `bytes`. 0 lifts the limit. */
@@ -112,7 +113,8 @@ GT_API void gt_heap_set_limit(gt_heap *heap, size_t bytes);
 GT_API size_t gt_heap_used(gt_heap *heap);
 
 /* Calls `visit` on each live block until it returns non-zero; returns that value, 0 at the end, or
- * -1 when out of memory. */
+ * -1 when out of memory. `visit` may free the block that it is given. It may allocate too, but not
+ * from a heap in a buffer that is being walked. */
 typedef int gt_heap_visitor(void *block, size_t usable_size, void *context);
 GT_API int gt_heap_walk(gt_heap *heap, gt_heap_visitor *visit, void *context);
 
@@ -152,8 +154,16 @@ struct gt_pool_stack {
     void **top, **bottom, **end;
 };
 
+static inline struct gt_pool_stack *gt_pool_stack_of(gt_pool *pool) {
+#ifdef __cplusplus
+    return reinterpret_cast<gt_pool_stack *>(pool);
+#else
+    return (struct gt_pool_stack *)(void *)pool;
+#endif
+}
+
 static inline void *gt_pool_alloc_inline(gt_pool *pool) {
-    struct gt_pool_stack *idle = (struct gt_pool_stack *)(void *)pool;
+    struct gt_pool_stack *idle = gt_pool_stack_of(pool);
     void **top = idle->top;
     if (__builtin_expect(top == idle->bottom, 0)) return gt_pool_alloc(pool);
     idle->top = --top;
@@ -162,7 +172,7 @@ static inline void *gt_pool_alloc_inline(gt_pool *pool) {
 }
 
 static inline void gt_pool_free_inline(gt_pool *pool, void *object) {
-    struct gt_pool_stack *idle = (struct gt_pool_stack *)(void *)pool;
+    struct gt_pool_stack *idle = gt_pool_stack_of(pool);
     void **top = idle->top;
     if (__builtin_expect(top >= idle->end || !object, 0)) {
         gt_pool_free(pool, object);

@@ -6,7 +6,8 @@ set(core_sources
     arena/arena.c arena/block.c arena/buffer.c arena/direct.c arena/fit.c arena/large.c
     arena/medium.c arena/slab.c arena/walk.c
     thread/cache.c thread/medium_cache.c thread/thread.c
-    alloc/alloc.c alloc/background.c alloc/foreign.c alloc/reclaim.c alloc/resize.c alloc/samples.c
+    alloc/alloc.c alloc/background.c alloc/foreign.c alloc/heap.c alloc/reclaim.c
+    alloc/resize.c alloc/samples.c
     api/control.c api/heap.c api/malloc.c api/options.c api/pool.c api/process.c api/profile.c
     api/stats.c api/stats_print.c)
 list(TRANSFORM core_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)

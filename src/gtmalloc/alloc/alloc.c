@@ -43,12 +43,12 @@ static void *from_reserve(size_t size, size_t alignment, bool zero) {
 }
 
 static NOINLINE void *alloc_general(size_t size, size_t alignment, bool zero) {
-    background_start_if_wanted();
     bool sampled = unlikely(samples_are_on()) && samples_are_due(size);
     void *block;
     for (int attempt = 0; unlikely(!(block = try_once(size, alignment, zero, sampled))); attempt++)
         if (!reclaim_for_retry(size, attempt)) return from_reserve(size, alignment, zero);
-    if (unlikely(sampled)) samples_record(block, size);
+    if (unlikely(sampled)) samples_record(block, size, NULL);
+    background_start_if_wanted();
     return block;
 }
 
@@ -76,21 +76,6 @@ void *alloc_aligned(size_t size, size_t alignment) {
     alignment = max_size(alignment, MIN_ALIGNMENT);
     void *block = alloc_fast(class_size(block_class(size, alignment)));
     return block ? block : alloc_general(size, alignment, false);
-}
-
-static bool heap_has_room(struct arena *heap, size_t size) {
-    lock_acquire(&heap->lock);
-    bool has_room = arena_admits(heap, size + (size > MEDIUM_MAX ? UNIT : CHUNK_MIN));
-    lock_release(&heap->lock);
-    return has_room;
-}
-
-void *alloc_in_heap(struct arena *heap, size_t size, size_t alignment, bool zero) {
-    void *block;
-    for (int attempt = 0; unlikely(!(block = block_alloc(heap, size, alignment, zero))); attempt++)
-        if (!heap_has_room(heap, size) || !reclaim_for_retry(size, attempt))
-            return alloc_fail(ENOMEM);
-    return block;
 }
 
 static void free_small(void *block, size_t size_class) {

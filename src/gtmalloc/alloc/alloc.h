@@ -10,8 +10,6 @@ void *alloc_slow(size_t size);
 void *alloc_zeroed_slow(size_t size);
 /* `alignment` is a power of two. */
 void *alloc_aligned(size_t size, size_t alignment);
-/* Retries as the functions above do, unless the heap's own limit is what stands in the way. */
-void *alloc_in_heap(struct arena *heap, size_t size, size_t alignment, bool zero);
 void free_slow(void *block, size_t kind);
 COLD void *alloc_fail(int error);
 

@@ -5,8 +5,10 @@
 #include "pages/pages.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
+#include <string.h>
 
 enum { IDLE_SECONDS = 2 };
 
@@ -14,6 +16,21 @@ _Atomic uint32_t background_state;
 
 /* A thread ends once this is no longer the number that it started with. */
 static _Atomic uint32_t generation;
+
+/* Once main has called pthread_exit, the process lasts as long as any thread does, so this one must
+ * not be the last. The kernel shows an ended main thread as a zombie, and still counts it. */
+static bool is_last_thread(void) {
+    enum { FIELDS_FROM_STATE_TO_THREADS = 17 };
+    char line[512];
+    int file = os_open("/proc/self/stat", O_RDONLY);
+    if (file < 0) return false;
+    line[os_read(file, line, sizeof line - 1)] = '\0';
+    os_close(file);
+    const char *field = strrchr(line, ')');
+    if (!field || strncmp(field, ") Z", 3) != 0) return false;
+    for (int i = 0; field && i <= FIELDS_FROM_STATE_TO_THREADS; i++) field = strchr(field + 1, ' ');
+    return field && strncmp(field, " 2 ", 3) == 0;
+}
 
 static void *release_when_idle(void *number) {
     uint32_t mine = (uint32_t)(uintptr_t)number;
@@ -27,6 +44,7 @@ static void *release_when_idle(void *number) {
             reclaim_all();
             seen = released_at = pages_totals().visits;
         }
+        if (idle_seconds && is_last_thread()) break;
         os_wait(&generation, mine, 1);
     }
     return NULL;

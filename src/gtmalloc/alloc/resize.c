@@ -1,7 +1,7 @@
 #include "alloc/resize.h"
 
 #include "alloc/foreign.h"
-#include "alloc/samples.h"
+#include "alloc/heap.h"
 #include "arena/large.h"
 #include "arena/medium.h"
 #include "base/text.h"
@@ -23,15 +23,14 @@ size_t resize_usable_size(const void *block) {
     return span ? span->large.bytes : foreign_usable_size(block);
 }
 
-static struct arena *heap_of(struct span *span) {
-    struct arena *owner = load_relaxed(&span->owner);
-    return owner->role == ARENA_HEAP ? owner : NULL;
+static struct heap *heap_of(struct span *span) {
+    return heap_of_arena(load_relaxed(&span->owner));
 }
 
 /* A block of a heap stays in that heap. */
-ALWAYS_INLINE void *move(void *block, size_t kind, size_t usable, size_t size, struct arena *heap) {
+ALWAYS_INLINE void *move(void *block, size_t kind, size_t usable, size_t size, struct heap *heap) {
     int saved = size <= usable ? errno : 0;
-    void *moved = heap ? alloc_in_heap(heap, size, MIN_ALIGNMENT, false) : alloc(size);
+    void *moved = heap ? heap_alloc(heap, size, MIN_ALIGNMENT, false) : alloc(size);
     if (unlikely(!moved)) {
         if (size > usable) return NULL;
         errno = saved;
@@ -43,8 +42,8 @@ ALWAYS_INLINE void *move(void *block, size_t kind, size_t usable, size_t size, s
 }
 
 /* To the profile, a block that is resized where it is counts as freed and allocated again. */
-static void *sample_again(void *block, size_t size) {
-    if (samples_are_due(size)) samples_record(block, size);
+static void *sample_again(void *block, size_t size, struct heap *heap) {
+    if (samples_are_due(size)) heap_record_sample(heap, block, size);
     return block;
 }
 
@@ -52,24 +51,24 @@ static void *resize_medium(void *block, size_t size) {
     struct chunk *chunk = chunk_of(block);
     size_t usable = medium_size(block);
     if (size <= usable && usable - size < max_size(usable / 8, CACHE_LINE)) return block;
-    struct arena *heap = chunk->state == CHUNK_UNCACHED ? heap_of(map_span(block)) : NULL;
+    struct heap *heap = chunk->state != CHUNK_LIVE ? heap_of(map_span(block)) : NULL;
     bool stays_medium = size > SMALL_MAX && size <= MEDIUM_MAX && chunk->state != CHUNK_SAMPLED;
     if (!stays_medium || !medium_resize(block, size))
         return move(block, KIND_MEDIUM, usable, size, heap);
-    return unlikely(samples_are_on()) && !heap ? sample_again(block, size) : block;
+    return unlikely(samples_are_on()) ? sample_again(block, size, heap) : block;
 }
 
 static void *resize_large(struct span *span, size_t kind, size_t size) {
     void *block = span->start;
     size_t usable = span->large.bytes;
     if (large_suits(span, size)) return block;
-    struct arena *heap = heap_of(span);
-    bool profiled = samples_are_on() && !heap;
+    struct heap *heap = heap_of(span);
+    bool profiled = samples_are_on();
     /* First, since its address may be another block's by the time that it has moved. */
     if (profiled) samples_forget(block);
     void *resized = size > MEDIUM_MAX ? large_resize(span, size) : NULL;
     if (!resized) return move(block, kind, usable, size, heap);
-    return profiled ? sample_again(resized, size) : resized;
+    return profiled ? sample_again(resized, size, heap) : resized;
 }
 
 void *resize_slow(void *block, size_t kind, size_t size) {

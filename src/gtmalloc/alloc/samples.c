@@ -75,8 +75,8 @@ static struct sample **slot_of(const void *block) {
     return slot;
 }
 
-void samples_record(const void *block, size_t size) {
-    struct capture capture = {.sample = {.block = block, .size = size}};
+void samples_record(const void *block, size_t size, const void *heap) {
+    struct capture capture = {.sample = {.block = block, .heap = heap, .size = size}};
     if (map_kind(block) == KIND_MEDIUM) chunk_of(block)->state = CHUNK_SAMPLED;
     int saved = errno;
     is_unwinding = true;
@@ -95,13 +95,29 @@ void samples_record(const void *block, size_t size) {
     lock_release(&table.lock);
 }
 
+static void remove_sample(struct sample **slot) {
+    struct sample *sample = *slot;
+    *slot = sample->next;
+    sample->next = table.unused;
+    table.unused = sample;
+}
+
 void samples_forget(const void *block) {
     lock_acquire(&table.lock);
-    struct sample **slot = slot_of(block), *sample = *slot;
-    if (sample) {
-        *slot = sample->next;
-        sample->next = table.unused;
-        table.unused = sample;
+    struct sample **slot = slot_of(block);
+    if (*slot) remove_sample(slot);
+    lock_release(&table.lock);
+}
+
+void samples_forget_heap(const void *heap) {
+    lock_acquire(&table.lock);
+    for (size_t bucket = 0; bucket < 1 << BUCKET_BITS; bucket++) {
+        for (struct sample **slot = &table.buckets[bucket]; *slot;) {
+            if ((*slot)->heap == heap)
+                remove_sample(slot);
+            else
+                slot = &(*slot)->next;
+        }
     }
     lock_release(&table.lock);
 }

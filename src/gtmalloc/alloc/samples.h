@@ -7,11 +7,11 @@
 
 #include "base/lock.h"
 
-enum { SAMPLE_FRAMES = 61 };
+enum { SAMPLE_FRAMES = 60 };
 
 struct sample {
     struct sample *next;
-    const void *block;
+    const void *block, *heap;
     size_t size;
     void *frames[SAMPLE_FRAMES]; /* Return addresses; NULL ends a shorter stack. */
 };
@@ -34,10 +34,11 @@ ALWAYS_INLINE bool samples_skip(size_t size) {
 /* Counts an allocation, and says whether to sample it. */
 bool samples_are_due(size_t size);
 
-/* `block` is a medium or large one. */
-void samples_record(const void *block, size_t size);
+/* `block` is a medium or large one. `heap` is NULL for the process's. */
+void samples_record(const void *block, size_t size, const void *heap);
 /* Does nothing for a block that was not sampled. */
 void samples_forget(const void *block);
+void samples_forget_heap(const void *heap);
 
 /* Visits every sample with the lock held. */
 void samples_for_each(void (*visit)(const struct sample *sample, void *context), void *context);

@@ -31,6 +31,8 @@ const char *gt_verify(void) {
 
 void gt_set_limit(size_t bytes) {
     pages_set_limit(bytes);
+    struct page_totals pages = pages_totals();
+    if (bytes && pages.in_use + pages.cached > bytes) reclaim_all();
 }
 
 void gt_set_limit_handler(gt_limit_handler *handler, void *context) {

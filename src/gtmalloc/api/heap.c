@@ -1,25 +1,25 @@
-/* gt_heap: an arena of its own, whose blocks no thread caches, or a buffer. */
+/* gt_heap: a separate heap, or a buffer. */
 #include "api/heap.h"
 
+#include "alloc/heap.h"
 #include "alloc/resize.h"
 #include "arena/block.h"
 #include "arena/buffer.h"
-#include "arena/walk.h"
 #include "base/meta.h"
 
 #include <errno.h>
 
 struct gt_heap {
-    struct arena *arena; /* NULL for a heap in a buffer. */
+    struct heap *separate; /* NULL for a heap in a buffer. */
     union {
         struct buffer buffer;
         gt_heap *next_unused;
     };
 };
 
-struct heap_with_arena {
-    gt_heap heap;
-    _Alignas(CACHE_LINE) struct arena arena;
+struct record {
+    gt_heap handle;
+    struct heap separate;
 };
 
 /* Destroyed heaps wait here, empty, since an arena stays registered. */
@@ -34,53 +34,66 @@ gt_heap *gt_heap_new(void) {
     if (heap) unused.first = heap->next_unused;
     lock_release(&unused.lock);
     if (heap) return heap;
-    struct heap_with_arena *fresh = meta_alloc(sizeof *fresh);
+    struct record *fresh = meta_alloc(sizeof *fresh);
     if (!fresh) return alloc_fail(ENOMEM);
-    arena_register(&fresh->arena, ARENA_HEAP);
-    fresh->heap.arena = &fresh->arena;
-    return &fresh->heap;
+    arena_register(&fresh->separate.arena, ARENA_HEAP);
+    fresh->handle.separate = &fresh->separate;
+    return &fresh->handle;
 }
 
 gt_heap *gt_heap_new_in(void *buffer, size_t size) {
     size_t header = -(uintptr_t)buffer % _Alignof(gt_heap) + sizeof(gt_heap);
     if (!buffer || size <= header || size > PTRDIFF_MAX) return alloc_fail(EINVAL);
     gt_heap *heap = (gt_heap *)((char *)buffer + header - sizeof *heap);
-    heap->arena = NULL;
+    heap->separate = NULL;
     return buffer_init(&heap->buffer, (char *)(heap + 1), size - header) ? heap
                                                                          : alloc_fail(EINVAL);
 }
 
-static void *allocate(gt_heap *heap, size_t size, size_t alignment, bool zero) {
+static NOINLINE void *allocate(gt_heap *heap, size_t size, size_t alignment, bool zero) {
     if (unlikely(!size)) return alloc_fail(EINVAL);
-    if (heap->arena) return alloc_in_heap(heap->arena, size, alignment, zero);
+    if (heap->separate) return heap_alloc(heap->separate, size, alignment, zero);
     void *block = buffer_alloc(&heap->buffer, size, alignment);
     if (!block) return alloc_fail(ENOMEM);
     return zero ? memset(block, 0, size) : block;
 }
 
+/* Size 0 has a stock too, which is always empty. */
+ALWAYS_INLINE void *from_stock(gt_heap *heap, size_t size) {
+    return likely(heap->separate) ? heap_alloc_fast(heap->separate, size) : NULL;
+}
+
+ALWAYS_INLINE void *allocate_plain(gt_heap *heap, size_t size) {
+    void *block = from_stock(heap, size);
+    return likely(block) ? block : allocate(heap, size, MIN_ALIGNMENT, false);
+}
+
 void *gt_heap_alloc(gt_heap *heap, size_t size) {
-    return allocate(heap, size, MIN_ALIGNMENT, false);
+    return allocate_plain(heap, size);
 }
 
 void *gt_heap_calloc(gt_heap *heap, size_t count, size_t size) {
     if (__builtin_mul_overflow(count, size, &size)) return alloc_fail(ENOMEM);
-    return allocate(heap, size, MIN_ALIGNMENT, true);
+    void *block = from_stock(heap, size);
+    return likely(block) ? memset(block, 0, size) : allocate(heap, size, MIN_ALIGNMENT, true);
 }
 
 void *gt_heap_aligned_alloc(gt_heap *heap, size_t alignment, size_t size) {
-    if (!is_power_of_two(alignment)) return alloc_fail(EINVAL);
-    return allocate(heap, size, max_size(alignment, MIN_ALIGNMENT), false);
+    if (unlikely(!is_power_of_two(alignment))) return alloc_fail(EINVAL);
+    if (likely(alignment <= MIN_ALIGNMENT)) return allocate_plain(heap, size);
+    void *block = size ? from_stock(heap, class_size(block_class(size, alignment))) : NULL;
+    return block ? block : allocate(heap, size, alignment, false);
 }
 
 void *gt_heap_realloc(gt_heap *heap, void *block, size_t size) {
     if (!block || !size) return allocate(heap, size, MIN_ALIGNMENT, false);
-    if (heap->arena) return resize(block, size);
+    if (heap->separate) return resize(block, size);
     void *resized = buffer_realloc(&heap->buffer, block, size);
     return resized ? resized : alloc_fail(ENOMEM);
 }
 
 void gt_heap_free(gt_heap *heap, void *block) {
-    if (heap->arena)
+    if (heap->separate)
         free_any(block);
     else if (block)
         buffer_free(&heap->buffer, block);
@@ -88,21 +101,14 @@ void gt_heap_free(gt_heap *heap, void *block) {
 
 void gt_heap_set_limit(gt_heap *heap, size_t bytes) {
     if (!bytes) bytes = SIZE_MAX;
-    if (!heap->arena) {
+    if (heap->separate)
+        heap_set_limit(heap->separate, bytes);
+    else
         heap->buffer.limit = bytes;
-        return;
-    }
-    lock_acquire(&heap->arena->lock);
-    heap->arena->limit = bytes;
-    lock_release(&heap->arena->lock);
 }
 
 size_t gt_heap_used(gt_heap *heap) {
-    if (!heap->arena) return heap->buffer.used;
-    lock_acquire(&heap->arena->lock);
-    size_t used = heap->arena->total.bytes;
-    lock_release(&heap->arena->lock);
-    return used;
+    return heap->separate ? heap_used(heap->separate) : heap->buffer.used;
 }
 
 struct listing {
@@ -123,12 +129,10 @@ static int list_block(void *block, size_t size, void *context) {
 
 /* The visitor sees a list of the blocks, so that it runs with no lock held and may allocate. */
 int gt_heap_walk(gt_heap *heap, gt_heap_visitor *visit, void *context) {
-    if (!heap->arena) return fit_walk(heap->buffer.first, visit, context);
+    if (!heap->separate) return fit_walk(heap->buffer.first, visit, context);
     struct listing listing = {0};
     for (;;) {
-        lock_acquire(&heap->arena->lock);
-        walk_blocks(heap->arena, list_block, &listing);
-        lock_release(&heap->arena->lock);
+        heap_walk(heap->separate, list_block, &listing);
         if (listing.count <= listing.capacity) break;
         free_any(listing.entries);
         size_t capacity = listing.count + listing.count / 8;
@@ -142,16 +146,13 @@ int gt_heap_walk(gt_heap *heap, gt_heap_visitor *visit, void *context) {
     return stop;
 }
 
-void heap_release_free(gt_heap *heap) {
-    lock_acquire(&heap->arena->lock);
-    block_release_free(heap->arena);
-    lock_release(&heap->arena->lock);
+void heap_trim(gt_heap *heap) {
+    heap_release_free(heap->separate);
 }
 
 void gt_heap_destroy(gt_heap *heap) {
-    if (!heap || !heap->arena) return;
-    block_release_all(heap->arena);
-    gt_heap_set_limit(heap, 0);
+    if (!heap || !heap->separate) return;
+    heap_empty(heap->separate);
     lock_acquire(&unused.lock);
     heap->next_unused = unused.first;
     unused.first = heap;

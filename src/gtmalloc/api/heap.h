@@ -4,7 +4,8 @@
 #include "base/lock.h"
 #include "gtmalloc.h"
 
-/* Gives the heap's whole free units to the page pool. */
-void heap_release_free(gt_heap *heap);
+/* Gives whole free units to the page pool. The heap is in no buffer, and nobody else is using it.
+ */
+void heap_trim(gt_heap *heap);
 
 void heap_at_fork(enum fork_step step);

@@ -62,16 +62,21 @@ static bool parse_stats(const char *value, enum stats_at_exit *stats) {
     return true;
 }
 
-void options_complain(const char *entry, const char *problem, const char *fallback) {
+static void complain(const char *entry, const char *problem, const char *outcome,
+                     const char *value) {
     struct text text = {.fd = STDERR_FILENO};
     text_add(&text, "gtmalloc: ");
     text_add_untrusted(&text, entry, LONGEST_QUOTED);
     text_add(&text, " ");
     text_add(&text, problem);
-    text_add(&text, "; using the default, ");
-    text_add(&text, fallback);
+    text_add(&text, outcome);
+    text_add(&text, value);
     text_add(&text, "\n");
     text_flush(&text);
+}
+
+void options_complain(const char *entry, const char *problem, const char *fallback) {
+    complain(entry, problem, "; using the default, ", fallback);
 }
 
 /* The value, if `entry` sets this option. */
@@ -99,10 +104,8 @@ static void read_entry(const char *entry, struct options *options) {
             options_complain(entry, SIZE_ADVICE, "1M");
     } else if (strncmp(entry, PREFIX "CHECK_", strlen(PREFIX "CHECK_")) != 0) {
         /* Those are the checker's, which reports on its own. */
-        options_complain(entry,
-                         "is no option (they are " PREFIX "BACKGROUND, _HUGE_PAGES, _LIMIT, "
-                         "_PROFILE, _PROFILE_INTERVAL and _STATS)",
-                         "as if it were unset");
+        complain(entry, "is no option, and is ignored", "; the options are " PREFIX,
+                 "BACKGROUND, _HUGE_PAGES, _LIMIT, _PROFILE, _PROFILE_INTERVAL and _STATS");
     }
 }
 

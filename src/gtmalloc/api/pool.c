@@ -47,6 +47,7 @@ size_t gt_pool_idle(const gt_pool *pool) {
 
 void *gt_pool_alloc(gt_pool *pool) {
     if (gt_pool_idle(pool)) return *--pool->idle.top;
+    if (pool->is_dying) return alloc_fail(EINVAL);
     const gt_pool_options *options = &pool->options;
     void *object = gt_heap_aligned_alloc(pool->heap, options->alignment, options->size);
     if (!object || !options->construct || options->construct(object, options->context) == 0)
@@ -55,25 +56,30 @@ void *gt_pool_alloc(gt_pool *pool) {
     return alloc_fail(ENOMEM);
 }
 
-/* `capacity` is not 0, and holds the idle objects. */
-static bool set_capacity(gt_pool *pool, size_t capacity) {
-    size_t count = gt_pool_idle(pool);
+/* Does nothing when out of memory. The stack is read only after the allocation, which may call the
+ * limit handler, which may use this pool. */
+static void set_capacity(gt_pool *pool, size_t capacity) {
     int saved = errno;
-    void **bottom = resize(pool->idle.bottom, capacity * sizeof *bottom);
+    void **bottom = alloc(capacity * sizeof *bottom);
     errno = saved;
-    if (!bottom) return false;
+    size_t count = gt_pool_idle(pool);
+    if (!bottom || count > capacity) {
+        free_any(bottom);
+        return;
+    }
+    if (count) memcpy(bottom, pool->idle.bottom, count * sizeof *bottom);
+    free_any(pool->idle.bottom);
     pool->capacity = capacity;
     pool->idle = (struct gt_pool_stack){.top = bottom + count,
                                         .bottom = bottom,
                                         .end = bottom + (pool->options.reset ? 0 : capacity)};
-    return true;
 }
 
 static bool make_room(gt_pool *pool) {
-    if (gt_pool_idle(pool) < pool->capacity) return true;
-    size_t capacity =
-        min_size(max_size(2 * pool->capacity, FIRST_CAPACITY), pool->options.max_idle);
-    return capacity > pool->capacity && set_capacity(pool, capacity);
+    size_t most = pool->options.max_idle;
+    if (gt_pool_idle(pool) == pool->capacity && pool->capacity < most)
+        set_capacity(pool, min_size(max_size(2 * pool->capacity, FIRST_CAPACITY), most));
+    return gt_pool_idle(pool) < pool->capacity;
 }
 
 static int destruct(void *object, size_t size, void *context) {
@@ -98,10 +104,11 @@ void gt_pool_free(gt_pool *pool, void *object) {
 }
 
 void gt_pool_trim(gt_pool *pool, size_t keep) {
+    if (pool->is_dying) return;
     while (gt_pool_idle(pool) > keep) discard(pool, *--pool->idle.top);
     size_t capacity = max_size(gt_pool_idle(pool), FIRST_CAPACITY);
     if (capacity < pool->capacity) set_capacity(pool, capacity);
-    heap_release_free(pool->heap);
+    heap_trim(pool->heap);
     pages_release_cached();
 }
 
@@ -109,10 +116,11 @@ void gt_pool_destroy(gt_pool *pool) {
     if (!pool) return;
     /* A destructor may hand back objects that it holds; the walk reaches those anyway. */
     pool->is_dying = true;
-    pool->idle.end = pool->idle.bottom;
+    struct gt_pool_stack idle = pool->idle;
+    pool->idle.top = pool->idle.end = idle.bottom;
     if (pool->options.destruct && gt_heap_walk(pool->heap, destruct, &pool->options) < 0)
-        while (gt_pool_idle(pool)) destruct(*--pool->idle.top, 0, &pool->options);
+        while (idle.top != idle.bottom) destruct(*--idle.top, 0, &pool->options);
     gt_heap_destroy(pool->heap);
-    free_any(pool->idle.bottom);
+    free_any(idle.bottom);
     free_any(pool);
 }

@@ -1,6 +1,7 @@
 /* Statistics, added up on request from the counts that arenas keep at refills. */
 #include "gtmalloc.h"
 
+#include "alloc/heap.h"
 #include "base/meta.h"
 #include "pages/pages.h"
 #include "thread/thread.h"
@@ -23,8 +24,11 @@ static void add_row(gt_class_statistics *row, struct tally out, struct tally hel
 static bool add_arena(struct arena *arena, void *context) {
     gt_statistics *statistics = context;
     gt_class_statistics *rows = statistics->classes;
-    for (size_t i = 0; i < LAST_CLASS; i++)
+    const struct heap *heap = heap_of_arena(arena);
+    for (size_t i = 0; i < LAST_CLASS; i++) {
         add_row(&rows[i], arena->classes[i + 1].tally, arena->classes[i + 1].held);
+        if (heap) rows[i].cached += heap_stock_bytes(heap, i + 1);
+    }
     add_row(&rows[MEDIUM_ROW], arena->medium_tally, arena->medium_held);
     add_row(&rows[LARGE_ROW], arena->large_tally, arena->large_tally);
     statistics->in_use.peak += arena->total.peak;

@@ -14,13 +14,6 @@ void *block_alloc_fitted(struct arena *arena, size_t size, size_t alignment, boo
     return block && zero ? memset(block, 0, size) : block;
 }
 
-void *block_alloc(struct arena *arena, size_t size, size_t alignment, bool zero) {
-    size_t size_class = block_class(size, alignment);
-    if (!size_class) return block_alloc_fitted(arena, size, alignment, zero);
-    void *block = slab_take_block(arena, size_class);
-    return block && zero ? memset(block, 0, size) : block;
-}
-
 void block_release_free(struct arena *arena) {
     slab_release_spare(arena);
     medium_release_free(arena);

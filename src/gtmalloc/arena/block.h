@@ -17,9 +17,6 @@ static inline bool block_is_medium(size_t size, size_t alignment) {
 /* A medium or large block, even for a small size. NULL when out of memory or past a limit. */
 void *block_alloc_fitted(struct arena *arena, size_t size, size_t alignment, bool zero);
 
-/* As block_alloc_fitted, but a small size comes from a slab. For heaps. */
-void *block_alloc(struct arena *arena, size_t size, size_t alignment, bool zero);
-
 /* Gives whole free units to the page pool. Needs the arena's lock. */
 void block_release_free(struct arena *arena);
 

@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+/* With its alignment, it still fits a chunk's count of grains. */
+#define LARGEST_BLOCK (FIT_REGION_MAX / 2)
+
 bool buffer_init(struct buffer *buffer, char *start, size_t bytes) {
     size_t gap = (size_t)(align_up(start, GRAIN) - start);
     bytes = min_size(excess_over(bytes, gap), FIT_REGION_MAX) / GRAIN * GRAIN;
@@ -19,21 +22,26 @@ bool buffer_init(struct buffer *buffer, char *start, size_t bytes) {
     return true;
 }
 
-static bool admits(const struct buffer *buffer, size_t size, size_t alignment, size_t replacing) {
-    return size <= FIT_REGION_MAX / 2 && alignment <= FIT_REGION_MAX / 4 &&
-           fit_most_usable(size) <= excess_over(buffer->limit, buffer->used - replacing);
+static size_t room_in(const struct buffer *buffer, size_t replacing) {
+    return excess_over(buffer->limit, buffer->used - replacing);
 }
 
-static void *take(struct buffer *buffer, size_t size, size_t alignment) {
+/* `replacing` is the usable size of a block that is about to be freed. */
+static void *take(struct buffer *buffer, size_t size, size_t alignment, size_t replacing) {
+    if (size > LARGEST_BLOCK || alignment > LARGEST_BLOCK / 2) return NULL;
     struct chunk *chunk = fit_alloc(&buffer->fit, size, alignment);
     if (!chunk) return NULL;
+    if (chunk_usable(chunk) > room_in(buffer, replacing)) {
+        fit_free(&buffer->fit, chunk);
+        return NULL;
+    }
     chunk->state = CHUNK_UNCACHED;
     buffer->used += chunk_usable(chunk);
     return chunk_block(chunk);
 }
 
 void *buffer_alloc(struct buffer *buffer, size_t size, size_t alignment) {
-    return admits(buffer, size, alignment, 0) ? take(buffer, size, alignment) : NULL;
+    return take(buffer, size, alignment, 0);
 }
 
 static struct chunk *live_chunk(const struct buffer *buffer, void *block) {
@@ -50,12 +58,13 @@ void buffer_free(struct buffer *buffer, void *block) {
 void *buffer_realloc(struct buffer *buffer, void *block, size_t size) {
     struct chunk *chunk = live_chunk(buffer, block);
     size_t before = chunk_usable(chunk);
-    if (size > before && !admits(buffer, size, GRAIN, before)) return NULL;
-    if (fit_resize(&buffer->fit, chunk, size)) {
+    bool may_stay = size <= before ||
+                    (size <= LARGEST_BLOCK && fit_most_usable(size) <= room_in(buffer, before));
+    if (may_stay && fit_resize(&buffer->fit, chunk, size)) {
         buffer->used += chunk_usable(chunk) - before;
         return block;
     }
-    void *moved = take(buffer, size, GRAIN);
+    void *moved = take(buffer, size, GRAIN, before);
     if (!moved) return NULL;
     memcpy(moved, block, before);
     buffer_free(buffer, block);

@@ -79,9 +79,13 @@ void *medium_alloc_without_growing(struct arena *arena, size_t size, size_t *out
 void *medium_alloc(struct arena *arena, size_t size, size_t alignment) {
     struct chunk *chunk = NULL;
     lock_acquire(&arena->lock);
-    if (arena_admits(arena, fit_most_usable(size))) {
+    if (arena_admits(arena, size)) {
         do chunk = fit_alloc(&arena->fit, size, alignment);
         while (!chunk && grow(arena, size, alignment));
+    }
+    if (chunk && unlikely(!arena_admits(arena, chunk_usable(chunk)))) {
+        fit_free(&arena->fit, chunk);
+        chunk = NULL;
     }
     void *block = hand_out(arena, chunk);
     lock_release(&arena->lock);

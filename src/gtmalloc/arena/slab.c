@@ -116,19 +116,24 @@ static void *pop_block(struct slab_class *class) {
     return block;
 }
 
-void *slab_take_block(struct arena *arena, size_t size_class) {
+size_t slab_take_run(struct arena *arena, size_t size_class, bool wants_more, char **first) {
     struct slab_class *class = &arena->classes[size_class];
-    void *block = NULL;
-    lock_acquire(&arena->lock);
-    if (arena_admits(arena, class_size(size_class))) {
-        if (class->open)
-            block = pop_block(class);
-        else if (class->carving || start_slab(arena, size_class))
-            block = carve(class, class->carving, 1);
+    size_t count = 1;
+    *first = NULL;
+    if (!arena_admits(arena, class_size(size_class))) return 0;
+    if (class->open) {
+        *first = pop_block(class);
+    } else {
+        if (!class->carving && !start_slab(arena, size_class)) return 0;
+        const struct slab *slab = &class->carving->slab;
+        /* A page at a time until the class has filled a slab. */
+        if (wants_more)
+            count = class->held.bytes > UNIT ? (size_t)slab->capacity - slab->carved
+                                             : next_page_of_blocks(slab);
+        *first = carve(class, class->carving, count);
     }
-    if (block) arena_count_out(arena, &class->tally, class_size(size_class));
-    lock_release(&arena->lock);
-    return block;
+    arena_count_out(arena, &class->tally, count * class_size(size_class));
+    return count;
 }
 
 static void retire(struct arena *arena, struct slab_class *class, struct span *span) {

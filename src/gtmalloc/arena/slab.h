@@ -8,9 +8,6 @@
 /* Sets *chain to some free blocks of one slab, and returns how many: 0 when out of memory. */
 size_t slab_take_chain(struct arena *arena, size_t size_class, void **chain);
 
-/* One block, for a heap; NULL when out of memory or past its limit. */
-void *slab_take_block(struct arena *arena, size_t size_class);
-
 /* Returns a NULL-terminated chain of one class to its slabs, whoever owns them. */
 void slab_give_chain(void *chain, size_t size_class);
 
@@ -19,6 +16,10 @@ void slab_give_block(void *block);
 void slab_check_not_just_freed(void *block);
 
 /* The rest need the arena's lock. */
+
+/* For a heap. Sets *first to a free block or, if `wants_more`, perhaps to a row of fresh ones, and
+ * returns how many: NULL and 0 when out of memory or past its limit. */
+size_t slab_take_run(struct arena *arena, size_t size_class, bool wants_more, char **first);
 
 /* Gives the spare slabs to the page pool. */
 void slab_release_spare(struct arena *arena);

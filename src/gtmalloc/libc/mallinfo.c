@@ -39,20 +39,24 @@ int mallopt(int parameter, int value) {
     return parameter != M_MXFAST || (value >= 0 && value <= LARGEST_MXFAST);
 }
 
+static struct mallinfo2 describe(const gt_statistics *statistics) {
+    struct page_totals pages = pages_totals();
+    struct mallinfo2 info = {.hblks = direct_count(), .keepcost = pages.cached};
+    info.hblkhd = min_size(pages.direct, statistics->in_use.now);
+    info.uordblks = statistics->in_use.now - info.hblkhd;
+    info.fordblks = excess_over(statistics->resident.now, statistics->in_use.now);
+    info.arena = info.uordblks + info.fordblks;
+    for (size_t i = 0; i < LAST_CLASS; i++) {
+        info.fsmblks += statistics->classes[i].cached;
+        info.smblks += statistics->classes[i].cached / statistics->classes[i].max_size;
+    }
+    return info;
+}
+
 static struct mallinfo2 gather(void) {
     gt_statistics statistics;
     gt_stats(&statistics, sizeof statistics);
-    struct page_totals pages = pages_totals();
-    struct mallinfo2 info = {.hblks = direct_count(), .keepcost = pages.cached};
-    info.hblkhd = min_size(pages.direct, statistics.in_use.now);
-    info.uordblks = statistics.in_use.now - info.hblkhd;
-    info.fordblks = excess_over(statistics.resident.now, statistics.in_use.now);
-    info.arena = info.uordblks + info.fordblks;
-    for (size_t i = 0; i < LAST_CLASS; i++) {
-        info.fsmblks += statistics.classes[i].cached;
-        info.smblks += statistics.classes[i].cached / statistics.classes[i].max_size;
-    }
-    return info;
+    return describe(&statistics);
 }
 
 struct mallinfo2 mallinfo2(void) {
@@ -85,7 +89,7 @@ int malloc_info(int options, FILE *stream) {
     if (options != 0) return EINVAL;
     gt_statistics statistics;
     gt_stats(&statistics, sizeof statistics);
-    struct mallinfo2 info = gather();
+    struct mallinfo2 info = describe(&statistics);
     fputs("<malloc version=\"1\">\n<heap nr=\"0\">\n<sizes>\n", stream);
     for (size_t i = 0; i < LAST_CLASS; i++) {
         size_t size = statistics.classes[i].max_size, cached = statistics.classes[i].cached;

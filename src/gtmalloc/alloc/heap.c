@@ -1,0 +1,140 @@
+#include "alloc/heap.h"
+
+#include "alloc/alloc.h"
+#include "alloc/background.h"
+#include "alloc/reclaim.h"
+#include "arena/block.h"
+#include "arena/walk.h"
+
+#include <errno.h>
+
+size_t heap_stock_bytes(const struct heap *heap, size_t size_class) {
+    const struct stock *stock = &heap->stocks[size_class];
+    return (uintptr_t)stock->end - (uintptr_t)load_relaxed(&stock->next);
+}
+
+static size_t all_stock_bytes(const struct heap *heap) {
+    size_t bytes = 0;
+    for (size_t size_class = 1; size_class <= LAST_CLASS; size_class++)
+        bytes += heap_stock_bytes(heap, size_class);
+    return bytes;
+}
+
+static void *take_small(struct heap *heap, size_t size_class) {
+    struct stock *stock = &heap->stocks[size_class];
+    size_t size = class_size(size_class);
+    lock_acquire(&heap->arena.lock);
+    if (!load_relaxed(&heap->keeper)) store_relaxed(&heap->keeper, heap_thread_mark());
+    bool is_keeper = load_relaxed(&heap->keeper) == heap_thread_mark();
+    char *block = load_relaxed(&stock->next);
+    size_t count = 0;
+    if (!is_keeper || block == stock->end)
+        count = slab_take_run(&heap->arena, size_class, is_keeper, &block);
+    if (is_keeper && block) store_relaxed(&stock->next, block + size);
+    if (is_keeper && count) stock->end = block + count * size;
+    lock_release(&heap->arena.lock);
+    return block;
+}
+
+/* The most that a block of this size can count for. */
+static bool has_room(struct heap *heap, size_t size, size_t alignment) {
+    size_t size_class = block_class(size, alignment);
+    size_t most = size_class                         ? class_size(size_class)
+                  : block_is_medium(size, alignment) ? fit_most_usable(size)
+                                                     : round_up(size, UNIT);
+    lock_acquire(&heap->arena.lock);
+    bool admitted = arena_admits(&heap->arena, most);
+    lock_release(&heap->arena.lock);
+    return admitted;
+}
+
+static void *try_once(struct heap *heap, size_t size, size_t alignment, bool zero) {
+    size_t size_class = block_class(size, alignment);
+    if (!size_class) return block_alloc_fitted(&heap->arena, size, alignment, zero);
+    void *block = take_small(heap, size_class);
+    return block && zero ? memset(block, 0, size) : block;
+}
+
+void heap_record_sample(struct heap *heap, const void *block, size_t size) {
+    if (heap) store_relaxed(&heap->has_samples, true);
+    samples_record(block, size, heap);
+}
+
+void *heap_alloc(struct heap *heap, size_t size, size_t alignment, bool zero) {
+    /* A large block would be mapped, and raise the peak, before the limit refused it. */
+    if (size > MEDIUM_MAX && (size >= SIZE_BEYOND_HOPE || !has_room(heap, size, alignment)))
+        return alloc_fail(ENOMEM);
+    background_start_if_wanted();
+    void *block;
+    if (unlikely(samples_are_on()) && samples_are_due(size) &&
+        (block = block_alloc_fitted(&heap->arena, size, alignment, zero))) {
+        heap_record_sample(heap, block, size);
+        return block;
+    }
+    for (int attempt = 0; unlikely(!(block = try_once(heap, size, alignment, zero))); attempt++)
+        if (!has_room(heap, size, alignment) || !reclaim_for_retry(size, attempt))
+            return alloc_fail(ENOMEM);
+    return block;
+}
+
+void heap_set_limit(struct heap *heap, size_t bytes) {
+    lock_acquire(&heap->arena.lock);
+    /* Only the keeper could give the stock back, so it stays, untouched, and is allowed for. */
+    if (bytes != SIZE_MAX) store_relaxed(&heap->keeper, heap);
+    if (__builtin_add_overflow(bytes, all_stock_bytes(heap), &bytes)) bytes = SIZE_MAX;
+    heap->arena.limit = bytes;
+    lock_release(&heap->arena.lock);
+}
+
+size_t heap_used(struct heap *heap) {
+    lock_acquire(&heap->arena.lock);
+    size_t used = heap->arena.total.bytes - all_stock_bytes(heap);
+    lock_release(&heap->arena.lock);
+    return used;
+}
+
+struct walk {
+    const struct heap *heap;
+    block_visitor *visit;
+    void *context;
+};
+
+static int visit_unless_in_stock(void *block, size_t size, void *context) {
+    const struct walk *walk = context;
+    const struct stock *stock = &walk->heap->stocks[size <= SMALL_MAX ? class_of(size) : 0];
+    bool in_stock = (uintptr_t)block >= (uintptr_t)load_relaxed(&stock->next) &&
+                    (uintptr_t)block < (uintptr_t)stock->end;
+    return in_stock ? 0 : walk->visit(block, size, walk->context);
+}
+
+void heap_walk(struct heap *heap, block_visitor *visit, void *context) {
+    lock_acquire(&heap->arena.lock);
+    walk_blocks(&heap->arena, visit_unless_in_stock, &(struct walk){heap, visit, context});
+    lock_release(&heap->arena.lock);
+}
+
+static void give_stock_back(struct stock *stock, size_t size) {
+    for (char *block; (block = load_relaxed(&stock->next)) != stock->end;) {
+        store_relaxed(&stock->next, block + size);
+        slab_give_block(block);
+    }
+}
+
+void heap_release_free(struct heap *heap) {
+    for (size_t size_class = 1; size_class <= LAST_CLASS; size_class++)
+        give_stock_back(&heap->stocks[size_class], class_size(size_class));
+    lock_acquire(&heap->arena.lock);
+    block_release_free(&heap->arena);
+    lock_release(&heap->arena.lock);
+}
+
+void heap_empty(struct heap *heap) {
+    if (load_relaxed(&heap->has_samples)) samples_forget_heap(heap);
+    store_relaxed(&heap->has_samples, false);
+    lock_acquire(&heap->arena.lock);
+    memset(heap->stocks, 0, sizeof heap->stocks);
+    store_relaxed(&heap->keeper, NULL);
+    heap->arena.limit = SIZE_MAX;
+    lock_release(&heap->arena.lock);
+    block_release_all(&heap->arena);
+}
