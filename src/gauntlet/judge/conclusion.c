@@ -46,11 +46,11 @@ static void put_memory(struct buffer *out, const struct judgement *judgement, co
 
 // "gtmalloc takes 11% less time than system (5 better, 1 same), with 2% more peak memory"
 static void put_claim(struct buffer *out, const struct judgement *judgement,
-                      const struct standing *standing) {
+                      const struct standing *standing, bool named) {
     const struct series *series = standing->first->variant;
     const char *title = metric_title(series->metric);
     const char *verb = text_ends_with(title, "time") ? "takes" : "has";
-    buffer_printf(out, "%s %s ", series->variant, verb);
+    buffer_printf(out, "%s %s ", named ? "it" : series->variant, verb);
     put_amount(out, series->metric, standing->ratio);
     const char *link = isnan(standing->ratio)               ? "from"
                        : standing->ratio >= 2               ? "of"
@@ -164,7 +164,8 @@ static void put_finding(struct buffer *out, const struct judgement *judgement,
         return;
     }
     if (!unproven && !field->verdicts[VERDICT_BETTER]) subject = field->worst;
-    if (field->count > 1 && subject == best && gain_of(best) > 0)
+    bool leads = field->count > 1 && subject == best && gain_of(best) > 0;
+    if (leads)
         buffer_printf(out, "Of %zu variants, %s does best: ", field->count + 1,
                       best->first->variant->variant);
     else if (field->count > 1)
@@ -174,7 +175,7 @@ static void put_finding(struct buffer *out, const struct judgement *judgement,
     if (subject->benchmarks > 1)
         buffer_printf(out, "%s %zu benchmarks, ", out->length ? "over" : "Over",
                       subject->benchmarks);
-    put_claim(out, judgement, subject);
+    put_claim(out, judgement, subject, leads);
     if (unproven) buffer_puts(out, ", on too few samples for a verdict");
 }
 

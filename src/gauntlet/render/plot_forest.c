@@ -35,6 +35,7 @@ static void draw_lane(struct forest *forest, struct estimate ratio, const char *
     double y = forest->y + LANE / 2.0;
     char *tooltip = xformat("%s: %s, %s", variant, format_ratio(ratio.value).text, verdict);
     char *whisker = xformat("whisker %s", colour);
+    svg_line(&forest->lanes, 0, y, LANES_END, y, "guide");
     if (!isnan(ratio.low))
         svg_line(&forest->lanes, axis_place(&forest->axis, log(ratio.low)), y,
                  axis_place(&forest->axis, log(ratio.high)), y, whisker);

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { TOP = 24, BOTTOM = 270, HEIGHT = 312, LINE = 14, MOST_POINTS = 64 };
+enum { TOP = 32, BOTTOM = 270, HEIGHT = 312, LINE = 14, MOST_POINTS = 64 };
 
 struct point {
     size_t variant;
@@ -58,13 +58,13 @@ static void draw_grid(struct buffer *out, const struct axis *across, const struc
     svg_line(out, 0, axis_place(up, 0), 100, axis_place(up, 0), "zero");
 }
 
-// Moves a label down until it is clear of those already placed.
+// A label goes above its point, or else below, as far down as it takes to clear the others.
 static void place_label(struct point *point, const struct point *first) {
-    point->label_y = point->y - 8;
+    point->label_y = point->y - 11;
     for (const struct point *other = first; other < point; other++) {
-        if (fabs(other->x - point->x) > 30 || fabs(other->label_y - point->label_y) >= LINE)
-            continue;
-        point->label_y = other->label_y + LINE;
+        bool near = fabs(other->x - point->x) < 20;
+        if (!near || point->label_y >= fmax(other->label_y + LINE, other->y + 18)) continue;
+        point->label_y = fmax(point->y + 21, other->label_y + LINE);
     }
 }
 
@@ -93,9 +93,10 @@ static void draw_points(struct buffer *out, const struct judgement *judgement, p
         free(whisker);
         if (points->count > MOST_LABELLED && name != judgement->baseline) continue;
         place_label(point, points->items);
-        bool right = point->x < 60;
-        svg_text(out, point->x + (right ? 2 : -2), point->label_y, right ? "label" : "label end",
-                 name, 22);
+        const char *anchor = point->x < 25 ? "" : point->x > 80 ? "end" : "middle";
+        char *classes = xformat("label tinted %s %s", colour, anchor);
+        svg_text(out, point->x, point->label_y, classes, name, 22);
+        free(classes);
     }
 }
 

@@ -18,7 +18,7 @@ void axis_include(struct axis *axis, double value) {
 }
 
 size_t linear_ticks(const struct axis *axis, double ticks[MOST_TICKS]) {
-    double rough = (axis->high - axis->low) / 5, power = pow(10, floor(log10(rough)));
+    double rough = (axis->high - axis->low) / 6.5, power = pow(10, floor(log10(rough)));
     double step = power * (rough <= power       ? 1
                            : rough <= 2 * power ? 2
                            : rough <= 5 * power ? 5
@@ -101,7 +101,7 @@ double svg_legend(struct buffer *out, const struct judgement *judgement, double 
         size_t row = shown / across, column = shown % across;
         double x = 100.0 * (double)column / (double)across, middle = y + LINE * (double)row + 8;
         svg_dot(out, x + 1.5, middle, 4, variant_class(judgement, i), NULL);
-        svg_text(out, x + 4, middle + 4, "small", index_key(variants, i), 44 / across);
+        svg_text(out, x + 3.5, middle + 4, "small", index_key(variants, i), 44 / across);
         shown++;
     }
     size_t rows = (shown + across - 1) / across;

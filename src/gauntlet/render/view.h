@@ -15,6 +15,8 @@ struct extent {
 // The overall figures, if there are several benchmarks, and then the comparisons.
 table_list result_tables(const struct judgement *judgement, struct extent extent);
 
+// view_choice.c
+
 // The metrics to show, as ids: the main one first.
 typedef VECTOR(size_t) id_list;
 id_list shown_metrics(const struct judgement *judgement, bool all_metrics);

@@ -15,27 +15,6 @@ enum {
     FEWEST_LEADING = 3,
 };
 
-id_list shown_metrics(const struct judgement *judgement, bool all_metrics) {
-    const struct result *result = judgement->result;
-    size_t count = index_count(&result->metrics);
-    bool *wanted = xcalloc(count, sizeof *wanted);
-    vector_each(series, &result->series)
-        wanted[judgement->leading_metric[(*series)->benchmark_id]] = true;
-    bool server = index_find(&result->metrics, "server-peak-rss") != NOT_FOUND;
-    id_list metrics = {0};
-    if (count) vector_push(&metrics, index_find(&result->metrics, judgement->main_metric));
-    for (size_t id = 0; id < count; id++) {
-        const char *metric = index_key(&result->metrics, id);
-        vector_each(gate, &judgement->gates) wanted[id] |= text_equal(gate->metric, metric);
-        // With a server, the variant applies to it, and "peak-rss" is only its client's.
-        bool detail = metric_is_detail(metric) || (server && text_equal(metric, "peak-rss"));
-        if (metric != judgement->main_metric && (all_metrics || wanted[id] || !detail))
-            vector_push(&metrics, id);
-    }
-    free(wanted);
-    return metrics;
-}
-
 static void add_value(struct table *table, double value, const char *unit) {
     table_cell(table, isnan(value) ? "" : format_value(value, unit).text, value, TONE_PLAIN);
 }
@@ -112,9 +91,11 @@ static char *variant_label(const struct result *result, const char *variant) {
     return xstrdup(variant);
 }
 
-static const char *failure_word(const struct result *result, const char *variant) {
+// NULL if the variant never failed on the benchmark.
+static const char *failure_word(const struct result *result, const char *benchmark,
+                                const char *variant) {
     vector_each(failure, &result->failures) {
-        if (failure->variant != variant) continue;
+        if (failure->variant != variant || failure->benchmark != benchmark) continue;
         return failure->reason == FAILURE_OOM          ? "out of memory"
                : failure->reason == FAILURE_UNVERIFIED ? "refused"
                                                        : "failed";
@@ -125,7 +106,8 @@ static const char *failure_word(const struct result *result, const char *variant
 static void add_variant_row(struct table *table, const struct judgement *judgement, size_t id,
                             size_t metric) {
     const struct result *result = judgement->result;
-    const char *variant = index_key(&result->variants, id), *failed = failure_word(result, variant);
+    const char *variant = index_key(&result->variants, id);
+    const char *failed = failure_word(result, index_key(&result->benchmarks, 0), variant);
     const struct series *series = result_find_ids(result, 0, id, metric);
     if (!series && !failed) return;
     char *label = variant_label(result, variant);
@@ -210,42 +192,33 @@ static int by_variant(const void *a, const void *b) {
     return x->variant->variant_id < y->variant->variant_id ? -1 : 1;
 }
 
-static int by_interest(const void *a, const void *b) {
-    const struct comparison *both[] = {*(comparison_ref *)a, *(comparison_ref *)b};
-    int ranks[2];
-    double sizes[2];
-    for (int i = 0; i < 2; i++) {
-        bool clear = both[i]->verdict == VERDICT_BETTER || both[i]->verdict == VERDICT_WORSE;
-        ranks[i] = 2 * both[i]->is_control + clear;
-        sizes[i] = fmax(fabs(log(both[i]->ratio.value)), 0);
+// A row for each benchmark on which a failure left the two variants nothing to compare.
+static void add_failed_rows(struct table *table, const struct judgement *judgement,
+                            const struct series *like) {
+    const struct result *result = judgement->result;
+    struct index listed = {0};
+    vector_each(failure, &result->failures) {
+        const char *benchmark = failure->benchmark;
+        size_t known = index_count(&listed);
+        if (failure->variant != like->variant && failure->variant != judgement->baseline) continue;
+        if (judgement_find(judgement, benchmark, like->variant, like->metric)) continue;
+        if (known == WHOLE_TABLE || index_add(&listed, benchmark) < known) continue;
+        table_text(table, benchmark);
+        const char *sides[] = {judgement->baseline, like->variant};
+        for (size_t i = 0; i < COUNT_OF(sides); i++) {
+            const struct series *series = result_find(result, benchmark, sides[i], like->metric);
+            if (series && series->samples.count)
+                add_value(table, series_median(series), series->unit);
+            else
+                table_cell(table, "-", NAN, TONE_QUIET);
+        }
+        add_no_finding(table, failure_word(result, benchmark, failure->variant), TONE_BAD);
     }
-    if (ranks[0] != ranks[1]) return ranks[1] - ranks[0];
-    if (sizes[0] != sizes[1]) return sizes[0] > sizes[1] ? -1 : 1;
-    return (both[0] > both[1]) - (both[0] < both[1]);
+    index_free(&listed);
 }
 
-void sort_by_interest(comparison_ref *comparisons, size_t count) {
-    if (count) qsort(comparisons, count, sizeof(comparison_ref), by_interest);
-}
-
-comparison_list comparisons_on(const struct judgement *judgement, size_t metric) {
-    const struct comparison *all = judgement->comparisons.items;
-    size_t first = 0;
-    for (size_t end = judgement->comparisons.count; first < end;) {
-        size_t middle = first + (end - first) / 2;
-        if (all[middle].variant->metric_id < metric)
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    comparison_list list = {0};
-    for (; first < judgement->comparisons.count && all[first].variant->metric_id == metric; first++)
-        vector_push(&list, &all[first]);
-    return list;
-}
-
-static void add_benchmarks_table(table_list *tables, comparison_ref *rows, size_t count,
-                                 size_t shown) {
+static void add_benchmarks_table(table_list *tables, const struct judgement *judgement,
+                                 comparison_ref *rows, size_t count, size_t shown) {
     enum { WIDEST_HEADING = 12 };
     if (shown < count) sort_by_interest(rows, count);
     const struct series *series = rows[0]->variant;
@@ -268,6 +241,7 @@ static void add_benchmarks_table(table_list *tables, comparison_ref *rows, size_
         add_value(&table, rows[i]->variant_median, rows[i]->variant->unit);
         add_finding(&table, rows[i]);
     }
+    if (series->metric == judgement->main_metric) add_failed_rows(&table, judgement, series);
     finish(tables, &table);
 }
 
@@ -285,7 +259,7 @@ static void add_benchmarks_tables(table_list *tables, const struct judgement *ju
         size_t count = end - first;
         bool whole = all_rows || count <= leading + 2 ||
                      (count <= WHOLE_TABLE && list.count <= WHOLE_METRIC);
-        add_benchmarks_table(tables, list.items + first, count, whole ? count : leading);
+        add_benchmarks_table(tables, judgement, list.items + first, count, whole ? count : leading);
     }
     vector_free(&list);
 }

@@ -1,0 +1,5 @@
+if(GAUNTLET_TOOL)
+    gauntlet_unit_test(stats-ranks SOURCES test_ranks.c LIBRARIES gauntlet_stats)
+    gauntlet_unit_test(stats-shape SOURCES test_shape.c LIBRARIES gauntlet_stats)
+    gauntlet_unit_test(stats-simulation SOURCES test_simulation.c LIBRARIES gauntlet_judge)
+endif()
