@@ -68,6 +68,9 @@ class Plain(ReadTest):
             series = self.read(f"prog,malloc,{name}\na,x,2\n").find("a", "x")
             self.assertEqual((series["unit"], series["higher"], series["samples"][0][0]), expected)
 
+    def test_headings_divide_a_table_with_no_header(self):
+        self.assertEqual(self.read("a,x,1\nAfter:\na,x,2\n").variants, ["unmarked/x", "After/x"])
+
     def test_names_stay_as_they_are(self):
         result = self.read('benchmark,variant,value\n>1k,x,1\n"two\n""lines""",x,2\nsum,x,3\n')
         self.assertEqual(result.benchmarks, [">1k", 'two\n"lines"', "sum"])

@@ -3,8 +3,9 @@
 
 enum {
     MOST_FILE_BYTES = 512 << 20,
-    MOST_LINE_BYTES = 64 << 10,  // except in JSON
-    MOST_LEADING_LINES = 100000, // before the first that shows the format
+    MOST_LINE_BYTES = 64 << 10,     // except in JSON
+    MOST_LEADING_LINES = 100000,    // before the first that shows the format
+    MOST_ROWS_BEFORE_HEADER = 1000, // after which a table is taken to have none
     MOST_SAMPLES = 20000000,
     MOST_SERIES = 1000000,
     MOST_COLUMNS = 1024,

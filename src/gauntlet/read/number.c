@@ -4,6 +4,7 @@
 #include "read/lines.h"
 
 #include <math.h>
+#include <strings.h>
 
 enum { LONGEST_NUMBER = 400, EXACT_DIGITS = 15 };
 
@@ -95,49 +96,51 @@ bool means_missing(const char *word) {
                                       "infinity -infinity");
 }
 
+enum { MOST_SPELLINGS = 6 };
+
 static const struct {
-    const char *spellings;
+    const char *spellings[MOST_SPELLINGS];
     struct unit unit;
 } known_units[] = {
-    {" s sec secs second seconds ", {"s", 1, 1}},
-    {" ms msec millisecond milliseconds ", {"s", 1, 1e3}},
-    {" us µs μs usec microsecond microseconds ", {"s", 1, 1e6}},
-    {" ns nsec nanosecond nanoseconds ", {"s", 1, 1e9}},
-    {" min minute minutes ", {"s", 60, 1}},
-    {" h hour hours ", {"s", 3600, 1}},
-    {" B byte bytes ", {"B", 1, 1}},
-    {" kB KB ", {"B", 1e3, 1}},
-    {" MB ", {"B", 1e6, 1}},
-    {" GB ", {"B", 1e9, 1}},
-    {" TB ", {"B", 1e12, 1}},
-    {" KiB ", {"B", 0x1p10, 1}},
-    {" MiB ", {"B", 0x1p20, 1}},
-    {" GiB ", {"B", 0x1p30, 1}},
-    {" TiB ", {"B", 0x1p40, 1}},
-    {" 1/s /s /sec ops/s op/s ops/sec ", {"1/s", 1, 1}},
-    {" B/s bytes/s ", {"B/s", 1, 1}},
-    {" kB/s KB/s KB/sec ", {"B/s", 1e3, 1}},
-    {" MB/s MB/sec ", {"B/s", 1e6, 1}},
-    {" GB/s GB/sec ", {"B/s", 1e9, 1}},
-    {" KiB/s ", {"B/s", 0x1p10, 1}},
-    {" MiB/s ", {"B/s", 0x1p20, 1}},
-    {" GiB/s ", {"B/s", 0x1p30, 1}},
+    {{"s", "sec", "secs", "second", "seconds"}, {"s", 1, 1}},
+    {{"ms", "msec", "millisecond", "milliseconds"}, {"s", 1, 1e3}},
+    {{"us", "µs", "μs", "usec", "microsecond", "microseconds"}, {"s", 1, 1e6}},
+    {{"ns", "nsec", "nanosecond", "nanoseconds"}, {"s", 1, 1e9}},
+    {{"min", "minute", "minutes"}, {"s", 60, 1}},
+    {{"h", "hour", "hours"}, {"s", 3600, 1}},
+    {{"B", "byte", "bytes"}, {"B", 1, 1}},
+    {{"kB", "KB"}, {"B", 1e3, 1}},
+    {{"MB"}, {"B", 1e6, 1}},
+    {{"GB"}, {"B", 1e9, 1}},
+    {{"TB"}, {"B", 1e12, 1}},
+    {{"KiB"}, {"B", 0x1p10, 1}},
+    {{"MiB"}, {"B", 0x1p20, 1}},
+    {{"GiB"}, {"B", 0x1p30, 1}},
+    {{"TiB"}, {"B", 0x1p40, 1}},
+    {{"1/s", "/s", "/sec", "ops/s", "op/s", "ops/sec"}, {"1/s", 1, 1}},
+    {{"B/s", "bytes/s"}, {"B/s", 1, 1}},
+    {{"kB/s", "KB/s", "KB/sec"}, {"B/s", 1e3, 1}},
+    {{"MB/s", "MB/sec"}, {"B/s", 1e6, 1}},
+    {{"GB/s", "GB/sec"}, {"B/s", 1e9, 1}},
+    {{"KiB/s"}, {"B/s", 0x1p10, 1}},
+    {{"MiB/s"}, {"B/s", 0x1p20, 1}},
+    {{"GiB/s"}, {"B/s", 0x1p30, 1}},
 };
 
-// Any letter case will do, except that Mb is megabits.
+static bool spells(const char *spelling, const char *name, size_t length) {
+    return spelling && (*spelling | 0x20) == (*name | 0x20) &&
+           strncasecmp(spelling, name, length) == 0 && !spelling[length];
+}
+
+// Any letter case will do, except that b and Mb are bits.
 static const struct unit *find_unit(const char *name) {
-    char padded[16] = " ";
     name = skip_blanks(name);
     size_t length = strcspn(name, " .");
-    if (!length || length + 3 > sizeof padded || name[length + strspn(name + length, " .")])
-        return NULL;
-    if (strchr("KMGT", name[0]) && name[1] == 'b') return NULL;
-    *(char *)mempcpy(padded + 1, name, length) = ' ';
+    if (!length || name[length + strspn(name + length, " .")]) return NULL;
+    if (text_equal(name, "b") || (strchr("KMGT", name[0]) && name[1] == 'b')) return NULL;
     for (size_t i = 0; i < COUNT_OF(known_units); i++)
-        if (strstr(known_units[i].spellings, padded)) return &known_units[i].unit;
-    // Alone, b is bits.
-    for (size_t i = 0; i < COUNT_OF(known_units) && (length > 1 || *name != 'b'); i++)
-        if (strcasestr(known_units[i].spellings, padded)) return &known_units[i].unit;
+        for (size_t j = 0; j < MOST_SPELLINGS; j++)
+            if (spells(known_units[i].spellings[j], name, length)) return &known_units[i].unit;
     return NULL;
 }
 

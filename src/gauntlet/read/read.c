@@ -48,7 +48,9 @@ static void warn_of_other_formats(struct reader *reader, const struct format *ch
 static const struct format *sniff(struct reader *reader) {
     struct lines *lines = &reader->lines;
     const struct format *likely = NULL;
-    while (lines->number < MOST_LEADING_LINES && lines_next(lines)) {
+    size_t rows = 0;
+    while (lines->number < MOST_LEADING_LINES && rows < MOST_ROWS_BEFORE_HEADER &&
+           lines_next(lines)) {
         enum claim claim;
         const struct format *format = claimant(lines, &claim);
         if (claim == CLAIM_SURE) {
@@ -57,6 +59,7 @@ static const struct format *sniff(struct reader *reader) {
             return format;
         }
         if (!likely) likely = format;
+        rows += format == &table_format;
     }
     return likely;
 }

@@ -97,6 +97,10 @@ void reader_notice_side(struct reader *reader) {
     reader->side_depth = reader->lines.depth;
 }
 
+void reader_forget_side(struct reader *reader) {
+    buffer_truncate(&reader->side, 0);
+}
+
 bool reader_has_heading(const struct reader *reader) {
     return reader->side.length && reader->side_depth <= reader->lines.depth;
 }

@@ -61,6 +61,8 @@ void reader_fact(struct reader *reader, const char *key, const char *value);
 
 // Call for a line that holds no results. It may be a heading such as "After:".
 void reader_notice_side(struct reader *reader);
+// Call on going back to the first line.
+void reader_forget_side(struct reader *reader);
 // The side that the current line is on: its heading, or failing that how it is quoted. Results
 // that a mail quotes are not more samples of those in the reply.
 const char *reader_side(const struct reader *reader);

@@ -168,8 +168,12 @@ static bool read_line(struct table *table) {
 static void find_header(struct table *table) {
     struct reader *reader = table->reader;
     struct lines *lines = &reader->lines;
-    while (lines->number < MOST_LEADING_LINES && lines_next(lines)) {
+    size_t rows = 0;
+    while (lines->number < MOST_LEADING_LINES && rows < MOST_ROWS_BEFORE_HEADER &&
+           lines_next(lines)) {
         if (!table_header_parse(&table->header, lines->text)) {
+            rows += table_header_assume(&table->header, "", lines->text);
+            table_header_free(&table->header);
             reader_notice_side(reader);
             continue;
         }
@@ -179,6 +183,7 @@ static void find_header(struct table *table) {
     }
     lines_free(lines);
     *lines = lines_over(&reader->text);
+    reader_forget_side(reader);
     struct buffer above = {0};
     while (lines_next(lines) &&
            !table_header_assume(&table->header, buffer_text(&above), lines->text)) {

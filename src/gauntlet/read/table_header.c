@@ -69,8 +69,13 @@ void table_header_free(struct table_header *header) {
 static size_t find_role(const string_list *keys, enum role role) {
     for (const char *const *name = role_names[role]; *name; name++)
         for (size_t i = 0; i < keys->count; i++)
-            if (text_equal(keys->items[i], *name)) return i;
+            if (*keys->items[i] == **name && text_equal(keys->items[i], *name)) return i;
     return NOT_FOUND;
+}
+
+static size_t count_names(const struct table_header *header) {
+    return (header->columns[ROLE_BENCHMARK] != NOT_FOUND) +
+           (header->columns[ROLE_VARIANT] != NOT_FOUND);
 }
 
 static void assign_columns(struct table_header *header, const struct csv *csv) {
@@ -84,7 +89,7 @@ static void assign_columns(struct table_header *header, const struct csv *csv) {
         if (text_equal(buffer_text(&key), "value")) plain_value = i;
     }
     for (enum role role = 0; role < ROLES; role++) header->columns[role] = find_role(&keys, role);
-    for (size_t i = 0; i < header->width; i++) {
+    for (size_t i = 0; count_names(header) && i < header->width; i++) {
         bool has_role = false;
         for (enum role role = 0; role < ROLES; role++) has_role |= header->columns[role] == i;
         if (has_role || !*csv_field(csv, i)) continue;
@@ -104,8 +109,7 @@ static void assign_columns(struct table_header *header, const struct csv *csv) {
 }
 
 static bool is_usable(const struct table_header *header) {
-    size_t names = (header->columns[ROLE_BENCHMARK] != NOT_FOUND) +
-                   (header->columns[ROLE_VARIANT] != NOT_FOUND);
+    size_t names = count_names(header);
     // Any sentence splits at its spaces, so such a header must be all known words.
     if (header->separator == ' ' && (names < 2 || header->unknown.length)) return false;
     return names && header->values.count;
