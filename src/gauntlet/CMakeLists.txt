@@ -12,7 +12,7 @@ function(gauntlet_layer name)
     target_link_libraries(gauntlet_${name} PUBLIC ${ARGN})
 endfunction()
 
-foreach(layer base symbols model stats judge read run blame render cli)
+foreach(layer base symbols model stats judge read run suite blame render cli)
     if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${layer}/CMakeLists.txt)
         add_subdirectory(${layer})
     endif()

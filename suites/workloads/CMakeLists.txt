@@ -4,7 +4,7 @@
 find_package(Threads REQUIRED)
 
 add_library(workload_common STATIC common/workload.c common/own_library.c)
-target_include_directories(workload_common PUBLIC common)
+target_include_directories(workload_common PUBLIC common ${PROJECT_SOURCE_DIR}/include)
 target_compile_options(workload_common PUBLIC -fno-builtin)
 target_link_libraries(workload_common PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 

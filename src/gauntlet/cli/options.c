@@ -9,12 +9,21 @@ enum {
     EVERY = JUDGING | FOR_RUN | FOR_ALLOCATORS,
 };
 
-static const char variants[] = "Variants", rounds[] = "Rounds", hooks[] = "Commands around a run",
-                  output[] = "The program's output", servers[] = "Servers",
-                  limits[] = "Memory limits", verdicts[] = "Verdicts", reports[] = "Reports",
-                  general[] = "Options";
+static const char suites[] = "Suites", variants[] = "Variants", rounds[] = "Rounds",
+                  hooks[] = "Commands around a run", output[] = "The program's output",
+                  servers[] = "Servers", limits[] = "Memory limits", verdicts[] = "Verdicts",
+                  reports[] = "Reports", general[] = "Options";
 
 const struct option_spec option_specs[OPTION_COUNT] = {
+    [OPTION_QUICK] = {suites, FOR_SUITE | FOR_BLAME, 0, "quick", NULL,
+                      "Runs less, for ratios in seconds and no verdicts."},
+    [OPTION_FULL] = {suites, FOR_SUITE | FOR_BLAME, 0, "full", NULL, "Runs every benchmark."},
+    [OPTION_SET] = {suites, FOR_SUITE | FOR_BLAME, 0, "set", "NAME=VALUE",
+                    "Replaces a variable of the suite file. Repeatable."},
+    [OPTION_LIST] = {suites, FOR_SUITE, 0, "list", NULL,
+                     "Checks the file, and prints the name, alias and command of each benchmark "
+                     "that would run."},
+
     [OPTION_ALLOCATOR] = {variants, RACING, 'a', "allocator", "LIST",
                           "Allocators to race, the baseline first: names from `gauntlet "
                           "allocators`, NAME=PATH or NAME=ALLOCATOR. Comma-separated or repeated."},

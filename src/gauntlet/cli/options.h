@@ -12,6 +12,11 @@ enum command_bit {
 
 // In the order of the help.
 enum option_id {
+    OPTION_QUICK,
+    OPTION_FULL,
+    OPTION_SET,
+    OPTION_LIST,
+
     OPTION_ALLOCATOR,
     OPTION_COMMAND_NAME,
     OPTION_ENV,

@@ -139,7 +139,9 @@ static char open_quote(const char *script, const char *end) {
     return quote;
 }
 
-static void append_to_script(struct buffer *script, const char *value, char quote) {
+void command_append_value(struct buffer *script, const char *value) {
+    const char *so_far = buffer_text(script);
+    char quote = open_quote(so_far, so_far + script->length);
     struct buffer word = {0};
     text_append_shell_word(&word, value);
     if (quote && !text_equal(word.data, value))
@@ -161,7 +163,7 @@ static char *expand_word(const char *word, bool is_script, const struct placehol
             continue;
         }
         if (is_script)
-            append_to_script(&expanded, value, open_quote(word, at));
+            command_append_value(&expanded, value);
         else
             buffer_puts(&expanded, value);
         at += strcspn(at, "}");

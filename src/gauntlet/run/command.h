@@ -1,6 +1,7 @@
 // A command to run: its words, and the text that the user knows it by. Zeroed, it is absent.
 #pragma once
 
+#include "base/buffer.h"
 #include "base/error.h"
 #include "base/vector.h"
 
@@ -33,6 +34,9 @@ bool command_mentions(const struct command *command, const char *placeholder);
 struct placeholders {
     const char *dir, *ready;
 };
+
+// Adds a value to a command's text so that it stays literal, whichever quote is open there.
+void command_append_value(struct buffer *script, const char *value);
 
 // The words with placeholders filled in. A value stays text, in a shell's script too.
 string_list command_expand(const struct command *command, const struct placeholders *values);

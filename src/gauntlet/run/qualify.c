@@ -133,6 +133,8 @@ static bool prove_variant(struct race *race, struct course *course, size_t index
     if (ran && evidence.refusal) {
         disqualify(race, course, index, FAILURE_UNVERIFIED, evidence.refusal,
                    outcome.failed ? outcome.stderr_tail : NULL);
+        // Benchmarks without a proof of their own rest on this one.
+        vector_each(heat, &race->heats) heat->out[index] |= heat->course->plan->skip_proof;
     } else if (ran && outcome.failed &&
                !tap_may_be_to_blame(trial.variant, &outcome, &evidence,
                                     course->plan->server.commands.count > 0)) {
@@ -146,8 +148,25 @@ static bool prove_variant(struct race *race, struct course *course, size_t index
     return ran;
 }
 
+// With no proof to time, one run of the baseline tells what a round will cost.
+static bool estimate_cost(struct race *race, struct course *course, struct error *error) {
+    struct trial trial = heat_trial(race, first_heat(race, course), race->baseline);
+    trial.limits = NULL;
+    struct outcome outcome;
+    double start = clock_now();
+    race->untimed_work = "timing one run";
+    bool ran = trial_run(&race->site, &trial, &outcome, error);
+    race->untimed_work = NULL;
+    outcome_free(&outcome);
+    double cost = (clock_now() - start) * (double)race->plan->variants.count;
+    vector_each(heat, &race->heats)
+        if (heat->course == course) heat->round_cost = cost;
+    return ran;
+}
+
 bool qualify_by_running(struct race *race, struct course *course, struct error *error) {
-    if (course->plan->skip_proof) return true;
+    if (course->plan->skip_proof)
+        return !race->plan->announce || estimate_cost(race, course, error);
     const struct heat *heat = first_heat(race, course);
     struct footprint leanest = {0};
     bool preloads = false;

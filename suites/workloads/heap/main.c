@@ -3,6 +3,8 @@
 #include "own_library.h"
 #include "workload.h"
 
+#include <gtmalloc.h>
+
 enum { MB = 1000000, LOOPS = 20, LARGEST_POWER = 9, LARGEST_RISING = 1024 };
 
 static size_t power_of_two(size_t index) {
@@ -26,10 +28,10 @@ static const struct test {
 
 /* Null when the test goes through malloc. */
 static struct {
-    struct gt_heap *(*new)(void);
-    void *(*alloc)(struct gt_heap *, size_t);
-    void (*destroy)(struct gt_heap *);
-    struct gt_heap *current;
+    __typeof__(gt_heap_new) *new;
+    __typeof__(gt_heap_alloc) *alloc;
+    __typeof__(gt_heap_destroy) *destroy;
+    gt_heap *current;
 } heap;
 
 static void take_all(const struct test *test, void **blocks, size_t count) {

@@ -6,6 +6,8 @@
 #include "own_library.h"
 #include "workload.h"
 
+#include <gtmalloc.h>
+
 enum { LONG_LIVED = 4096, OBJECTS_PER_REPLACEMENT = 16, MOST_AT_ONCE = 1000000 };
 
 enum source { FROM_MALLOC, FROM_OWN_POOL, FROM_GT_POOL };
@@ -22,13 +24,22 @@ static size_t object_size;
 static struct scratch *spares;
 
 static struct {
-    struct gt_pool *pool;
-    void *(*alloc)(struct gt_pool *);
-    void (*free)(struct gt_pool *, void *);
+    gt_pool *pool;
+    __typeof__(gt_pool_alloc) *alloc;
+    __typeof__(gt_pool_free) *free;
 } gt;
 
+/* What the header's inline fast paths fall back on. The brackets keep its macros off. */
+void *(gt_pool_alloc)(gt_pool *pool) {
+    return gt.alloc(pool);
+}
+
+void(gt_pool_free)(gt_pool *pool, void *object) {
+    gt.free(pool, object);
+}
+
 static inline struct scratch *take(enum source source) {
-    if (source == FROM_GT_POOL) return gt.alloc(gt.pool);
+    if (source == FROM_GT_POOL) return gt_pool_alloc(gt.pool);
     if (source == FROM_MALLOC || !spares) return malloc(object_size);
     struct scratch *object = spares;
     spares = object->next;
@@ -37,7 +48,7 @@ static inline struct scratch *take(enum source source) {
 
 static inline void give_back(enum source source, struct scratch *object) {
     if (source == FROM_GT_POOL) {
-        gt.free(gt.pool, object);
+        gt_pool_free(gt.pool, object);
     } else if (source == FROM_MALLOC) {
         free(object);
     } else {
@@ -80,7 +91,7 @@ static enum source open_source(const char *name) {
     if (strcmp(name, "pool") == 0) return FROM_OWN_POOL;
     if (strcmp(name, "gt_pool") != 0)
         refuse("no source named %s; choose malloc, pool or gt_pool", name);
-    struct gt_pool *(*new_pool)(size_t) = gtmalloc_symbol("gt_pool_new");
+    __typeof__(gt_pool_new) *new_pool = gtmalloc_symbol("gt_pool_new");
     gt.alloc = gtmalloc_symbol("gt_pool_alloc");
     gt.free = gtmalloc_symbol("gt_pool_free");
     if (!(gt.pool = new_pool(object_size))) fail("gt_pool_new");

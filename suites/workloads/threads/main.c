@@ -42,9 +42,12 @@ int main(int argc, char **argv) {
     thread_count = (int)number_argument("THREADS", argv[2], 1, MOST_THREADS);
     if (argc > 3) scale = scale_argument(argv[3]);
 
-    if (workload->time)
-        print_figure(workload->name, workload->time(), "ns");
-    else
+    if (workload->print) {
         workload->print();
+        return 0;
+    }
+    double time = workload->time();
+    print_figure("peak", status_mib("VmHWM:"), "MiB");
+    print_figure(workload->name, time, "ns");
     return 0;
 }
