@@ -14,7 +14,7 @@ requires: {x11perf: x11-apps}
 command: x11perf -display :{ready} -repeat 1 -reps {reps} -subs {kids} -{test}
 variables: {kids: 25}
 # Left to itself, x11perf would give a faster server more repetitions, and so other work.
-calibrate: {quick: 100ms, default: 300ms}
+calibrate: {quick: 100ms, default: 200ms}
 runs: {quick: 2}
 warmup: 1
 metrics: {name: rate, unit: 1/s, pattern: 'reps? @.*\( *([0-9.]+)/sec\)'}

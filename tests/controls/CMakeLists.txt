@@ -11,3 +11,4 @@ foreach(design buckets best-fit pages first-fit)
     add_test(NAME classic-${design}-stress
         COMMAND env LD_PRELOAD=$<TARGET_FILE:classic-${design}> $<TARGET_FILE:classic_stress>)
 endforeach()
+gauntlet_python_test(classic-known-answers test_known_answers.py)

@@ -194,6 +194,21 @@ static bool check_main_metric(const struct node *root, const struct suite *suite
     return known;
 }
 
+// A name that an allocator is part of is known only once -a has been applied.
+static bool check_baseline(const struct node *root, const struct suite *suite,
+                           struct error *error) {
+    const char *baseline = suite->criteria.baseline;
+    struct index names = {0};
+    vector_each(variant, &suite->variants)
+        if (variant->name) index_add(&names, variant->name);
+    bool known =
+        !baseline || strchr(baseline, '/') || !suite->variants.count ||
+        index_count(&names) < suite->variants.count ||
+        check_among(node_get(root, "baseline"), "no variant is called", baseline, &names, error);
+    index_free(&names);
+    return known;
+}
+
 static bool read_benchmarks(const struct node *root, const struct scope *scope, struct suite *suite,
                             struct error *error) {
     const struct node *entries = node_get(root, "benchmarks");
@@ -210,8 +225,8 @@ static bool read_benchmarks(const struct node *root, const struct scope *scope, 
                                                          .suite = suite,
                                                          .error = error});
     }
-    read =
-        read && check_controls(root, suite, &names, error) && check_main_metric(root, suite, error);
+    read = read && check_controls(root, suite, &names, error) &&
+           check_main_metric(root, suite, error) && check_baseline(root, suite, error);
     index_free(&names);
     return read;
 }

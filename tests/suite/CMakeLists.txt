@@ -1,0 +1,11 @@
+if(NOT GAUNTLET_TOOL)
+    return()
+endif()
+
+gauntlet_python_test(suite-files test_files.py LABELS tool)
+gauntlet_python_test(suite-racing test_racing.py LABELS tool)
+if(NOT GAUNTLET_SANITIZE)
+    gauntlet_python_test(suite-built-in test_built_in.py)
+    gauntlet_python_test(suite-kernels test_kernels.py)
+    gauntlet_python_test(suite-soak soak_suites.py LABELS soak TIMEOUT 3600)
+endif()
