@@ -6,8 +6,6 @@
 #include <unistd.h>
 
 #define PREFIX "GTMALLOC_"
-#define SIZE_ADVICE "is not a size such as 512M or 1.5G"
-#define SWITCH_ADVICE "is neither 0 nor 1"
 
 enum { LONGEST_QUOTED = 120 };
 
@@ -30,7 +28,7 @@ static bool is_one_of(const char *value, const char *words) {
     return false;
 }
 
-static bool parse_switch(const char *value, bool *on) {
+bool parse_switch(const char *value, bool *on) {
     bool yes = is_one_of(value, "1 on yes true ");
     if (!yes && !is_one_of(value, "0 off no false ")) return false;
     *on = yes;
@@ -38,7 +36,7 @@ static bool parse_switch(const char *value, bool *on) {
 }
 
 /* Digits, perhaps a fraction, and perhaps K, M, G or T as powers of 1024, with B or iB. */
-static bool parse_size(const char *value, size_t *size) {
+bool parse_size(const char *value, size_t *size) {
     static const char units[] = "kmgt";
     double number = 0, place = 1;
     if (!is_digit(*value)) return false;
@@ -75,12 +73,15 @@ static void complain(const char *entry, const char *problem, const char *outcome
     text_flush(&text);
 }
 
+void options_ignore(const char *entry, const char *known) {
+    complain(entry, "is no option, and is ignored", "; the options are " PREFIX, known);
+}
+
 void options_complain(const char *entry, const char *problem, const char *fallback) {
     complain(entry, problem, "; using the default, ", fallback);
 }
 
-/* The value, if `entry` sets this option. */
-static const char *value_of(const char *entry, const char *name) {
+const char *option_value(const char *entry, const char *name) {
     const char *rest = entry + strlen(PREFIX);
     size_t length = strlen(name);
     return strncmp(rest, name, length) == 0 && rest[length] == '=' ? rest + length + 1 : NULL;
@@ -88,24 +89,24 @@ static const char *value_of(const char *entry, const char *name) {
 
 static void read_entry(const char *entry, struct options *options) {
     const char *value;
-    if ((value = value_of(entry, "LIMIT"))) {
+    if ((value = option_value(entry, "LIMIT"))) {
         if (!parse_size(value, &options->limit)) options_complain(entry, SIZE_ADVICE, "no limit");
-    } else if ((value = value_of(entry, "BACKGROUND"))) {
+    } else if ((value = option_value(entry, "BACKGROUND"))) {
         if (!parse_switch(value, &options->background)) options_complain(entry, SWITCH_ADVICE, "0");
-    } else if ((value = value_of(entry, "HUGE_PAGES"))) {
+    } else if ((value = option_value(entry, "HUGE_PAGES"))) {
         if (!parse_switch(value, &options->huge_pages)) options_complain(entry, SWITCH_ADVICE, "1");
-    } else if ((value = value_of(entry, "STATS"))) {
+    } else if ((value = option_value(entry, "STATS"))) {
         if (!parse_stats(value, &options->stats))
             options_complain(entry, "is not 0, 1 or json", "0");
-    } else if ((value = value_of(entry, "PROFILE"))) {
+    } else if ((value = option_value(entry, "PROFILE"))) {
         options->profile = value;
-    } else if ((value = value_of(entry, "PROFILE_INTERVAL"))) {
+    } else if ((value = option_value(entry, "PROFILE_INTERVAL"))) {
         if (!parse_size(value, &options->profile_interval))
             options_complain(entry, SIZE_ADVICE, "1M");
     } else if (strncmp(entry, PREFIX "CHECK_", strlen(PREFIX "CHECK_")) != 0) {
         /* Those are the checker's, which reports on its own. */
-        complain(entry, "is no option, and is ignored", "; the options are " PREFIX,
-                 "BACKGROUND, _HUGE_PAGES, _LIMIT, _PROFILE, _PROFILE_INTERVAL and _STATS");
+        options_ignore(entry,
+                       "BACKGROUND, _HUGE_PAGES, _LIMIT, _PROFILE, _PROFILE_INTERVAL and _STATS");
     }
 }
 

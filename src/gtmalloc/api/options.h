@@ -16,3 +16,14 @@ struct options {
 struct options options_read(char *const *environment);
 
 void options_complain(const char *entry, const char *problem, const char *fallback);
+
+/* For the checker's variables too. A parser that fails leaves its result as it was. */
+
+#define SIZE_ADVICE "is not a size such as 512M or 1.5G"
+#define SWITCH_ADVICE "is neither 0 nor 1"
+
+/* The value, if `entry`, which starts with GTMALLOC_, sets the option of this name. */
+const char *option_value(const char *entry, const char *name);
+void options_ignore(const char *entry, const char *known);
+bool parse_switch(const char *value, bool *on);
+bool parse_size(const char *value, size_t *size);

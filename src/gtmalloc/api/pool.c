@@ -1,7 +1,8 @@
 /* gt_pool: a stack of idle objects over a heap of its own. The stack is an array, not a list
  * through the objects, so they stay built, and the bound on it costs no count.
  *
- * Callbacks may use the pool, so each runs while the pool is consistent. */
+ * Callbacks may use the pool, so each runs while the pool is consistent. Memory comes
+ * through the public names, which the checker replaces. */
 #include "alloc/resize.h"
 #include "api/heap.h"
 #include "pages/pages.h"
@@ -25,11 +26,11 @@ gt_pool *gt_pool_new_with(const gt_pool_options *options) {
     if (!options || !options->size || (options->alignment && !is_power_of_two(options->alignment)))
         return alloc_fail(EINVAL);
     if (options->size >= SIZE_BEYOND_HOPE) return alloc_fail(ENOMEM);
-    gt_pool *pool = alloc(sizeof *pool);
+    gt_pool *pool = gt_malloc(sizeof *pool);
     if (!pool) return NULL;
     *pool = (gt_pool){.options = *options, .heap = gt_heap_new()};
     if (!pool->heap) {
-        free_any(pool);
+        gt_free(pool);
         return NULL;
     }
     pool->options.alignment = max_size(options->alignment, MIN_ALIGNMENT);
@@ -52,7 +53,7 @@ void *gt_pool_alloc(gt_pool *pool) {
     void *object = gt_heap_aligned_alloc(pool->heap, options->alignment, options->size);
     if (!object || !options->construct || options->construct(object, options->context) == 0)
         return object;
-    free_any(object);
+    gt_free(object);
     return alloc_fail(ENOMEM);
 }
 
@@ -60,15 +61,15 @@ void *gt_pool_alloc(gt_pool *pool) {
  * limit handler, which may use this pool. */
 static void set_capacity(gt_pool *pool, size_t capacity) {
     int saved = errno;
-    void **bottom = alloc(capacity * sizeof *bottom);
+    void **bottom = gt_malloc(capacity * sizeof *bottom);
     errno = saved;
     size_t count = gt_pool_idle(pool);
     if (!bottom || count > capacity) {
-        free_any(bottom);
+        gt_free(bottom);
         return;
     }
     if (count) memcpy(bottom, pool->idle.bottom, count * sizeof *bottom);
-    free_any(pool->idle.bottom);
+    gt_free(pool->idle.bottom);
     pool->capacity = capacity;
     pool->idle = (struct gt_pool_stack){.top = bottom + count,
                                         .bottom = bottom,
@@ -91,7 +92,7 @@ static int destruct(void *object, size_t size, void *context) {
 
 static void discard(gt_pool *pool, void *object) {
     destruct(object, 0, &pool->options);
-    free_any(object);
+    gt_free(object);
 }
 
 void gt_pool_free(gt_pool *pool, void *object) {
@@ -121,6 +122,6 @@ void gt_pool_destroy(gt_pool *pool) {
     if (pool->options.destruct && gt_heap_walk(pool->heap, destruct, &pool->options) < 0)
         while (idle.top != idle.bottom) destruct(*--idle.top, 0, &pool->options);
     gt_heap_destroy(pool->heap);
-    free_any(idle.bottom);
-    free_any(pool);
+    gt_free(idle.bottom);
+    gt_free(pool);
 }

@@ -9,14 +9,13 @@
 #include "api/profile.h"
 #include "arena/direct.h"
 #include "base/meta.h"
+#include "base/text.h"
 #include "pages/pages.h"
 #include "thread/thread.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <pthread.h>
 #include <sys/auxv.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* glibc's fork takes the lock on its list of streams after our handler, while a thread that holds
@@ -60,34 +59,14 @@ static void in_child(void) {
     if (_IO_list_resetlock) _IO_list_resetlock();
 }
 
-/* Many programs close stderr as they exit, so the summary goes to a copy of it. */
-static struct {
-    enum stats_at_exit kind;
-    int fd;
-    struct stat identity;
-} summary;
-
-static void plan_summary(enum stats_at_exit kind) {
-    enum { OUT_OF_THE_WAY = 200 };
-    summary.kind = kind;
-    summary.fd = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, OUT_OF_THE_WAY);
-    if (summary.fd >= 0) fstat(summary.fd, &summary.identity);
-}
-
-static void print_summary(void) {
-    /* A daemon may have closed the copy, and opened a file of its own under that number. */
-    struct stat now;
-    bool is_intact = summary.fd >= 0 && fstat(summary.fd, &now) == 0 &&
-                     now.st_dev == summary.identity.st_dev && now.st_ino == summary.identity.st_ino;
-    gt_stats_print(is_intact ? summary.fd : STDERR_FILENO,
-                   summary.kind == STATS_JSON ? GT_STATS_JSON : GT_STATS_TEXT);
-}
+static enum stats_at_exit summary;
 
 static void apply(struct options options) {
     if (options.limit) gt_set_limit(options.limit);
     if (!options.huge_pages) gt_set_huge_pages(false);
     if (options.background) background_enable(true);
-    if (options.stats != STATS_NONE) plan_summary(options.stats);
+    summary = options.stats;
+    if (summary != STATS_NONE) text_keep_stderr();
     if (options.profile && profile_set_file(options.profile))
         gt_profile_start(options.profile_interval);
     else if (options.profile)
@@ -112,5 +91,6 @@ __attribute__((constructor(101))) static void at_start(int argc, char **argv, ch
 
 __attribute__((destructor(101))) static void at_exit(void) {
     profile_write_at_exit();
-    if (summary.kind != STATS_NONE) print_summary();
+    if (summary != STATS_NONE)
+        gt_stats_print(text_stderr(), summary == STATS_JSON ? GT_STATS_JSON : GT_STATS_TEXT);
 }

@@ -2,7 +2,9 @@
 
 #include "base/os.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 bool text_flush(struct text *text) {
@@ -43,6 +45,25 @@ void text_add_number(struct text *text, uint64_t number, unsigned width) {
 void text_add_address(struct text *text, const void *address) {
     text_add(text, "0x");
     add_digits(text, (uintptr_t)address, 16, 0);
+}
+
+static struct {
+    int fd; /* Positive if there is a copy. */
+    struct stat identity;
+} kept;
+
+void text_keep_stderr(void) {
+    enum { OUT_OF_THE_WAY = 200 };
+    if (kept.fd <= 0) kept.fd = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, OUT_OF_THE_WAY);
+    if (kept.fd > 0) fstat(kept.fd, &kept.identity);
+}
+
+int text_stderr(void) {
+    /* A daemon may have closed the copy, and opened a file of its own under that number. */
+    struct stat now;
+    bool is_intact = kept.fd > 0 && fstat(kept.fd, &now) == 0 &&
+                     now.st_dev == kept.identity.st_dev && now.st_ino == kept.identity.st_ino;
+    return is_intact ? kept.fd : STDERR_FILENO;
 }
 
 static _Noreturn void die_about(const char *cause, const void *address) {

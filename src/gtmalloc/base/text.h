@@ -20,6 +20,10 @@ void text_add_address(struct text *text, const void *address);
 /* Returns whether everything so far was written. */
 bool text_flush(struct text *text);
 
+/* Many programs close stderr as they exit. This keeps a copy of it for text_stderr to return. */
+void text_keep_stderr(void);
+int text_stderr(void);
+
 /* Each prints one line and aborts. */
 _Noreturn COLD void die_double_free(const void *block);
 _Noreturn COLD void die_not_a_block(const void *pointer);

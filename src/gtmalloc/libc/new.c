@@ -5,7 +5,6 @@
  * operators, the others call its versions, as the standard says.
  */
 #include "alloc/alloc.h"
-#include "base/text.h"
 #include "libc/malloc.h"
 #include "libc/runtime.h"
 
@@ -13,8 +12,6 @@
 
 #define NAMED(symbol) __asm__(#symbol) EXPORT
 #define CALLER __builtin_return_address(0)
-
-typedef const struct nothrow *nothrow;
 
 void *new_one(size_t size) NAMED(_Znwm);
 void *new_array(size_t size) NAMED(_Znam);
@@ -54,21 +51,6 @@ __attribute__((constructor)) static void look_for_replacements(void) {
                           IS_OURS(delete_array_aligned);
 }
 
-/* `alignment` is 0 for the plain forms, and `tag` is NULL for those that throw. */
-static COLD void *ask_runtime(const char *name, void *caller, size_t size, size_t alignment,
-                              nothrow tag) {
-    void *function = runtime_operator(name, caller);
-    if (!function && tag) return NULL;
-    if (!function) die("operator new is out of memory, and no C++ runtime is loaded to throw");
-    /* libstdc++ 12 wraps round as it aligns a size near SIZE_MAX. */
-    size = min_size(size, (size_t)PTRDIFF_MAX + 1);
-    if (alignment && tag)
-        return ((void *(*)(size_t, size_t, nothrow))function)(size, alignment, tag);
-    if (alignment) return ((void *(*)(size_t, size_t))function)(size, alignment);
-    if (tag) return ((void *(*)(size_t, nothrow))function)(size, tag);
-    return ((void *(*)(size_t))function)(size);
-}
-
 static void *from_malloc(size_t size, size_t alignment) {
     size = max_size(size, 1);
     if (!alignment) return malloc(size);
@@ -77,7 +59,7 @@ static void *from_malloc(size_t size, size_t alignment) {
 
 static NOINLINE void *new_slowly(size_t size, size_t alignment, const char *name, void *caller) {
     void *block = from_malloc(size, alignment);
-    return likely(block) ? block : ask_runtime(name, caller, size, alignment, NULL);
+    return likely(block) ? block : runtime_new(name, caller, size, alignment, NULL);
 }
 
 void *new_one(size_t size) {
@@ -109,7 +91,7 @@ static void *new_or_null(const char *name, void *caller, size_t size, size_t ali
                                           : IS_OURS(new_one) && IS_OURS(new_array));
     void *block = is_ours ? from_malloc(size, alignment) : NULL;
     if (likely(block)) return block;
-    return ask_runtime(name, caller, size, alignment, tag ? tag : (nothrow)&some_tag);
+    return runtime_new(name, caller, size, alignment, tag ? tag : (nothrow)&some_tag);
 }
 
 #define NEW_NOTHROW(name, symbol, alignment, ...)                                                  \

@@ -1,12 +1,13 @@
 #include "libc/runtime.h"
 
 #include "alloc/foreign.h"
+#include "base/text.h"
 
 #include <dlfcn.h>
 
 static bool is_ours(void *function) {
     Dl_info theirs, ours;
-    return dladdr(function, &theirs) && dladdr((void *)runtime_operator, &ours) &&
+    return dladdr(function, &theirs) && dladdr((void *)is_ours, &ours) &&
            theirs.dli_fbase == ours.dli_fbase;
 }
 
@@ -18,7 +19,7 @@ static void *in_library(const char *file, const char *name) {
     return function && !is_ours(function) ? function : NULL;
 }
 
-void *runtime_operator(const char *name, void *caller) {
+static void *runtime_operator(const char *name, void *caller) {
     Dl_info place;
     foreign_open_reserve(true);
     void *function = dlsym(RTLD_NEXT, name);
@@ -29,4 +30,17 @@ void *runtime_operator(const char *name, void *caller) {
     if (!function) function = in_library("libc++abi.so.1", name);
     foreign_open_reserve(false);
     return function;
+}
+
+void *runtime_new(const char *name, void *caller, size_t size, size_t alignment, nothrow tag) {
+    void *function = runtime_operator(name, caller);
+    if (!function && tag) return NULL;
+    if (!function) die("operator new is out of memory, and no C++ runtime is loaded to throw");
+    /* libstdc++ 12 wraps round as it aligns a size near SIZE_MAX. */
+    size = min_size(size, (size_t)PTRDIFF_MAX + 1);
+    if (alignment && tag)
+        return ((void *(*)(size_t, size_t, nothrow))function)(size, alignment, tag);
+    if (alignment) return ((void *(*)(size_t, size_t))function)(size, alignment);
+    if (tag) return ((void *(*)(size_t, nothrow))function)(size, tag);
+    return ((void *(*)(size_t))function)(size);
 }
