@@ -154,6 +154,7 @@ struct figure format_exact(double value) {
     // Exports call this for each sample. Most have 15 digits or fewer, and need no printf: the
     // digits and the power of ten are both exact, so their quotient is what strtod would give.
     double size = fabs(value), scale = 1;
+    if (size < 1e15 && size == floor(size)) return decimal(value < 0, (uint64_t)size, 0);
     if (size >= 1e-7 && size < 1e15) {
         int decimals = 0;
         for (; size * scale < 1e14; decimals++) scale *= 10;

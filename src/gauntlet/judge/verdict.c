@@ -74,8 +74,8 @@ static double step_of(const struct series *series) {
 static double blur_of(const struct comparison *comparison, bool logarithms) {
     double baseline = step_of(comparison->baseline), variant = step_of(comparison->variant);
     if (!logarithms) return (baseline + variant) / 2;
-    return log1p((baseline / comparison->baseline_median + variant / comparison->variant_median) /
-                 2);
+    double share = baseline / comparison->baseline_median + variant / comparison->variant_median;
+    return -log1p(-fmin(share / 2, 0.99));
 }
 
 // Equal cells such as "12.K" would give an interval of no width, so none is narrower than the blur.

@@ -1,6 +1,7 @@
 #include "model/merge.h"
 
 #include "base/text.h"
+#include "model/naming.h"
 
 #include <math.h>
 
@@ -19,62 +20,11 @@ struct merger {
     size_t count;
     const regex_t *only;
     const char *machine_key; // the fact that joins benchmarks' names, or NULL
+    bool mixed_units;        // some metric has more than one unit or direction
     struct index batches;    // the runs of each race that each series already has
     struct index measures;   // benchmark and metric, to the first series of `firsts`
     VECTOR(const struct series *) firsts;
 };
-
-enum name_form { FORM_STEM, FORM_BASE, FORM_PATH };
-
-static char *file_name(const char *path, enum name_form form) {
-    if (text_equal(path, "-")) return xstrdup("stdin");
-    const char *slash = strrchr(path, '/'), *base = slash && slash[1] ? slash + 1 : path;
-    const char *dot = strrchr(base, '.');
-    // In "linux-6.1" the digits are no extension.
-    bool extension = dot && dot > base && dot[1 + strspn(dot + 1, "0123456789")];
-    if (form == FORM_STEM && extension) return xstrndup(base, (size_t)(dot - base));
-    return xstrdup(form == FORM_PATH ? path : base);
-}
-
-// The shortest form of the path that no other input shares.
-static char *distinct_file_name(const struct merger *merger, size_t which) {
-    const char *path = merger->parts[which].path;
-    size_t repeats = 0;
-    for (size_t i = 0; i < which; i++) repeats += text_equal(merger->parts[i].path, path);
-    if (repeats) return xformat("%s#%zu", path, repeats + 1);
-    for (enum name_form form = FORM_STEM;; form++) {
-        char *name = file_name(path, form);
-        bool shared = false;
-        for (size_t i = 0; i < merger->count && !shared; i++) {
-            char *other = file_name(merger->parts[i].path, form);
-            shared = !text_equal(merger->parts[i].path, path) && text_equal(other, name);
-            free(other);
-        }
-        if (!shared || form == FORM_PATH) return name;
-        free(name);
-    }
-}
-
-static void name_variants(const struct merger *merger, size_t which, const char *label) {
-    struct part *part = &merger->parts[which];
-    size_t count = index_count(&part->from->variants);
-    for (size_t i = 0; i < count; i++) {
-        const char *own = index_key(&part->from->variants, i);
-        bool unnamed = text_equal(own, UNNAMED_VARIANT);
-        char *name;
-        if (label) {
-            name = count == 1 || unnamed ? xstrdup(label) : xformat("%s/%s", label, own);
-        } else if (count == 1 && part->from->label) {
-            name = xstrdup(part->from->label);
-        } else if (part->path && (unnamed || (count == 1 && merger->count > 1))) {
-            name = distinct_file_name(merger, which);
-            part->named_after_file = count == 1;
-        } else {
-            name = xstrdup(own);
-        }
-        vector_push(&part->names, name);
-    }
-}
 
 static const char *new_name(const struct part *part, const char *variant) {
     size_t id = index_find(&part->from->variants, variant);
@@ -130,6 +80,23 @@ static bool is_repeat(struct merger *merger, const struct series *into, const st
     return number < known;
 }
 
+static bool has_mixed_units(const struct merger *merger) {
+    struct facts units[2] = {0}; // of each metric, by direction
+    bool mixed = false;
+    for (const struct part *part = merger->parts; part < merger->parts + merger->count; part++) {
+        vector_each(each, &part->from->series) {
+            const struct series *series = *each;
+            const char *unit = facts_get(&units[series->better], series->metric);
+            if (!unit) facts_set(&units[series->better], series->metric, series->unit);
+            mixed = mixed || (unit ? !text_equal(unit, series->unit)
+                                   : facts_get(&units[!series->better], series->metric) != NULL);
+        }
+    }
+    facts_free(&units[LOWER_IS_BETTER]);
+    facts_free(&units[HIGHER_IS_BETTER]);
+    return mixed;
+}
+
 static bool check_unit(struct merger *merger, const struct series *into, const struct part *part,
                        const struct series *from, struct error *error) {
     uint32_t key[] = {into->benchmark_id, into->metric_id};
@@ -167,7 +134,7 @@ static bool merge_series(struct merger *merger, const struct part *part, struct 
         struct series *into = result_series(merger->into, benchmark, new_name(part, from->variant),
                                             from->metric, from->unit, from->better);
         free(benchmark);
-        if (!check_unit(merger, into, part, from, error)) return false;
+        if (merger->mixed_units && !check_unit(merger, into, part, from, error)) return false;
         if (is_repeat(merger, into, part, from))
             result_warn(merger->into, "duplicate",
                         "%s repeats runs that an earlier file holds; they count once.", part->path);
@@ -237,6 +204,7 @@ static void merge_criteria(const struct merger *merger, const struct part *part)
 }
 
 static bool merge_parts(struct merger *merger, struct error *error) {
+    merger->mixed_units = has_mixed_units(merger);
     merger->machine_key = pools_across(merger, FACT_HOST)  ? FACT_HOST
                           : pools_across(merger, FACT_CPU) ? FACT_CPU
                                                            : NULL;
@@ -259,9 +227,11 @@ struct result *result_merge(const struct merge_input *inputs, size_t count, cons
     struct result *into = result_new();
     struct merger merger = {.into = into, .count = count, .only = only};
     merger.parts = xcalloc(count, sizeof *merger.parts);
-    for (size_t i = 0; i < count; i++)
-        merger.parts[i] = (struct part){.from = inputs[i].result, .path = inputs[i].path};
-    for (size_t i = 0; i < count; i++) name_variants(&merger, i, inputs[i].label);
+    for (size_t i = 0; i < count; i++) {
+        struct part *part = &merger.parts[i];
+        *part = (struct part){.from = inputs[i].result, .path = inputs[i].path};
+        part->names = name_variants(inputs, count, i, &part->named_after_file);
+    }
     for (size_t i = 0; controls && i < controls->count; i++)
         criteria_add_control(&into->criteria, controls->items[i]);
     if (count == 1) {

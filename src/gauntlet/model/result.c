@@ -42,7 +42,9 @@ void result_free(struct result *result) {
     index_free(&result->variants);
     index_free(&result->metrics);
     index_free(&result->units);
-    index_free(&result->series_keys);
+    vector_free(&result->chains);
+    vector_free(&result->hashed);
+    index_free(&result->hashed_keys);
     warning_list_free(&result->warnings);
     string_list_free(&result->notes);
     facts_free(&result->commands);
@@ -68,14 +70,41 @@ struct facts *result_variant(struct result *result, const char *name) {
     return &result->details.items[id];
 }
 
+// A hash table of a million series misses the cache at every step; a short chain does not.
+enum { LONGEST_CHAIN = 8 };
+
+static struct series *look_up(const struct result *result, const uint32_t key[3], size_t *chained) {
+    *chained = 0;
+    struct series *series = key[0] < result->chains.count ? result->chains.items[key[0]] : NULL;
+    for (; series; series = series->next_in_chain, ++*chained)
+        if (series->variant_id == key[1] && series->metric_id == key[2]) return series;
+    if (*chained < LONGEST_CHAIN) return NULL;
+    size_t number = index_find_bytes(&result->hashed_keys, key, 3 * sizeof *key);
+    return number == NOT_FOUND ? NULL : result->hashed.items[number];
+}
+
+static void file_series(struct result *result, struct series *series, const uint32_t key[3],
+                        size_t chained) {
+    vector_push(&result->series, series);
+    if (chained == LONGEST_CHAIN) {
+        index_add_bytes(&result->hashed_keys, key, 3 * sizeof *key);
+        vector_push(&result->hashed, series);
+        return;
+    }
+    while (result->chains.count <= key[0]) vector_push(&result->chains, NULL);
+    series->next_in_chain = result->chains.items[key[0]];
+    result->chains.items[key[0]] = series;
+}
+
 struct series *result_series(struct result *result, const char *benchmark, const char *variant,
                              const char *metric, const char *unit, enum direction better) {
     uint32_t key[] = {(uint32_t)index_add(&result->benchmarks, benchmark),
                       (uint32_t)variant_id(result, variant),
                       (uint32_t)index_add(&result->metrics, metric)};
-    size_t number = index_add_bytes(&result->series_keys, key, sizeof key);
-    if (number < result->series.count) return result->series.items[number];
-    struct series *series = xmalloc(sizeof *series);
+    size_t chained;
+    struct series *series = look_up(result, key, &chained);
+    if (series) return series;
+    series = xmalloc(sizeof *series);
     *series = (struct series){
         .benchmark = index_key(&result->benchmarks, key[0]),
         .variant = index_key(&result->variants, key[1]),
@@ -88,15 +117,15 @@ struct series *result_series(struct result *result, const char *benchmark, const
         .stddev = NAN,
         .total = NAN,
     };
-    vector_push(&result->series, series);
+    file_series(result, series, key, chained);
     return series;
 }
 
 struct series *result_find_ids(const struct result *result, size_t benchmark, size_t variant,
                                size_t metric) {
     uint32_t key[] = {(uint32_t)benchmark, (uint32_t)variant, (uint32_t)metric};
-    size_t number = index_find_bytes(&result->series_keys, key, sizeof key);
-    return number == NOT_FOUND ? NULL : result->series.items[number];
+    size_t chained;
+    return look_up(result, key, &chained);
 }
 
 struct series *result_find(const struct result *result, const char *benchmark, const char *variant,

@@ -44,6 +44,7 @@ struct series {
     double stddev;     // of those runs, if the file gives it; else NAN
     double total;      // the file's own figure over all samples (x11perf's `trep`); else NAN
     double alpha;      // the share of false alarms left to it by early stopping; 0 without that
+    struct series *next_in_chain;
 };
 
 enum failure_reason {
@@ -94,7 +95,9 @@ struct result {
     // Names, in order of first mention.
     struct index benchmarks, variants, metrics, units;
     VECTOR(struct series *) series; // each stays at its address
-    struct index series_keys;
+    // For lookup: each benchmark's first few series are chained, and the rest are hashed.
+    VECTOR(struct series *) chains, hashed;
+    struct index hashed_keys;
     VECTOR(struct facts) details;  // of each variant, in the order of `variants`
     VECTOR(struct source) sources; // never empty: a live run or a single file fills the first
     VECTOR(struct failure) failures;

@@ -91,6 +91,10 @@ void put_json(struct buffer *out, const char *text) {
     buffer_putc(out, '"');
     uint32_t character;
     for (size_t at = 0, length = strlen(text); at < length;) {
+        size_t plain = at;
+        while (text[at] >= ' ' && text[at] <= '~' && text[at] != '"' && text[at] != '\\') at++;
+        buffer_append(out, text + plain, at - plain);
+        if (at == length) break;
         at += utf8_decode(text + at, length - at, &character);
         if (character == '"' || character == '\\') buffer_putc(out, '\\');
         // JSON often goes to a terminal, so every control character is escaped, not only C0.

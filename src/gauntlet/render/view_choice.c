@@ -33,7 +33,8 @@ static int by_interest(const void *a, const void *b) {
     for (int i = 0; i < 2; i++) {
         bool clear = both[i]->verdict == VERDICT_BETTER || both[i]->verdict == VERDICT_WORSE;
         ranks[i] = 2 * both[i]->is_control + clear;
-        sizes[i] = fmax(fabs(log(both[i]->ratio.value)), 0);
+        sizes[i] = both[i]->ratio.value < 1 ? 1 / both[i]->ratio.value : both[i]->ratio.value;
+        if (isnan(sizes[i])) sizes[i] = 1;
     }
     if (ranks[0] != ranks[1]) return ranks[1] - ranks[0];
     if (sizes[0] != sizes[1]) return sizes[0] > sizes[1] ? -1 : 1;

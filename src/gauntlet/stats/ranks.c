@@ -70,10 +70,12 @@ static double *rank_sum_tail(const size_t *groups, size_t a_count, size_t b_coun
             double deals = 1;
             for (size_t taken = 1; taken <= *groups && a + taken <= a_count; taken++) {
                 deals = deals * (double)(*groups - taken + 1) / (double)taken;
-                size_t gain = taken * (2 * b + *groups - taken);
-                if (gain > most || b + *groups - taken > b_count) continue;
+                size_t b_after = b + *groups - taken, gain = taken * (b + b_after);
+                // Each value that side A has yet to take will beat all of B's so far.
+                size_t certain = gain + 2 * b_after * (a_count - a - taken);
+                if (certain > most || b_after > b_count) continue;
                 double *to = ways + (a + taken) * (most + 1) + gain;
-                size_t last = 2 * a * b < most - gain ? 2 * a * b : most - gain;
+                size_t last = 2 * a * b < most - certain ? 2 * a * b : most - certain;
                 for (size_t s = 0; s <= last; s++) to[s] += deals * from[s];
             }
         }

@@ -1,0 +1,100 @@
+"""How several files line up."""
+
+import json
+import unittest
+
+from reporting import ReportCase, around, codes, series
+
+
+def variants(result):
+    return [variant["name"] for variant in result["variants"]]
+
+
+class Merging(ReportCase):
+    def lone(self, name, centre=1, **environment):
+        return self.save(name, series("system", around(centre, seed=name), race=name),
+                         environment=environment)
+
+    def test_files_name_lone_variants(self):
+        self.assertEqual(variants(self.result(self.lone("old.json"), self.lone("new.json"))),
+                         ["old", "new"])
+        self.assertEqual(variants(self.result(self.lone("a/r.json"), self.lone("b/r.json"))),
+                         ["a/r.json", "b/r.json"])
+
+    def test_labels(self):
+        a, b, c = (self.lone(name) for name in "abc")
+        self.assertEqual(variants(self.result("--label=x", "--label=y", a, b)), ["x", "y"])
+        pooled = self.result("--label", "x", a, b, "--label", "y", c)
+        self.assertEqual([len(each["samples"]) for each in pooled["series"]], [24, 12])
+        self.assertEqual(variants(self.result("--label", "x", self.pair([1], [1]))),
+                         ["x/old", "x/new"])
+        self.assertIn("names no file", self.refusal(a, b, "--label", "x"))
+
+    def test_a_copy_adds_no_samples(self):
+        name = self.pair(around(1), around(1.1))
+        twice = self.result(name, name)
+        self.assertEqual(twice["comparisons"], self.result(name)["comparisons"])
+        self.assertEqual(codes(twice), ["duplicate"])
+
+    def test_machines_are_never_pooled(self):
+        result = self.result("--label", "x", self.lone("a", host="ant"), self.lone("b", host="bee"))
+        self.assertEqual([each["benchmark"] for each in result["series"]], ["ant/work", "bee/work"])
+
+    def test_units_must_agree(self):
+        other = self.save("other.json", series("system", [1], unit="cycles"))
+        self.assertIn('"cycles"', self.refusal(self.lone("a"), other))
+
+    def test_one_sided_benchmarks_are_listed_and_left_out(self):
+        name = self.save("gaps.json", series("old", [1]), series("new", [2]),
+                         series("old", [1], "gone"), series("new", [9], "added"))
+        result = self.result(name)
+        self.assertEqual([(each["ratio"], each["benchmarks"]) for each in result["overall"]], [(2, 1)])
+        self.assertRegex(self.text(name), r"(?s)Missing from old.*added.*Missing from new.*gone")
+
+    def test_environments_differ_above_the_table(self):
+        files = self.lone("a", kernel="6.1", load="0.1"), self.lone("b", kernel="6.12", load="0.7")
+        self.assertIn("environment-differs", codes(self.result(*files)))
+        self.assertRegex(self.text(*files), r"(?s)kernel: 6\.1 \(a\).*kernel: 6\.12 \(b\).*verdict")
+        self.assertNotIn("environment-differs", codes(self.result("a", self.lone("c", load="3"))))
+
+    def boots(self, count):
+        words = []
+        for side, centre in (("old", 1), ("new", 1.1)):
+            words += ["--label", side]
+            for boot in range(count):
+                name = f"{side}{boot}.json"
+                rows = (series("system", around(centre, 8, seed=name), f"row {row}", name)
+                        for row in range(10))
+                words.append(self.save(name, *rows, environment={"boot-id": name}))
+        return words
+
+    def test_the_boot_is_the_sample_when_there_are_enough(self):
+        for count, samples, warnings in [(5, 40, ["few-boots"]), (6, 6, [])]:
+            result = self.result(*self.boots(count))
+            first = result["comparisons"][0]
+            self.assertEqual((first["variant_samples"], first["verdict"]), (samples, "worse"))
+            self.assertEqual(codes(result), warnings)
+
+    def test_a_saved_report_reads_back_whole(self):
+        stopped = self.save("stopped.json", series("old", around(1), alpha=0.0125, steps=[0.001] * 12),
+                            series("new", around(1.1), alpha=0.0125), blame=[{"cause": None}],
+                            seed="18446744073709551615", margin=0.03)
+        for words in ([stopped], self.boots(6), self.boots(2)):
+            self.text("--export-json", "saved.json", *words)
+            first = json.loads((self.folder / "saved.json").read_text())
+            self.assertEqual(self.result("saved.json"), first)
+        self.assertEqual(self.comparison(stopped)["confidence"], 0.9875)
+        self.assertEqual(self.result(stopped)["blame"], [{"cause": None}])
+
+    def test_wrong_usage(self):
+        name = self.pair([1], [1])
+        self.assertIn("name the files", self.refusal())
+        self.assertIn("absent.json", self.refusal(name, "absent.json"))
+        self.assertIn('"old"', self.refusal("--baseline", "odl", name))
+        self.assertIn("matches no benchmark", self.refusal("--only", "zzz", name))
+        self.assertIn("would replace it", self.refusal("--export-csv", name, name))
+        self.assertIn("both go to", self.refusal("--export-csv", "x", "--export-json", "./x", name))
+
+
+if __name__ == "__main__":
+    unittest.main()
