@@ -116,7 +116,7 @@ class Measures(tool.TestCase):
 
     def test_the_tools_own_memory_is_no_floor(self):
         run = self.race("-r", 3, "-a", "system", "--", STATIC_WORKER)
-        self.assertLess(max(run.samples("system", "peak-rss")), 1.2 * MIB)
+        self.assertLess(max(run.samples("system", "peak-rss")), MIB)
 
     def test_the_peak_of_several_processes_is_explained(self):
         run = self.race("-r", 1, "-a", "system", "--shell", "sh",

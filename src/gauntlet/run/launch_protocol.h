@@ -3,6 +3,7 @@
 // The launcher is started as `gauntlet-launch PATH ARGV0 ARG...`, with a packet socket as
 // LAUNCH_SOCKET. Its environment is the command's with LAUNCH_ESCAPE before each entry, so that no
 // preload or tunable applies to the launcher itself. It reads one request and sends one report.
+// It works in a child of its own, below which are the command and all that the command starts.
 #pragma once
 
 #include <limits.h>

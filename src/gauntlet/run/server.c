@@ -117,8 +117,11 @@ static double exact_cpu(const struct process_info *process) {
 
 struct server_usage server_usage(const struct process *server) {
     struct server_usage usage = {0};
-    struct process_info *tree = process_tree(server->launcher, &usage.processes);
-    for (const struct process_info *each = tree; each < tree + usage.processes; each++) {
+    size_t count;
+    struct process_info *tree = process_tree(server->launcher, &count);
+    for (size_t i = 1; i < count; i++) { // the first is the launcher's own child
+        const struct process_info *each = &tree[i];
+        usage.processes++;
         usage.user += each->user + each->child_user;
         usage.system += each->system + each->child_system;
         usage.cpu += exact_cpu(each) + each->child_user + each->child_system;

@@ -1,16 +1,15 @@
 // gauntlet-launch: starts one command, times it, and ends whatever it leaves behind.
 //
-// The kernel starts a child's peak memory at what it inherited, so commands are forked from this
+// The kernel starts a child's peak memory at what it inherited, so commands start from this
 // process and not from the tool. It is a subreaper: even a daemon stays its descendant.
 #include "run/launch_protocol.h"
 #include "run/process_tree.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -20,9 +19,12 @@
 #include <unistd.h>
 
 enum { STOP_SECONDS = 5, SURVIVOR_GRACE_MS = 50, LINGER_POLL_US = 100000 };
+enum { CHILD_STACK_BYTES = 32768 };
 
-// Written by the child before it executes the command.
+// Shared with the child, which fills in the last three before it executes the command.
 struct birth {
+    const struct launch_request *request;
+    char **argv;
     struct timespec start;
     int error;
     enum launch_step step;
@@ -32,7 +34,7 @@ static volatile sig_atomic_t command_pid, timed_out, stopping, killing;
 
 static void signal_command(int number) {
     if (!command_pid) return;
-    // The command may not have made its group yet, or may have left it.
+    // The command may have left its group.
     if (kill(-command_pid, number) != 0 || number == SIGKILL) kill(command_pid, number);
 }
 
@@ -55,8 +57,9 @@ static bool join_cgroup(const char *procs) {
     return fd >= 0 && write(fd, "0", 1) == 1;
 }
 
-static _Noreturn void become_command(const struct launch_request *request, char **argv,
-                                     struct birth *birth) {
+static int become_command(void *context) {
+    struct birth *birth = context;
+    const struct launch_request *request = birth->request;
     sigset_t none;
     sigemptyset(&none);
     setpgid(0, 0);
@@ -70,7 +73,7 @@ static _Noreturn void become_command(const struct launch_request *request, char 
         birth->step = LAUNCH_EXEC;
         // The clock starts here, so that the fork and the above are no part of the time.
         clock_gettime(CLOCK_MONOTONIC, &birth->start);
-        execve(argv[0], argv + 1, environ);
+        execve(birth->argv[0], birth->argv + 1, environ);
     }
     birth->error = errno;
     _exit(127);
@@ -113,10 +116,11 @@ static void await_command(const struct birth *birth, struct launch_report *repor
 
 static void run_command(const struct launch_request *request, char **argv, const sigset_t *handled,
                         struct launch_report *report) {
-    struct birth *birth =
-        mmap(NULL, sizeof *birth, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    pid_t pid = birth == MAP_FAILED ? -1 : fork();
-    if (pid == 0) become_command(request, argv, birth);
+    // As with vfork, the child borrows our memory: it would spend its time unmapping a copy.
+    static _Alignas(16) char stack[CHILD_STACK_BYTES];
+    struct birth birth = {.request = request, .argv = argv};
+    pid_t pid =
+        clone(become_command, stack + sizeof stack, CLONE_VM | CLONE_VFORK | SIGCHLD, &birth);
     if (pid < 0) {
         report->error = errno;
         report->failed_step = LAUNCH_FORK;
@@ -125,7 +129,7 @@ static void run_command(const struct launch_request *request, char **argv, const
     command_pid = pid;
     set_timer(request->timeout);
     sigprocmask(SIG_UNBLOCK, handled, NULL);
-    await_command(birth, report);
+    await_command(&birth, report);
 }
 
 static bool has_children(void) {
@@ -168,6 +172,32 @@ static void handle_signals(sigset_t *handled) {
     }
 }
 
+// Returns in a child, while this process stays to pass signals on. A fork leaves behind the pages
+// of code that starting up touched, which are most of our memory.
+static void shed_memory(sigset_t awaited) {
+    sigaddset(&awaited, SIGCHLD);
+    sigprocmask(SIG_BLOCK, &awaited, NULL);
+    pid_t parent = getpid(), child = fork();
+    if (child < 0) _exit(1);
+    if (child == 0) {
+        prctl(PR_SET_PDEATHSIG, LAUNCH_KILL);
+        if (getppid() != parent) _exit(1);
+        return;
+    }
+    close(LAUNCH_SOCKET);
+    while (waitpid(child, NULL, WNOHANG) == 0) {
+        int number = sigwaitinfo(&awaited, NULL);
+        if (number > 0 && number != SIGCHLD) kill(child, number);
+    }
+    _exit(0);
+}
+
+// A tool that died before we asked to be told of it has at least closed the socket.
+static bool receive_request(struct launch_request *request) {
+    return recv(LAUNCH_SOCKET, request, sizeof *request, 0) == sizeof *request &&
+           poll(&(struct pollfd){.fd = LAUNCH_SOCKET}, 1, 0) == 0;
+}
+
 int main(int argc, char **argv) {
     // Without arguments it is the empty program on which the tool tries an allocator.
     if (argc < 3) return 0;
@@ -175,12 +205,13 @@ int main(int argc, char **argv) {
     sigset_t handled;
     handle_signals(&handled);
     prctl(PR_SET_PDEATHSIG, LAUNCH_KILL);
-    prctl(PR_SET_CHILD_SUBREAPER, 1);
     static struct launch_request request;
-    if (recv(LAUNCH_SOCKET, &request, sizeof request, 0) != sizeof request) return 1;
+    if (!receive_request(&request)) return 1;
     fcntl(LAUNCH_SOCKET, F_SETFD, FD_CLOEXEC);
     for (char **entry = environ; *entry; entry++) *entry += **entry == LAUNCH_ESCAPE;
 
+    shed_memory(handled);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
     struct launch_report report = {0};
     run_command(&request, argv + 1, &handled, &report);
     count_survivors(&report);
