@@ -32,6 +32,7 @@ class Limits(unittest.TestCase):
                           "--", f"grep -q gauntlet /proc/self/cgroup || exit 0; "
                                 f"read -r _ <{{dir}}/full; {WORKER} hold 6"),
             "quitter": (*system, *CGROUP, "--memory", "32M", "--neighbour", "false", "sleep 0.3"),
+            "idler": (*system, *CGROUP, "--memory", "32M", "--neighbour", "true", "sleep 0.3"),
             "server": (*system, *CGROUP, "--memory", "32M", "--idle", "1ms", "--ready-line", "up",
                        "--server", f"{WORKER} hold 4 say up sleep 600", "--", WORKER, "hold", 12),
             "scope": (*system, "--memory", "4M", "--", WORKER, "hold", 5),
@@ -71,7 +72,8 @@ class Limits(unittest.TestCase):
         self.assertGreater(run.samples("system", "tree-peak")[0], 12 * MIB)
         self.assertLess(run.samples("system", "peak-rss")[0], 10 * MIB)
 
-    def test_a_neighbour_that_quits_is_a_failure(self):
+    def test_a_neighbour_that_ends_early_is_reported(self):
+        self.assertIn("neighbour-finished", self.race("idler").warnings)
         self.assertIn("the neighbour exited", self.race("quitter", 1).said)
 
     def test_the_server_is_limited_and_not_its_client(self):

@@ -110,6 +110,10 @@ class Refusals(tool.TestCase):
     def test_a_wrapper_that_puts_another_allocator_first(self):
         self.assert_refused(BUMP.name, self.script("w", f"LD_PRELOAD={BUMP}:$LD_PRELOAD {WORKER}"))
 
+    def test_a_wrapper_that_hides_the_libraries(self):
+        hider = self.script("hider", f"LD_PRELOAD=/no/libgauntlet-proof.so exec {WORKER}")
+        self.assert_refused("did not load", hider)
+
     def test_a_small_helper_out_of_reach_is_only_a_warning(self):
         program = self.script("program", f"{STATIC_WORKER}; {WORKER} spin 100")
         self.assertIn("partly-served", self.race("-r", 1, "-a", "jemalloc", "--", program).warnings)

@@ -74,6 +74,10 @@ class Rounds(tool.TestCase):
                             "--", "wc", "-c", stdin="12345")
             self.assertEqual(run.samples("system", "n"), [5, 5, 5])
 
+    def test_prepare_may_write_the_input(self):
+        self.race("-r", 1, "-a", "system", "-N", "--prepare", "cp /proc/self/comm in", "--input", "in",
+                  "--expect", "^cp$", "cat")
+
     def test_pinning(self):
         cpu = max(os.sched_getaffinity(0))
         self.race("-r", 1, "-a", "system", "--pin", cpu, "--expect", f"list:\t{cpu}$",

@@ -95,6 +95,12 @@ class Servers(tool.TestCase):
                 self.assertRegex(run.said, f"{message}.*sorry")
                 self.assert_ended("pids")
 
+    def test_a_server_that_dies_under_its_load(self):
+        load = self.script("load", "kill $(tail -n 1 pids); sleep 600")
+        run = self.race(*QUICK, "-a", "system", *self.server("echo sorry >&2; echo up; exec sleep 600"),
+                        *UP, "--load", load, "true", status=1)
+        self.assertRegex(run.said, "the server was killed.*while it was loaded.*sorry")
+
     def test_a_server_that_never_gets_ready(self):
         for sign in UP, ("--ready", "false"), ("--ready", "sleep 600"):
             run = self.race(*QUICK, "-a", "system", *self.server("echo sorry >&2; sleep 600"), *sign,

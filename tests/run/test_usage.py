@@ -68,6 +68,12 @@ class Refusals(tool.TestCase):
                 self.assertIn(message, run.said)
                 self.assertFalse((self.folder / "ran").exists())
 
+    def test_slips_in_giving_the_program(self):
+        for words, message in [(["sh", "script.sh"], "put -- before"), (["ls", "-l"], "put -- before"),
+                               (["--", "ls | wc"], "--shell"), (["ls", "--", "ls"], "before --"),
+                               ([], "no program"), ([""], "empty")]:
+            self.assertIn(message, self.gauntlet("compare", *words, status=2).said)
+
     def test_memory_is_never_unlimited_in_silence(self):
         broken = self.script("systemd-run", "echo 'Failed to connect to bus' >&2; exit 1")
         for options, path, message in [([], self.temporary, "systemd-run: not found"),

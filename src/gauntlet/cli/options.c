@@ -60,6 +60,8 @@ const struct option_spec option_specs[OPTION_COUNT] = {
                       "The program's standard input (default: null, which is empty)."},
     [OPTION_SHELL] = {hooks, GIVEN_WORK, 'S', "shell", "SHELL",
                       "Runs the commands through this shell, such as sh (default: none)."},
+    [OPTION_NO_SHELL] = {hooks, GIVEN_WORK, 'N', "no-shell", NULL,
+                         "The default; accepted as in hyperfine."},
 
     [OPTION_METRIC] = {output, GIVEN_WORK, 0, "metric", "NAME=REGEX",
                        "A figure that the program prints, where lower is better: the first group "

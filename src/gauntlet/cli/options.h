@@ -36,6 +36,7 @@ enum option_id {
     OPTION_CLEANUP,
     OPTION_INPUT,
     OPTION_SHELL,
+    OPTION_NO_SHELL,
 
     OPTION_METRIC,
     OPTION_RATE,

@@ -12,6 +12,7 @@ enum { MOST_RUNS = 10000000 };
 
 static const char *shell_of(const struct arguments *arguments) {
     const char *shell = option_value(arguments, OPTION_SHELL);
+    if (option_value(arguments, OPTION_NO_SHELL)) return NULL;
     if (text_equal(shell, "default")) return "sh";
     return text_equal(shell, "none") ? NULL : shell;
 }
@@ -89,6 +90,29 @@ bool read_benchmark_options(const struct arguments *arguments, struct benchmark_
            read_server(arguments, &benchmark->server, error);
 }
 
+// In `gauntlet compare lua trees.lua`, the second word was meant as an argument.
+static bool check_is_command(const struct arguments *arguments, const char *text,
+                             struct error *error) {
+    if (strpbrk(text, " /") || shell_of(arguments) || option_value(arguments, OPTION_SETUP))
+        return true;
+    char *program = program_find(text, NULL);
+    bool found = program != NULL;
+    free(program);
+    return found || error_set(error,
+                              "cannot start %s: not found in PATH; if it is an argument of %s, put "
+                              "-- before the program",
+                              text, arguments->operands.items[0]);
+}
+
+// After --, a lone word that is no file may be a whole command line with shell syntax.
+static bool check_needs_no_shell(const char *word, struct error *error) {
+    struct command command = {0};
+    bool plain =
+        !strchr(word, ' ') || access(word, F_OK) == 0 || command_parse(word, NULL, &command, error);
+    command_free(&command);
+    return plain;
+}
+
 static bool read_programs(const struct arguments *arguments, command_list *programs,
                           struct error *error) {
     char **operands = arguments->operands.items;
@@ -100,7 +124,9 @@ static bool read_programs(const struct arguments *arguments, command_list *progr
                          arguments->argv[1]);
     if (!arguments->after_dashes) {
         for (size_t i = 0; i < count; i++)
-            if (!add_command(arguments, operands[i], programs, error)) return false;
+            if (!add_command(arguments, operands[i], programs, error) ||
+                (i && !check_is_command(arguments, operands[i], error)))
+                return false;
         return true;
     }
     if (count > arguments->after_dashes)
@@ -112,7 +138,7 @@ static bool read_programs(const struct arguments *arguments, command_list *progr
     if (count == 1 && shell_of(arguments))
         return add_command(arguments, *operands, programs, error);
     vector_push(programs, command_of_words(operands, count));
-    return true;
+    return count > 1 || check_needs_no_shell(*operands, error);
 }
 
 static bool read_figures(const struct arguments *arguments, struct benchmark_plan *benchmark,

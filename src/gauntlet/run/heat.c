@@ -86,6 +86,10 @@ static bool run_variant(struct race *race, struct heat *heat, size_t variant, in
                     "%s left a process running (%s), which outlived the run and was killed. Its "
                     "work is in none of the figures; make the program wait for it.",
                     heat->name, outcome->survivor);
+    if (outcome->neighbour_finished)
+        result_warn(race->result, "neighbour-finished",
+                    "The neighbour finished before the program did, so part of the run had no "
+                    "competitor. Give it more to do; it is killed when the run is over.");
     return true;
 }
 

@@ -13,7 +13,7 @@
 // What the heats of one benchmark share.
 struct course {
     const struct benchmark_plan *plan;
-    char *input; // absolute, and a file that can be read again and again; or NULL
+    char *input; // a file that can be read again and again, or NULL
     struct variables_size padded_size;
     char *folder; // {dir} of --setup and --cleanup; NULL until it has been set up
     hook_list hooks;

@@ -2,6 +2,7 @@
 
 static bool check_success(const struct process *process, const char *role, const char *text,
                           struct error *error) {
+    if (!process->reported) return error_set(error, "the server ended during %s", role);
     enum failure_reason reason;
     char *phrase;
     if (!process_failed(process, &reason, &phrase)) return true;
@@ -14,12 +15,13 @@ static bool check_success(const struct process *process, const char *role, const
 }
 
 enum hook_outcome hook_run(hook_list *hooks, struct site *site, const char *role,
-                           struct process_setup setup, struct error *error) {
+                           struct process_setup setup, struct process *server,
+                           struct error *error) {
     if (!setup.command || !setup.command->text) return HOOK_DONE;
     setup.linger = true;
     struct process process;
     enum hook_outcome outcome = HOOK_ERROR;
-    if (process_start(&process, site, &setup, error) && process_wait(&process, site, NULL, error))
+    if (process_start(&process, site, &setup, error) && process_wait(&process, site, server, error))
         outcome =
             check_success(&process, role, setup.command->text, error) ? HOOK_DONE : HOOK_FAILED;
     else

@@ -15,7 +15,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { WAIT_SLICE_MS = 100, OUTPUT_LIMIT = 1 << 30 };
+enum { WAIT_SLICE_MS = 100, HURRIED_STOP_MS = 1000, OUTPUT_LIMIT = 1 << 30 };
 
 static void arrange_files(posix_spawn_file_actions_t *files, const struct process *process,
                           const struct process_setup *setup, int socket) {
@@ -198,8 +198,9 @@ char *process_last_words(const struct process *process) {
 void process_stop(struct process *process, struct site *site) {
     if (process_poll(process, 0)) return;
     kill(process->launcher, LAUNCH_STOP);
-    struct error ignored; // an interrupt only leaves the rest to process_end
-    process_wait(process, site, NULL, &ignored);
+    // Even after an interrupt it gets a moment, to remove its sockets and locks.
+    struct error ignored;
+    if (!process_wait(process, site, NULL, &ignored)) process_poll(process, HURRIED_STOP_MS);
 }
 
 void process_end(struct process *process) {

@@ -82,6 +82,14 @@ static bool is_wrapper(const char *program) {
     return false;
 }
 
+static bool is_real_program(const char *program) {
+    char *path = executable_of(program), *real = realpath(path, NULL);
+    bool is_real = real && !is_wrapper(real);
+    free(real);
+    free(path);
+    return is_real;
+}
+
 static bool same_file(const char *one, const char *other) {
     struct stat a, b;
     return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
@@ -141,6 +149,7 @@ static int prominence(const struct proof_note *note) {
 
 static struct tally tally_notes(const struct proof_file *file, const char *library) {
     struct tally tally = {0};
+    const struct proof_note *started = NULL;
     for (unsigned i = 0; i < file->note_count && i < PROOF_NOTES; i++) {
         const struct proof_note *note = &file->notes[i];
         bool ran = note->event == PROOF_SERVED || note->event == PROOF_OWN_MALLOC;
@@ -152,8 +161,14 @@ static struct tally tally_notes(const struct proof_file *file, const char *libra
             tally.first_process_escaped |= note->first_process;
         } else if (ran && !is_wrapper(note->program)) {
             tally.served_real_program = true;
+        } else if (note->event == PROOF_STARTED && !started && is_real_program(note->program)) {
+            started = note;
         }
     }
+    if (started && !tally.served_real_program && !tally.escape)
+        tally.escape = xformat("%s did not load what LD_PRELOAD named, perhaps because %s hides it "
+                               "by changing the user or the root folder; run the program directly",
+                               started->program, started->other);
     return tally;
 }
 
@@ -161,8 +176,8 @@ static struct tally tally_notes(const struct proof_file *file, const char *libra
 // can say what it used, so there it is the first process that counts.
 static bool escape_matters(const struct tally *tally, const struct proof_file *file,
                            const struct trial *trial, const struct outcome *outcome) {
-    if (!tally->served_real_program) return true;
-    if (trial->benchmark->server.commands.count) return tally->first_process_escaped;
+    if (trial->benchmark->server.commands.count)
+        return !tally->served_real_program || tally->first_process_escaped;
     double cpu = readings_get(&outcome->readings, METRIC_USER) +
                  readings_get(&outcome->readings, METRIC_SYSTEM);
     double served_cpu = (double)file->served_cpu_ns / 1e9;

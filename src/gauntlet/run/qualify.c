@@ -141,7 +141,12 @@ static bool prove_variant(struct race *race, struct course *course, size_t index
         disqualify(race, course, index, outcome.reason, outcome.detail, outcome.stderr_tail);
     } else if (ran) {
         record_evidence(race, course, trial.variant, &evidence);
-        if (!outcome.failed) *footprint = footprint_of(&outcome, &evidence);
+        if (!outcome.failed)
+            *footprint = footprint_of(&outcome, &evidence);
+        else
+            result_note(race->result,
+                        "%s: the untimed run that counts allocations did not finish under %s.",
+                        course->plan->name, trial.variant->name);
     }
     outcome_free(&outcome);
     evidence_free(&evidence);

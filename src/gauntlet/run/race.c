@@ -17,6 +17,10 @@ enum { PIPED_INPUT_LIMIT = 1 << 30 };
 static bool keep_input(struct race *race, struct course *course, struct error *error) {
     const char *path = course->plan->input;
     if (!path) return true;
+    if (course->plan->prepare.count && !text_equal(path, "-") && access(path, F_OK) != 0) {
+        course->input = xstrdup(path); // --prepare may be what writes it
+        return true;
+    }
     char *real = realpath(path, NULL);
     struct stat status;
     if (real && stat(real, &status) == 0 && S_ISREG(status.st_mode) && access(real, R_OK) == 0) {
@@ -105,7 +109,7 @@ static enum hook_outcome run_hook(struct race *race, struct course *course, cons
                                         .placeholders.dir = course->folder,
                                         .variables = &variables,
                                         .directory = course->plan->directory},
-                 error);
+                 NULL, error);
     string_list_free(&variables);
     return outcome;
 }

@@ -74,9 +74,37 @@ static bool fail(struct stage *stage, enum failure_reason reason, char *detail, 
     return false;
 }
 
+// Fails the outcome if the server or neighbour has ended.
+static bool check_alive(struct stage *stage, struct process *process, const char *who,
+                        const char *when) {
+    if (!process->launcher || !process_poll(process, 0)) return true;
+    if (!process_check_started(process, stage->error)) return false;
+    enum failure_reason reason = FAILURE_EXIT;
+    char *phrase = NULL;
+    char *detail = process_failed(process, &reason, &phrase)
+                       ? xformat("the %s %s %s", who, phrase, when)
+                       : xformat("the %s exited %s; it must stay in the foreground", who, when);
+    free(phrase);
+    return fail(stage, reason, detail, process_last_words(process));
+}
+
+static bool check_server(struct stage *stage, const char *when) {
+    return check_alive(stage, &stage->server, "server", when);
+}
+
+// A client often fails because its server is dying, and the server has the better story.
+static void blame_server_if_dying(struct stage *stage, const char *when) {
+    enum { DYING_MS = 100 };
+    process_poll(&stage->server, DYING_MS);
+    check_server(stage, when);
+}
+
 static bool run_hook(struct stage *stage, const char *role, struct process_setup setup) {
-    enum hook_outcome done = hook_run(&stage->hooks, stage->site, role, setup, stage->error);
+    struct process *server = stage->server.launcher ? &stage->server : NULL;
+    enum hook_outcome done =
+        hook_run(&stage->hooks, stage->site, role, setup, server, stage->error);
     if (done != HOOK_FAILED) return done == HOOK_DONE;
+    blame_server_if_dying(stage, "while it was loaded");
     const char *text = stage->error->text, *tail = strstr(text, ":\n");
     return fail(stage, FAILURE_EXIT, xstrndup(text, tail ? (size_t)(tail - text) : strlen(text)),
                 tail ? xstrdup(tail + 2) : NULL);
@@ -85,24 +113,6 @@ static bool run_hook(struct stage *stage, const char *role, struct process_setup
 static bool run_own_hook(struct stage *stage, const char *role, const command_list *commands) {
     return run_hook(stage, role,
                     setup_for(stage, command_for(commands, stage->trial->variant->build)));
-}
-
-// Fails the outcome if the server or neighbour has ended.
-static bool check_alive(struct stage *stage, struct process *process, const char *who,
-                        const char *when, const char *advice_if_content) {
-    if (!process->launcher || !process_poll(process, 0)) return true;
-    if (!process_check_started(process, stage->error)) return false;
-    enum failure_reason reason = FAILURE_EXIT;
-    char *phrase = NULL;
-    char *detail = process_failed(process, &reason, &phrase)
-                       ? xformat("the %s %s %s", who, phrase, when)
-                       : xformat("the %s exited %s; %s", who, when, advice_if_content);
-    free(phrase);
-    return fail(stage, reason, detail, process_last_words(process));
-}
-
-static bool check_server(struct stage *stage, const char *when) {
-    return check_alive(stage, &stage->server, "server", when, "it must stay in the foreground");
 }
 
 static bool start_server(struct stage *stage) {
@@ -139,10 +149,7 @@ static bool judge_program(struct stage *stage, struct process *program, bool mea
         memcpy(outcome->survivor, report->survivor, sizeof outcome->survivor);
     }
     if (process_failed(program, &reason, &phrase)) {
-        // A client often fails because its server is dying, and the server has the better story.
-        enum { DYING_MS = 100 };
-        process_poll(&stage->server, DYING_MS);
-        check_server(stage, "while the client ran");
+        blame_server_if_dying(stage, "while the client ran");
         return fail(stage, reason, phrase, capture_tail(&program->err));
     }
     if (!measured) return true;
@@ -257,8 +264,11 @@ static bool leave_limit(struct stage *stage) {
         return false;
     }
     cgroup_read(&stage->group, &outcome->readings);
-    return check_alive(stage, &stage->neighbour, "neighbour", "before the run was over",
-                       "it must go on until it is stopped");
+    struct process *neighbour = &stage->neighbour;
+    outcome->neighbour_finished =
+        neighbour->launcher && process_poll(neighbour, 0) && !neighbour->report.status;
+    return outcome->neighbour_finished ||
+           check_alive(stage, neighbour, "neighbour", "before the run was over");
 }
 
 static bool measure(struct stage *stage) {
@@ -266,7 +276,8 @@ static bool measure(struct stage *stage) {
         enter_limit(stage) &&
         (has_server(stage) ? start_server(stage) && warm_server(stage) && run_client(stage)
                            : run_program(stage, true));
-    if (measured || stage->outcome->failed) measured = leave_limit(stage) && measured;
+    if (measured || stage->outcome->failed || cgroup_ran_out(&stage->group))
+        measured = leave_limit(stage) && measured;
     process_end(&stage->neighbour);
     process_stop(&stage->server, stage->site);
     process_end(&stage->server);

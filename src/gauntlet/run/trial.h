@@ -32,6 +32,7 @@ struct outcome {
     struct capture output;   // the program's standard output, mapped
     char *subject;           // the file that was executed as the subject
     size_t server_processes; // at the end of the client's run
+    bool neighbour_finished; // before the run did
     int survivors;           // processes that outlived the program, and were killed
     char survivor[16];       // the name of one
 };
