@@ -1,9 +1,9 @@
 // Runs a plan, and fills a result with its samples. The map of this layer:
-//   plan, command, allocators   what to run
-//   race, heat, qualify, order  rounds, and when to stop
-//   trial, hooks, server, cgroup, readings   one sample
-//   proof, outputs, binary      whether it can be trusted
-//   process, launcher/, capture, site, variables   one process
+//   what to run          plan, command, allocators, linked, install
+//   rounds               race, heat, qualify, pace, order, progress, machine
+//   one sample           trial, stage, serving, server, hooks, cgroup, readings
+//   can it be trusted?   proof, binary, outputs, patterns
+//   one process          process, launcher/, capture, variables, site, interrupt
 #pragma once
 
 #include "run/trial.h"
