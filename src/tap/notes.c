@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <link.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,12 +13,12 @@
 #include <unistd.h>
 
 // A process that is killed says nothing at its end, so usage is also noted along the way.
-enum { ALLOCATIONS_BETWEEN_NOTES = 1 << 16 };
+enum { ALLOCATIONS_BETWEEN_NOTES = 1 << 14 };
 
 static struct proof_file *file; // NULL until attached, and outside a proof run
 static char self[PROOF_PATH_SIZE];
 static pid_t own_pid; // differs from getpid() in a child of vfork
-static bool served;
+static bool served, forked;
 static _Atomic uint64_t early_allocations;
 static _Atomic int64_t live;
 static _Atomic uint64_t noted_cpu_ns;
@@ -76,6 +77,21 @@ static uint64_t file_resident_bytes(void) {
     return pages * (uint64_t)getpagesize();
 }
 
+static int add_static_data(struct dl_phdr_info *object, size_t size, void *total) {
+    (void)size;
+    for (const ElfW(Phdr) *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum;
+         part++)
+        if (part->p_type == PT_LOAD && part->p_flags & PF_W) *(uint64_t *)total += part->p_filesz;
+    return 0;
+}
+
+// Libraries' data turns private when it is relocated, and large ones have megabytes of it.
+static uint64_t static_data_bytes(void) {
+    uint64_t total = 0;
+    if (!forked) dl_iterate_phdr(add_static_data, &total); // a fork may have left its lock held
+    return total;
+}
+
 __attribute__((destructor)) void tap_note_usage(void) {
     if (!file || !served || getpid() != own_pid) return;
     int saved_errno = errno;
@@ -83,7 +99,7 @@ __attribute__((destructor)) void tap_note_usage(void) {
     clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
     uint64_t now = (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
     file->served_cpu_ns += now - atomic_exchange(&noted_cpu_ns, now);
-    raise_to(&file->file_resident, file_resident_bytes());
+    raise_to(&file->file_resident, file_resident_bytes() + static_data_bytes());
     errno = saved_errno;
 }
 
@@ -138,10 +154,11 @@ static void ask_version(const char *library, char version[PROOF_VERSION_SIZE]) {
     }
 }
 
-static void start_counting_anew(void) {
+static void after_fork(void) {
+    forked = true;
     own_pid = getpid();
     noted_cpu_ns = 0;
-    if (file) file->several_processes = true;
+    file->several_processes = true;
 }
 
 static struct proof_file *map_file(void) {
@@ -158,8 +175,8 @@ __attribute__((constructor)) static void attach(void) {
     uint64_t programs_allocations = early_allocations;
     struct proof_file *mapped = map_file();
     if (mapped && readlink("/proc/self/exe", self, sizeof self - 1) > 0) {
-        start_counting_anew();
-        pthread_atfork(NULL, NULL, start_counting_anew);
+        own_pid = getpid();
+        pthread_atfork(NULL, NULL, after_fork);
         served = tap_sees_malloc();
         const char *library = tap_object_of(dlsym(served ? RTLD_NEXT : RTLD_DEFAULT, "malloc"));
         char version[PROOF_VERSION_SIZE];

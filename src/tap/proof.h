@@ -29,7 +29,7 @@ struct proof_note {
 struct proof_file {
     _Atomic uint64_t allocations;   // summed over processes
     _Atomic uint64_t peak_live;     // bytes; the largest of any one process
-    _Atomic uint64_t file_resident; // bytes of code and mapped files; likewise
+    _Atomic uint64_t file_resident; // bytes of code, its data and mapped files; likewise
     _Atomic uint64_t served_cpu_ns; // summed over the processes that were served
     _Atomic int first_pid;
     _Atomic bool several_processes;

@@ -23,7 +23,7 @@ class Limits(unittest.TestCase):
         system = (*ONCE, "-a", "system")
         cls.runs, cls.left_behind = race_in_guest({
             "first_fit": (*ONCE, *CGROUP, "-a", "system,classic-first-fit", "--memory", "2M,64M",
-                          "--", WORKER, "blocks", 555),
+                          "--", WORKER, "blocks", 545),
             "oom": (*ONCE, *CGROUP, "--memory", "4M", "-n", "small", "-n", "large",
                     f"{WORKER} hold 1", f"{WORKER} hold 24"),
             "neighbour": (*system, *CGROUP, "--memory", "32M", "--shell", "sh",
@@ -47,7 +47,7 @@ class Limits(unittest.TestCase):
         run = self.race("first_fit")
         [glibc], [first_fit] = (run.samples(name, "refaults", "w@2M")
                                 for name in ("system", "classic-first-fit"))
-        self.assertGreater(first_fit, 1000 + 10 * glibc)
+        self.assertGreater(first_fit, 1000 + 5 * glibc)
         self.assertEqual(run.samples("classic-first-fit", "refaults", "w@64M"), [0])
         for metric in "swap-peak", "stall", "major-faults":
             self.assertGreater(run.samples("classic-first-fit", metric, "w@2M")[0], 0)

@@ -34,6 +34,7 @@ class RealServers(tool.TestCase):
             self.assertGreater(proof["allocations"], 1000)
             self.assertGreater(run.samples(proof["variant"], "server-peak-rss")[0], 8 * MIB)
         self.assertEqual(run.variants, ["system", "mimalloc"])
+        self.assertNotIn("bypassed", run.warnings)
 
 
 if __name__ == "__main__":

@@ -77,6 +77,10 @@ static void record_evidence(struct race *race, const struct course *course,
         facts_set(details, DETAIL_VERSION, evidence->version ? evidence->version : "unknown");
         facts_set(details, DETAIL_BUILD_ID, library.build_id[0] ? library.build_id : "none");
     }
+    if (course->plan->server.commands.count && evidence->served_by)
+        result_note(
+            result,
+            "With a server, the allocations counted are the server's, over one whole sample.");
     if (evidence->unserved)
         result_warn(result, "partly-served",
                     "%s: a small part of the run is outside the allocators' reach: %s.",
@@ -106,10 +110,11 @@ static void check_bypass(struct race *race, const struct course *course, struct 
     double elsewhere = leanest.private - leanest.from_malloc;
     if (!leanest.from_malloc || elsewhere < fmax(leanest.from_malloc, LEAST_BYPASSED_BYTES)) return;
     result_warn(race->result, "bypassed",
-                "%s: at most %s of its %s came from malloc, so the allocator has little say. It "
+                "%s: at most %s of %s %s came from malloc, so the allocator has little say. It "
                 "may have an allocator of its own; look for a switch that turns that off, such as "
                 "Python's PYTHONMALLOC=malloc.",
                 course->plan->name, format_size(leanest.from_malloc).text,
+                course->plan->server.commands.count ? "the server's" : "its",
                 format_size(leanest.private).text);
 }
 
