@@ -24,7 +24,7 @@ size_t resize_usable_size(const void *block) {
 }
 
 static struct heap *heap_of(struct span *span) {
-    return heap_of_arena(load_relaxed(&span->owner));
+    return heap_of_arena(span->owner);
 }
 
 /* A block of a heap stays in that heap. */

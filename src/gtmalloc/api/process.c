@@ -9,6 +9,7 @@
 #include "api/profile.h"
 #include "arena/direct.h"
 #include "base/meta.h"
+#include "base/os.h"
 #include "base/text.h"
 #include "pages/pages.h"
 #include "thread/thread.h"
@@ -83,6 +84,7 @@ __attribute__((constructor(101))) static void at_start(int argc, char **argv, ch
     environment = environ;
 #endif
     int saved = errno;
+    os_count_processors();
     thread_prepare();
     pthread_atfork(before_fork, in_parent, in_child);
     if (!getauxval(AT_SECURE)) apply(options_read(environment));

@@ -65,12 +65,9 @@ void arena_at_fork(enum fork_step step);
 
 /* Locks and returns the arena of a span that holds one of the caller's blocks. */
 static inline struct arena *arena_lock_owner(struct span *span) {
-    for (;;) {
-        struct arena *arena = load_relaxed(&span->owner);
-        lock_acquire(&arena->lock);
-        if (likely(load_relaxed(&span->owner) == arena)) return arena;
-        lock_release(&arena->lock);
-    }
+    struct arena *arena = span->owner;
+    lock_acquire(&arena->lock);
+    return arena;
 }
 
 static inline bool arena_admits(const struct arena *arena, size_t bytes) {

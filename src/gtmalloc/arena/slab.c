@@ -1,5 +1,6 @@
 #include "arena/slab.h"
 
+#include "base/os.h"
 #include "base/text.h"
 #include "pages/pages.h"
 
@@ -9,9 +10,13 @@ enum {
     CARVE_BYTES = 4 << 10,
     SPARE_LEAST = 2,
     SPARE_MOST = 64,
+    /* For all arenas together: only running threads can contend for the page pool. */
+    SPARE_PER_PROCESSOR = 32,
 };
 /* A slab reopens once 1/n of it is free. Sooner scatters new blocks; later strands memory. */
 #define REOPEN_SHARE 8
+
+static _Atomic size_t spare_limits; /* Their sum. A rough bound: it orders nothing. */
 
 static void release(struct span *span) {
     map_set_kind(span->start, 1, KIND_FREED);
@@ -28,15 +33,18 @@ static struct span *take_spare(struct arena *arena) {
 static struct span *take_unit(struct arena *arena, const struct slab_class *class) {
     if (arena->spare) return take_spare(arena);
     /* Having given slabs away and now needing one, it learns to keep more. */
-    if (arena->spare_overflowed && SPARE_LEAST + arena->spare_limit < SPARE_MOST)
+    if (arena->spare_overflowed && SPARE_LEAST + arena->spare_limit < SPARE_MOST &&
+        load_relaxed(&spare_limits) < SPARE_PER_PROCESSOR * os_processors()) {
+        atomic_fetch_add_explicit(&spare_limits, 1, memory_order_relaxed);
         arena->spare_limit++;
+    }
     /* A class's first slab may never fill. */
     enum page_use use = class->closed ? PAGES_DENSE : PAGES_SPARSE;
     struct range unit = pages_take((struct page_request){UNIT, UNIT, UNIT, use}, NULL);
     if (!unit.start) return NULL;
     struct span *span = map_span(unit.start);
     span->start = unit.start;
-    store_relaxed(&span->owner, arena);
+    span->owner = arena;
     return span;
 }
 
@@ -83,20 +91,25 @@ static void close_slab(struct slab_class *class, struct span *span) {
     span->slab.is_open = false;
 }
 
-size_t slab_take_chain(struct arena *arena, size_t size_class, void **chain) {
+static size_t take_free_list(struct slab_class *class, void **chain) {
+    struct span *span = span_of_link(class->open);
+    size_t count = span->slab.free_count;
+    *chain = span->slab.free;
+    span->slab.used += count;
+    span->slab.free_count = 0;
+    span->slab.free = NULL;
+    close_slab(class, span);
+    return count;
+}
+
+size_t slab_take_chain(struct arena *arena, size_t size_class, bool may_carve, void **chain) {
     struct slab_class *class = &arena->classes[size_class];
     size_t count = 0;
     char *fresh = NULL;
     lock_acquire(&arena->lock);
     if (class->open) {
-        struct span *span = span_of_link(class->open);
-        *chain = span->slab.free;
-        count = span->slab.free_count;
-        span->slab.used += count;
-        span->slab.free_count = 0;
-        span->slab.free = NULL;
-        close_slab(class, span);
-    } else if (class->carving || start_slab(arena, size_class)) {
+        count = take_free_list(class, chain);
+    } else if (may_carve && (class->carving || start_slab(arena, size_class))) {
         count = next_page_of_blocks(&class->carving->slab);
         *chain = fresh = carve(class, class->carving, count);
     }
@@ -191,7 +204,7 @@ static void *give_to_first_owner(void *chain, size_t size_class) {
             last = chain;
         }
         struct span *span = map_span(first);
-        if (likely(load_relaxed(&span->owner) == arena)) {
+        if (likely(span->owner == arena)) {
             put_back(arena, class, span, first, last, count);
             given += count;
         } else {
@@ -227,6 +240,8 @@ void slab_check_not_just_freed(void *block) {
 
 void slab_release_spare(struct arena *arena) {
     while (arena->spare) release(take_spare(arena));
+    if (arena->spare_limit)
+        atomic_fetch_sub_explicit(&spare_limits, arena->spare_limit, memory_order_relaxed);
     arena->spare_limit = 0;
     arena->spare_overflowed = false;
 }

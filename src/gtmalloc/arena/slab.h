@@ -5,8 +5,9 @@
 #include "arena/arena.h"
 #include "arena/chain.h"
 
-/* Sets *chain to some free blocks of one slab, and returns how many: 0 when out of memory. */
-size_t slab_take_chain(struct arena *arena, size_t size_class, void **chain);
+/* Sets *chain to some free blocks of one slab, and returns how many. 0 means that memory is out or,
+ * if it may not carve fresh blocks, that no slab is open. */
+size_t slab_take_chain(struct arena *arena, size_t size_class, bool may_carve, void **chain);
 
 /* Returns a NULL-terminated chain of one class to its slabs, whoever owns them. */
 void slab_give_chain(void *chain, size_t size_class);

@@ -64,8 +64,7 @@ int walk_blocks(struct arena *arena, block_visitor *visit, void *context) {
 }
 
 static bool is_owned_as(struct span *span, const struct arena *arena, size_t kind) {
-    return load_relaxed(&span->owner) == arena && map_kind(span->start) == kind &&
-           map_span(span->start) == span;
+    return span->owner == arena && map_kind(span->start) == kind && map_span(span->start) == span;
 }
 
 static const char *verify_slabs(struct arena *arena, size_t size_class, bool open, size_t *out) {

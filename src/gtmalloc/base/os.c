@@ -47,6 +47,21 @@ size_t os_page_size(void) {
     return size;
 }
 
+static _Atomic size_t processors = 1; /* A tuning hint: it orders nothing. */
+
+size_t os_processors(void) {
+    return load_relaxed(&processors);
+}
+
+void os_count_processors(void) {
+    uint64_t mask[64];
+    long bytes = kernel(SYS_sched_getaffinity, 0, sizeof mask, (long)mask, 0, 0);
+    size_t count = 0;
+    for (long i = 0; i < bytes / (long)sizeof *mask; i++)
+        count += (size_t)__builtin_popcountll(mask[i]);
+    if (count) store_relaxed(&processors, count);
+}
+
 bool os_has_huge_pages(void) {
     return os_page_size() == 4 * KIB;
 }

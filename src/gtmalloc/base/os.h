@@ -8,6 +8,10 @@
 
 size_t os_page_size(void);
 
+/* How many the process could run on when os_count_processors was called, at start-up; 1 before. */
+size_t os_processors(void);
+void os_count_processors(void);
+
 /* Whether huge pages are HUGE_PAGE long here. With larger base pages they are too big to use. */
 bool os_has_huge_pages(void);
 

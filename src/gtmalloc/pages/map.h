@@ -50,8 +50,8 @@ struct large {
 struct span {
     struct link link;
     char *start;
-    /* Changes only under the old owner's lock, so a reader locks what it read and reads again. */
-    struct arena *_Atomic owner;
+    /* Fixed while the span has a live block, so the block's holder reads it with no lock. */
+    struct arena *owner;
     union {
         struct slab slab;
         struct large large;

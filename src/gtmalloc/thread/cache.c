@@ -10,6 +10,7 @@
 #define FIRST_HALF_LEAST 4
 #define FIRST_HALF_MOST 16
 #define LAST_HALF_MOST 64
+#define OVERFLOWS_IN_A_RUN 16
 
 static size_t stack_length(struct stack *stack) {
     return excess_over(load_relaxed(&stack->limit), load_relaxed(&stack->room));
@@ -21,11 +22,15 @@ static void set_length(struct stack *stack, size_t length) {
     store_relaxed(&stack->limit, (uint16_t)(length + room));
 }
 
-static void reset_stack(struct stack *stack, size_t size_class) {
+static uint8_t first_half(size_t size_class) {
     size_t half = FIRST_HALF_BYTES / class_size(size_class);
+    return (uint8_t)clamp_size(half, FIRST_HALF_LEAST, FIRST_HALF_MOST);
+}
+
+static void reset_stack(struct stack *stack, size_t size_class) {
     stack->top = NULL;
-    stack->half = (uint8_t)clamp_size(half, FIRST_HALF_LEAST, FIRST_HALF_MOST);
-    stack->overflowed = false;
+    stack->half = first_half(size_class);
+    stack->overflows = 0;
     set_length(stack, 0);
 }
 
@@ -41,12 +46,23 @@ static void lengthen(struct stack *stack, size_t size_class) {
         stack->half = (uint8_t)half;
 }
 
+static size_t refill(struct cache *cache, size_t size_class, void **chain) {
+    struct arena **lender = &cache->lenders[size_class];
+    if (unlikely(*lender)) {
+        size_t count = slab_take_chain(cache->arena, size_class, false, chain);
+        if (!count) count = slab_take_chain(*lender, size_class, false, chain);
+        if (count) return count;
+        *lender = NULL;
+    }
+    return slab_take_chain(cache->arena, size_class, true, chain);
+}
+
 void *cache_alloc_small(struct cache *cache, size_t size_class) {
     struct stack *stack = &cache->stacks[size_class];
     if (!stack->top) {
-        if (stack->overflowed) lengthen(stack, size_class);
-        stack->overflowed = false;
-        size_t count = slab_take_chain(cache->arena, size_class, &stack->top);
+        if (stack->overflows && stack->overflows < OVERFLOWS_IN_A_RUN) lengthen(stack, size_class);
+        stack->overflows = 0;
+        size_t count = refill(cache, size_class, &stack->top);
         if (unlikely(!count)) return NULL;
         set_length(stack, count);
     }
@@ -60,7 +76,8 @@ static void *nth_block(void *block, size_t n) {
 
 /* Keeps the newest blocks, which are in the processor's cache, and gives back the batch below them.
  * The rest of a long refill stays, or a class could pass the same long chain to and fro. */
-static void overflow(struct stack *stack, size_t size_class) {
+static NOINLINE void overflow(struct cache *cache, size_t size_class) {
+    struct stack *stack = &cache->stacks[size_class];
     size_t length = stack_length(stack), surplus = length - stack->half;
     size_t batch = min_size(surplus, 2 * (size_t)stack->half);
     void *last_kept = nth_block(stack->top, stack->half);
@@ -71,15 +88,21 @@ static void overflow(struct stack *stack, size_t size_class) {
         chain_link(last, NULL);
     }
     chain_link(last_kept, rest);
+    /* In a long run of frees, each block left here may be all that keeps a slab in use. */
+    if (stack->overflows < OVERFLOWS_IN_A_RUN)
+        stack->overflows++;
+    else
+        stack->half = first_half(size_class);
     set_length(stack, length - batch);
-    stack->overflowed = true;
+    struct arena *owner = map_span(first)->owner;
+    if (owner != cache->arena) cache->lenders[size_class] = owner;
     slab_give_chain(first, size_class);
 }
 
 void cache_free_small(struct cache *cache, size_t size_class, void *block) {
     struct stack *stack = &cache->stacks[size_class];
     if (unlikely(stack->top == block)) die_double_free(block);
-    if (!load_relaxed(&stack->room)) overflow(stack, size_class);
+    if (!load_relaxed(&stack->room)) overflow(cache, size_class);
     stack_push(stack, block, load_relaxed(&stack->room));
 }
 

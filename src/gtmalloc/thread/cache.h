@@ -16,8 +16,8 @@ struct stack {
     void *top;
     _Atomic uint32_t room;
     _Atomic uint16_t limit;
-    uint8_t half;    /* Half its capacity: what an overflow keeps. */
-    bool overflowed; /* Since the last refill. */
+    uint8_t half;      /* Half its capacity: what an overflow keeps. */
+    uint8_t overflows; /* Since the last refill. */
 };
 _Static_assert(sizeof(struct stack) == CLASS_STEP, "a rounded size is its stack's offset");
 
@@ -28,6 +28,9 @@ struct cache {
     _Atomic size_t fast_max;
     struct arena *arena;
     struct medium_cache medium;
+    /* Another arena that the class's last overflow went to. Without taking blocks back from there,
+     * a thread that replaces a sleeping thread's blocks would grow its own arena beside them. */
+    struct arena *lenders[LAST_CLASS + 1];
 };
 
 ALWAYS_INLINE void *stack_pop(struct stack *stack) {
