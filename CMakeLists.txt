@@ -17,6 +17,7 @@ add_subdirectory(src/gtmalloc)
 
 if(GAUNTLET_TOOL)
     add_subdirectory(src/unwind)
+    add_subdirectory(src/check)
     add_subdirectory(src/tap)
     add_subdirectory(src/gauntlet)
     add_subdirectory(suites)

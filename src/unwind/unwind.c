@@ -5,6 +5,7 @@
 #include <link.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <ucontext.h>
 #include <unwind.h>
 
 struct walk {
@@ -16,9 +17,9 @@ static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *argu
     struct walk *walk = argument;
     int was_interrupted = 0;
     uintptr_t pc = _Unwind_GetIPInfo(context, &was_interrupted);
+    pc += was_interrupted != 0; /* Readers take one off, to land in the call. */
     if (!pc || (!walk->count && pc != walk->first)) return _URC_NO_REASON;
-    /* Readers take one off a return address, to land in the call. */
-    walk->frames[walk->count++] = pc + (was_interrupted != 0);
+    walk->frames[walk->count++] = pc;
     return walk->count < walk->capacity ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
@@ -85,6 +86,14 @@ size_t unwind_stack(const struct unwind_start *start, uintptr_t *frames, size_t 
     return count;
 }
 
+struct unwind_start unwind_interrupted(const void *context) {
+    const greg_t *registers = ((const ucontext_t *)context)->uc_mcontext.gregs;
+    struct unwind_start start = {.pc = (uintptr_t)registers[REG_RIP] + 1};
+    memcpy(&start.sp, &registers[REG_RSP], sizeof start.sp);
+    memcpy(&start.fp, &registers[REG_RBP], sizeof start.fp);
+    return start;
+}
+
 static void forget_rules(void) {
     for (size_t set = 0; set < 1 << SET_BITS; set++)
         for (size_t way = 0; way < 2; way++)
@@ -95,6 +104,15 @@ static void forget_rules(void) {
 
 size_t unwind_stack(const struct unwind_start *start, uintptr_t *frames, size_t capacity) {
     return unwind_slowly(start->pc, frames, capacity);
+}
+
+struct unwind_start unwind_interrupted(const void *context) {
+#ifdef __aarch64__
+    return (struct unwind_start){.pc = ((const ucontext_t *)context)->uc_mcontext.pc + 1};
+#else
+    (void)context;
+    return UNWIND_CALLER;
+#endif
 }
 
 static void forget_rules(void) {}

@@ -25,6 +25,9 @@ struct unwind_start {
 #define UNWIND_CALLER ((struct unwind_start){.pc = (uintptr_t)__builtin_return_address(0)})
 #endif
 
+/* For a signal handler, from its third argument: the first frame is the interrupted instruction. */
+struct unwind_start unwind_interrupted(const void *context);
+
 /* Stores return addresses, innermost first, and returns how many: from 1 to `capacity`. */
 size_t unwind_stack(const struct unwind_start *start, uintptr_t *frames, size_t capacity);
 

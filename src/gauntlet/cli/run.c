@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "cli/checking.h"
 #include "cli/commands.h"
 #include "run/install.h"
 #include "run/proof.h"
@@ -71,7 +72,8 @@ static int run(const struct arguments *arguments, struct error *error) {
     string_list variables = variables_inherited();
     if (stats) variables_set(&variables, *stats ? "GTMALLOC_STATS=json" : "GTMALLOC_STATS=1");
     int status = STATUS_FAILED;
-    if (can_serve(&allocator, program, error) && add_library(&variables, allocator.path, error))
+    if (can_serve(&allocator, program, error) && add_library(&variables, allocator.path, error) &&
+        (!checks || checking_fork(&variables, &status, error)))
         status = become(arguments, program, &variables, error);
     string_list_free(&variables);
     allocator_free(&allocator);
@@ -86,7 +88,7 @@ const struct cli_command run_command = {
     .usages = {"[--check] [--stats[=json]] -- PROGRAM [ARG...]"},
     .description = "Runs a program with gtmalloc preloaded, and passes on its exit status. A "
                    "program that no preload can reach, such as a static one, is refused with "
-                   "status 1.",
+                   "status 1. With --check, a report turns a status of 0 into 23.",
     .examples = {{"See what it allocates", "gauntlet run --stats -- lua5.4 trees.lua"},
                  {"Look for heap misuse and leaks", "gauntlet run --check -- ./app input.txt"}},
     .program_follows = true,

@@ -1,0 +1,128 @@
+/* gt_heap, made of checked blocks. A heap in a caller's buffer is the core's own, and unchecked. */
+#include "api/heap.h"
+
+#include "check/base/locks.h"
+#include "check/base/mappings.h"
+#include "check/base/plain.h"
+#include "check/entries/entries.h"
+
+#include <errno.h>
+
+/* NULL for a heap in a buffer, which may itself start a block. */
+static struct checked_heap *as_checked(gt_heap *heap) {
+    union facts facts = record_find(heap).facts;
+    bool is_checked = facts.family == FAMILY_HEAP_ITSELF && facts.state != STATE_RECYCLED;
+    return is_checked ? (struct checked_heap *)heap : NULL;
+}
+
+gt_heap *gt_heap_new(void) {
+    struct request request = {
+        .size = sizeof(struct checked_heap), .family = FAMILY_HEAP_ITSELF, .zeroed = true};
+    return checked_alloc(&request, &UNWIND_CALLER);
+}
+
+gt_heap *gt_heap_new_in(void *buffer, size_t size) {
+    return plain_heap_new_in(buffer, size);
+}
+
+static void *allocate(gt_heap *heap, struct request request, caller from) {
+    request.family = FAMILY_IN_HEAP;
+    request.heap = as_checked(heap);
+    return request.size ? checked_alloc(&request, from) : fail_with(EINVAL);
+}
+
+void *gt_heap_alloc(gt_heap *heap, size_t size) {
+    if (!as_checked(heap)) return plain_heap_alloc(heap, size);
+    return allocate(heap, (struct request){.size = size}, &UNWIND_CALLER);
+}
+
+void *gt_heap_calloc(gt_heap *heap, size_t count, size_t size) {
+    if (!as_checked(heap)) return plain_heap_calloc(heap, count, size);
+    struct request request = {.size = product_or_most(count, size), .zeroed = true};
+    return allocate(heap, request, &UNWIND_CALLER);
+}
+
+void *gt_heap_aligned_alloc(gt_heap *heap, size_t alignment, size_t size) {
+    if (!as_checked(heap)) return plain_heap_aligned_alloc(heap, alignment, size);
+    if (!is_power_of_two(alignment)) return fail_with(EINVAL);
+    return allocate(heap, (struct request){.size = size, .alignment = alignment}, &UNWIND_CALLER);
+}
+
+void *gt_heap_realloc(gt_heap *heap, void *block, size_t size) {
+    if (!as_checked(heap)) return plain_heap_realloc(heap, block, size);
+    if (!block || !size) return allocate(heap, (struct request){.size = size}, &UNWIND_CALLER);
+    return checked_resize(block, size, __func__, &UNWIND_CALLER);
+}
+
+void gt_heap_free(gt_heap *heap, void *block) {
+    if (as_checked(heap))
+        checked_free(block, &(struct release){.call = __func__}, &UNWIND_CALLER);
+    else
+        plain_heap_free(heap, block);
+}
+
+void gt_heap_set_limit(gt_heap *heap, size_t bytes) {
+    struct checked_heap *checked = as_checked(heap);
+    if (!checked) {
+        plain_heap_set_limit(heap, bytes);
+        return;
+    }
+    take_lock(HEAPS_LOCK);
+    checked->limit = bytes;
+    drop_lock(HEAPS_LOCK);
+}
+
+size_t gt_heap_used(gt_heap *heap) {
+    struct checked_heap *checked = as_checked(heap);
+    if (!checked) return plain_heap_used(heap);
+    take_lock(HEAPS_LOCK);
+    size_t used = checked->used;
+    drop_lock(HEAPS_LOCK);
+    return used;
+}
+
+/* The visitor goes through a copy of the list, so that it may allocate and free. */
+int gt_heap_walk(gt_heap *heap, gt_heap_visitor *visit, void *context) {
+    struct checked_heap *checked = as_checked(heap);
+    if (!checked) return plain_heap_walk(heap, visit, context);
+    take_lock(HEAPS_LOCK);
+    size_t count = 0, bytes = (checked->count + 1) * sizeof(struct block);
+    struct block *blocks = map_table(bytes);
+    list_for_each(link, blocks ? checked->members : NULL) {
+        struct block block = record_find(member_of_link(link)->start);
+        if (block.facts.state == STATE_LIVE) blocks[count++] = block;
+    }
+    drop_lock(HEAPS_LOCK);
+    if (!blocks) {
+        errno = ENOMEM;
+        return -1;
+    }
+    int stop = 0;
+    for (size_t i = 0; i < count && !stop; i++)
+        stop = visit(blocks[i].start, blocks[i].facts.size, context);
+    unmap_table(blocks, bytes);
+    return stop;
+}
+
+static void *first_member(struct checked_heap *heap) {
+    take_lock(HEAPS_LOCK);
+    void *start = heap->members ? member_of_link(heap->members)->start : NULL;
+    drop_lock(HEAPS_LOCK);
+    return start;
+}
+
+void gt_heap_destroy(gt_heap *heap) {
+    struct checked_heap *checked = as_checked(heap);
+    if (!checked) return;
+    struct release release = {.call = __func__};
+    if (record_find(heap).facts.state == STATE_LIVE)
+        for (void *block; (block = first_member(checked));)
+            checked_free(block, &release, &UNWIND_CALLER);
+    release.family = FAMILY_HEAP_ITSELF;
+    checked_free(heap, &release, &UNWIND_CALLER);
+}
+
+/* For pools. A checked heap keeps no free memory of its own. */
+void heap_trim(gt_heap *heap) {
+    (void)heap;
+}
