@@ -20,10 +20,8 @@ static inline void tally_add(struct tally *tally, size_t bytes) {
     tally->peak = max_size(tally->peak, tally->bytes);
 }
 
-/* Every slab of the class is in one of the two lists. */
 struct slab_class {
-    struct link *open;    /* Those with a fair share free. */
-    struct link *closed;  /* The rest. */
+    struct link *slabs[SLAB_STATES];
     struct span *carving; /* The one that still has untouched blocks, if any. */
     struct tally tally, held;
 };

@@ -15,7 +15,7 @@
 
 /* Programs often touch only the start of a buffer, so that part keeps small pages, and only a big
  * heap gets huge ones at all. */
-#define SMALL_PAGED_PREFIX (1 * MIB)
+#define SMALL_PAGED_PREFIX (128 * KIB)
 #define HUGE_FROM_HEAP (16 * MIB)
 /* Each such block splits a mapping, of which the kernel allows 65,530. */
 enum { MOST_HUGE_PAGED_BLOCKS = 2048 };

@@ -13,8 +13,10 @@ enum {
     /* For all arenas together: only running threads can contend for the page pool. */
     SPARE_PER_PROCESSOR = 32,
 };
-/* A slab reopens once 1/n of it is free. Sooner scatters new blocks; later strands memory. */
-#define REOPEN_SHARE 8
+/* A slab is ajar once 1/n of it is free, and open at 1/m. Blocks from a nearly full slab lie far
+ * apart, so ajar slabs are used only to spare the arena from growing. */
+#define AJAR_SHARE 16
+#define OPEN_SHARE 3
 
 static _Atomic size_t spare_limits; /* Their sum. A rough bound: it orders nothing. */
 
@@ -39,7 +41,7 @@ static struct span *take_unit(struct arena *arena, const struct slab_class *clas
         arena->spare_limit++;
     }
     /* A class's first slab may never fill. */
-    enum page_use use = class->closed ? PAGES_DENSE : PAGES_SPARSE;
+    enum page_use use = class->held.bytes ? PAGES_DENSE : PAGES_SPARSE;
     struct range unit = pages_take((struct page_request){UNIT, UNIT, UNIT, use}, NULL);
     if (!unit.start) return NULL;
     struct span *span = map_span(unit.start);
@@ -48,16 +50,27 @@ static struct span *take_unit(struct arena *arena, const struct slab_class *clas
     return span;
 }
 
+static void enlist(struct slab_class *class, struct span *span, enum slab_state state) {
+    struct slab *slab = &span->slab;
+    slab->state = (uint8_t)state;
+    slab->changes_at = slab->capacity / (state == SLAB_CLOSED ? AJAR_SHARE : OPEN_SHARE);
+    if (state == SLAB_OPEN) slab->changes_at = UINT16_MAX;
+    /* Last in line, so that it has the longest time to empty further. */
+    list_append(&class->slabs[state], &span->link);
+}
+
+static void delist(struct slab_class *class, struct span *span) {
+    list_remove(&class->slabs[span->slab.state], &span->link);
+}
+
 static NOINLINE struct span *start_slab(struct arena *arena, size_t size_class) {
     struct slab_class *class = &arena->classes[size_class];
     struct span *span = take_unit(arena, class);
     if (!span) return NULL;
-    uint16_t size = (uint16_t)class_size(size_class), capacity = UNIT / size;
-    span->slab = (struct slab){.capacity = capacity,
-                               .block_size = size,
-                               .reopen_at = max_size(1, capacity / REOPEN_SHARE)};
+    uint16_t size = (uint16_t)class_size(size_class);
+    span->slab = (struct slab){.capacity = UNIT / size, .block_size = size};
     map_set_kind(span->start, 1, arena->role == ARENA_HEAP ? KIND_HEAP_SLAB : size_class);
-    list_push(&class->closed, &span->link);
+    enlist(class, span, SLAB_CLOSED);
     class->carving = span;
     tally_add(&class->held, UNIT);
     return span;
@@ -86,13 +99,18 @@ static void link_in_order(char *first, size_t count, size_t size) {
 }
 
 static void close_slab(struct slab_class *class, struct span *span) {
-    list_remove(&class->open, &span->link);
-    list_push(&class->closed, &span->link);
-    span->slab.is_open = false;
+    delist(class, span);
+    enlist(class, span, SLAB_CLOSED);
 }
 
-static size_t take_free_list(struct slab_class *class, void **chain) {
-    struct span *span = span_of_link(class->open);
+/* The slab whose free blocks to use next, or NULL where fresh blocks are better. */
+static struct span *slab_to_reuse(const struct arena *arena, const struct slab_class *class) {
+    struct link *link = class->slabs[SLAB_OPEN];
+    if (!link && !class->carving && !arena->spare) link = class->slabs[SLAB_AJAR];
+    return link ? span_of_link(link) : NULL;
+}
+
+static size_t take_free_list(struct slab_class *class, struct span *span, void **chain) {
     size_t count = span->slab.free_count;
     *chain = span->slab.free;
     span->slab.used += count;
@@ -107,8 +125,9 @@ size_t slab_take_chain(struct arena *arena, size_t size_class, bool may_carve, v
     size_t count = 0;
     char *fresh = NULL;
     lock_acquire(&arena->lock);
-    if (class->open) {
-        count = take_free_list(class, chain);
+    struct span *reused = slab_to_reuse(arena, class);
+    if (reused) {
+        count = take_free_list(class, reused, chain);
     } else if (may_carve && (class->carving || start_slab(arena, size_class))) {
         count = next_page_of_blocks(&class->carving->slab);
         *chain = fresh = carve(class, class->carving, count);
@@ -120,8 +139,7 @@ size_t slab_take_chain(struct arena *arena, size_t size_class, bool may_carve, v
     return count;
 }
 
-static void *pop_block(struct slab_class *class) {
-    struct span *span = span_of_link(class->open);
+static void *pop_block(struct slab_class *class, struct span *span) {
     void *block = span->slab.free;
     span->slab.free = chain_next(block);
     span->slab.used++;
@@ -134,8 +152,9 @@ size_t slab_take_run(struct arena *arena, size_t size_class, bool wants_more, ch
     size_t count = 1;
     *first = NULL;
     if (!arena_admits(arena, class_size(size_class))) return 0;
-    if (class->open) {
-        *first = pop_block(class);
+    struct span *reused = slab_to_reuse(arena, class);
+    if (reused) {
+        *first = pop_block(class, reused);
     } else {
         if (!class->carving && !start_slab(arena, size_class)) return 0;
         const struct slab *slab = &class->carving->slab;
@@ -150,7 +169,6 @@ size_t slab_take_run(struct arena *arena, size_t size_class, bool wants_more, ch
 }
 
 static void retire(struct arena *arena, struct slab_class *class, struct span *span) {
-    list_remove(span->slab.is_open ? &class->open : &class->closed, &span->link);
     if (class->carving == span) class->carving = NULL;
     class->held.bytes -= UNIT;
     if (arena->spare_count < SPARE_LEAST + arena->spare_limit) {
@@ -164,13 +182,13 @@ static void retire(struct arena *arena, struct slab_class *class, struct span *s
 
 static NOINLINE void change_lists(struct arena *arena, struct slab_class *class,
                                   struct span *span) {
-    if (span->slab.used == 0) {
+    const struct slab *slab = &span->slab;
+    delist(class, span);
+    if (slab->used == 0)
         retire(arena, class, span);
-        return;
-    }
-    list_remove(&class->closed, &span->link);
-    list_append(&class->open, &span->link);
-    span->slab.is_open = true;
+    else
+        enlist(class, span,
+               slab->free_count >= slab->capacity / OPEN_SHARE ? SLAB_OPEN : SLAB_AJAR);
 }
 
 /* Puts back `count` blocks of one slab, already linked from `first` to `last`. */
@@ -182,7 +200,7 @@ ALWAYS_INLINE void put_back(struct arena *arena, struct slab_class *class, struc
     slab->free = first;
     slab->free_count += count;
     slab->used -= count;
-    if (unlikely((slab->used == 0) | (!slab->is_open & (slab->free_count >= slab->reopen_at))))
+    if (unlikely((slab->used == 0) | (slab->free_count >= slab->changes_at)))
         change_lists(arena, class, span);
 }
 
@@ -250,8 +268,7 @@ void slab_release_all(struct arena *arena) {
     for (size_t size_class = 1; size_class <= LAST_CLASS; size_class++) {
         struct slab_class *class = &arena->classes[size_class];
         if (!class->held.bytes) continue;
-        pages_give_units(&class->open);
-        pages_give_units(&class->closed);
+        for (int state = 0; state < SLAB_STATES; state++) pages_give_units(&class->slabs[state]);
         arena_count_back(arena, &class->tally, class->tally.bytes);
         class->held.bytes = 0;
         class->carving = NULL;

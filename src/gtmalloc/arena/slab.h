@@ -6,7 +6,7 @@
 #include "arena/chain.h"
 
 /* Sets *chain to some free blocks of one slab, and returns how many. 0 means that memory is out or,
- * if it may not carve fresh blocks, that no slab is open. */
+ * if it may not carve fresh blocks, that no slab has enough free. */
 size_t slab_take_chain(struct arena *arena, size_t size_class, bool may_carve, void **chain);
 
 /* Returns a NULL-terminated chain of one class to its slabs, whoever owns them. */

@@ -48,10 +48,9 @@ static int walk_slabs(struct link *slabs, block_visitor *visit, void *context) {
 
 int walk_blocks(struct arena *arena, block_visitor *visit, void *context) {
     int stop = 0;
-    for (size_t size_class = 1; size_class <= LAST_CLASS && !stop; size_class++) {
-        stop = walk_slabs(arena->classes[size_class].open, visit, context);
-        if (!stop) stop = walk_slabs(arena->classes[size_class].closed, visit, context);
-    }
+    for (size_t size_class = 1; size_class <= LAST_CLASS; size_class++)
+        for (int state = 0; state < SLAB_STATES && !stop; state++)
+            stop = walk_slabs(arena->classes[size_class].slabs[state], visit, context);
     list_for_each(link, arena->medium_units) {
         struct span *span = span_of_link(link);
         if (!stop && span->starts_region) stop = fit_walk(chunk_at(span->start), visit, context);
@@ -67,18 +66,19 @@ static bool is_owned_as(struct span *span, const struct arena *arena, size_t kin
     return span->owner == arena && map_kind(span->start) == kind && map_span(span->start) == span;
 }
 
-static const char *verify_slabs(struct arena *arena, size_t size_class, bool open, size_t *out) {
+static const char *verify_slabs(struct arena *arena, size_t size_class, int state, size_t *out) {
     struct slab_class *class = &arena->classes[size_class];
     size_t kind = arena->role == ARENA_HEAP ? KIND_HEAP_SLAB : size_class;
-    list_for_each(link, open ? class->open : class->closed) {
+    list_for_each(link, class->slabs[state]) {
         struct span *span = span_of_link(link);
         const struct slab *slab = &span->slab;
         struct block_set free_blocks;
         if (!is_owned_as(span, arena, kind) || slab->block_size != class_size(size_class) ||
-            slab->is_open != open || (slab->carved < slab->capacity) != (class->carving == span))
+            slab->state != state || (slab->carved < slab->capacity) != (class->carving == span))
             return "a slab is in the wrong list";
         if (slab->used + slab->free_count != slab->carved || slab->carved > slab->capacity ||
-            !slab->used || (open ? !slab->free_count : slab->free_count >= slab->reopen_at))
+            !slab->used || slab->free_count >= slab->changes_at ||
+            (state != SLAB_CLOSED && !slab->free_count))
             return "a slab's counts disagree";
         if (!find_free_blocks(span, &free_blocks)) return "a freed small block was overwritten";
         *out += (size_t)slab->used * slab->block_size;
@@ -88,8 +88,9 @@ static const char *verify_slabs(struct arena *arena, size_t size_class, bool ope
 
 static const char *verify_class(struct arena *arena, size_t size_class) {
     size_t out = 0;
-    const char *fault = verify_slabs(arena, size_class, true, &out);
-    if (!fault) fault = verify_slabs(arena, size_class, false, &out);
+    const char *fault = NULL;
+    for (int state = 0; state < SLAB_STATES && !fault; state++)
+        fault = verify_slabs(arena, size_class, state, &out);
     if (!fault && out != arena->classes[size_class].tally.bytes) fault = "small blocks were lost";
     return fault;
 }

@@ -30,13 +30,16 @@ enum kind {
 
 enum run_state { RUN_NONE, RUN_DIRTY, RUN_CLEAN };
 
+/* By how much of a slab is free: next to nothing, a little, a fair share. */
+enum slab_state { SLAB_CLOSED, SLAB_AJAR, SLAB_OPEN, SLAB_STATES };
+
 /* Invariant: used + free_count == carved <= capacity. Blocks in thread caches count as used. */
 struct slab {
     void *free;
     uint16_t used, free_count, carved, capacity;
     uint16_t block_size;
-    uint16_t reopen_at; /* A closed slab opens once free_count reaches this. */
-    bool is_open;
+    uint16_t changes_at; /* The free_count at which it moves to the next state. */
+    uint8_t state;
 };
 
 struct large {

@@ -30,8 +30,8 @@ size_t retention_budget(const struct retention *retention, size_t in_use, size_t
 
 /* Cached pages that fit no request should not raise the peak. But large blocks that are replaced
  * without end need room to shuffle in, or each would be faulted in afresh: a program earns that
- * room once it has been squeezed by more than its whole peak. */
+ * room once it has been squeezed by more than an eighth of its peak. */
 size_t retention_ceiling(const struct retention *retention, size_t peak_in_use) {
-    size_t earned = min_size(excess_over(retention->squeezed, peak_in_use / 2), peak_in_use / 2);
+    size_t earned = min_size(excess_over(retention->squeezed, peak_in_use / 8), peak_in_use / 2);
     return peak_in_use + 256 * KIB + earned;
 }
