@@ -3,8 +3,8 @@
 import guest
 import tool
 
-_PARTS = [tool.BUILD / "lib" / "gauntlet" / name
-          for name in ("gauntlet-launch", "libgauntlet-proof.so", "process", "tiny")]
+_PRIVATE = tool.BUILD / "lib" / "gauntlet"
+RUNNER_PARTS = [tool.GAUNTLET, _PRIVATE / "gauntlet-launch", _PRIVATE / "libgauntlet-proof.so"]
 
 
 def boot(kernel, path, *options):
@@ -12,7 +12,8 @@ def boot(kernel, path, *options):
     outcome = guest.run(
         f"'{tool.GAUNTLET}' suite process --label {kernel} --export-json /out/result.json "
         f"--only '^[^,]*$' {' '.join(options)}",
-        programs=[tool.GAUNTLET, tool.BUILD / "share/gauntlet/suites/process.yaml", *_PARTS],
+        programs=[*RUNNER_PARTS, _PRIVATE / "process", _PRIVATE / "tiny",
+                  tool.BUILD / "share/gauntlet/suites/process.yaml"],
         kernel=kernel)
     assert outcome.status == 0, outcome.output
     path.write_bytes(outcome.files["result.json"])

@@ -51,6 +51,7 @@ MISTAKES = [
     (HEAD + '    expect: "\\d"\n', 4, "single quotes"),
     (HEAD + '    expect: "never closed\n\n\n', 4, "end of stream"),
     (HEAD + '    expect: "\\0"\n', 4, "NUL"),
+    (HEAD + "    mode:\u00a0full\n    timeout: 1s\n", 4, "no-break spaces"),
     (HEAD + "---\n" + HEAD, 5, "a second document"),
     ("a: &a [*a]\n", 1, "names no anchor"),
     ("a: " + "[" * 100000, 1, "nested more than"),
@@ -67,7 +68,7 @@ class Mistakes(suites.TestCase):
     def test_each_gets_its_file_its_line_and_a_suggestion(self):
         for text, line, advice in MISTAKES:
             with self.subTest(text[-80:]):
-                (self.folder / "bad.yaml").write_text(text)
+                (self.folder / "bad.yaml").write_text(text, encoding="utf-8")
                 said = self.gauntlet("suite", "bad.yaml", status=2).stderr
                 self.assertIn(f"bad.yaml:{line}: ", said)
                 self.assertIn(advice, said)

@@ -44,9 +44,8 @@ static bool add_under_allocators(struct race_plan *plan, const struct suite_vari
         added = allocators_add(&allocators, own ? own : "system", error);
     else
         vector_each(item, items) added = added && allocators_add(&allocators, *item, error);
-    bool named =
-        added && (allocators.count > 1 || (!own && !text_equal(allocators.items->name, "system")));
     vector_each(allocator, &allocators) {
+        bool named = allocators.count > 1 || (!own && !text_equal(allocator->name, "system"));
         added = added && add_variant(plan, given, build, allocator, named, error);
     }
     allocator_list_free(&allocators);

@@ -41,6 +41,15 @@ static bool fail_here(const struct loader *loader, const char *problem, const ch
     return fail_at(loader, loader->event.start_mark.line + 1, problem, advice);
 }
 
+static const char *advice_for(const struct loader *loader, const char *problem) {
+    if (strstr(problem, "escape")) return "put text with backslashes in 'single quotes'";
+    if (strstr(problem, "tab") || strstr(problem, "cannot start any token"))
+        return "indent with spaces, and quote text that starts with @, ` or %";
+    if (strstr(buffer_text(&loader->source), "\u00a0"))
+        return "the file has no-break spaces (U+00A0); replace them with plain ones";
+    return "check the indentation, and quote text that has \": \" in it or starts with { or [";
+}
+
 static bool fail_to_parse(const struct loader *loader) {
     const yaml_parser_t *parser = &loader->parser;
     const char *problem = parser->problem ? parser->problem : "out of memory";
@@ -53,13 +62,8 @@ static bool fail_to_parse(const struct loader *loader) {
     // What never ends is noticed only at the end of the file: its start is the place to look.
     bool unclosed = strstr(problem, "end of stream") || strstr(problem, "expected ','") ||
                     strstr(problem, "expected ':'");
-    const char *advice = strstr(problem, "escape") ? "put text with backslashes in 'single quotes'"
-                         : strstr(problem, "tab") || strstr(problem, "cannot start any token")
-                             ? "indent with spaces, and quote text that starts with @, ` or %"
-                             : "check the indentation, and quote text that has \": \" in it or "
-                               "starts with { or [";
     return fail_at(loader, (unclosed ? parser->context_mark : parser->problem_mark).line + 1,
-                   problem, advice);
+                   problem, advice_for(loader, problem));
 }
 
 static bool advance(struct loader *loader) {

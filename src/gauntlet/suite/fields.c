@@ -111,6 +111,12 @@ static bool expect_map(const struct node *node, const char *example, struct erro
            node_fail(node, error, "expected a mapping, with lines such as `%s`", example);
 }
 
+bool expect_list(const struct node *node, size_t most, struct error *error) {
+    if (node->kind != NODE_LIST || !node->items.count)
+        return node_fail(node, error, "expected a list, with items that start `- name: ...`");
+    return node->items.count <= most || node_fail(node, error, "there may be at most %zu", most);
+}
+
 bool check_variables(const struct node *node, struct error *error) {
     if (!node) return true;
     if (!expect_map(node, "size: 100", error)) return false;

@@ -42,6 +42,9 @@ bool read_each(const struct node *node, const struct scope *scope, field_reader 
 bool read_choice(const struct node *node, const struct scope *scope, const char *const *names,
                  size_t count, size_t *choice, struct error *error);
 
+// Fails unless the node is a list of 1 to `most` items.
+bool expect_list(const struct node *node, size_t most, struct error *error);
+
 // Fails unless the node is NULL, or a mapping whose keys could be variables.
 bool check_variables(const struct node *node, struct error *error);
 

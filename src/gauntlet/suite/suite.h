@@ -1,9 +1,8 @@
 // A suite file, read for one mode. docs/suites.md describes the format.
 //
-//   document   YAML as a tree with lines       scope       modes and {variables}
-//   fields     keys into struct members        benchmark   one entry of `benchmarks`
-//   suite      the whole file                  catalog     finding the built-in ones
-//   select     modes, --only, packages         calibrate   the value of {reps}
+//   document, scope, fields       YAML with lines; modes and {variables}; keys into structs
+//   metrics, benchmark, entries   the parts of a file, from the inside out
+//   catalog, select, calibrate    the built-in suites; what is to run; the value of {reps}
 #pragma once
 
 #include "run/plan.h"
