@@ -52,9 +52,9 @@ def median(result: Result, benchmark: str, variant: str, metric: str) -> float:
                 == (benchmark, variant, metric))
 
 
-def x_server(allocators: Sequence[str]) -> None:
+def x_server(allocators: Sequence[str], runs: int) -> None:
     result = gauntlet("suite", "x11", "-a", ",".join(allocators), "--pin", 0, "--pin-server", 0,
-                      "--runs", 10, "--warmup", 0, "--idle", "1ms")
+                      "--runs", runs, "--warmup", 0, "--idle", "1ms")
     print_ratios(result, "rate", lambda rate: f"{rate / 1e3:,.0f}k/s")
 
 
@@ -96,8 +96,8 @@ def two_kernels() -> None:
 
 
 EXPERIMENTS: dict[str, Callable[[], None]] = {
-    "x11-classic": lambda: x_server(CLASSICS),
-    "x11-today": lambda: x_server(["system", "gtmalloc", "mimalloc"]),
+    "x11-classic": lambda: x_server(CLASSICS, 14),
+    "x11-today": lambda: x_server(["system", "gtmalloc"], 20),
     "pool": scratch_pool,
     "memory": short_of_memory,
     "kernels": two_kernels,
