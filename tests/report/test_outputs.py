@@ -123,6 +123,15 @@ class Outputs(ReportCase):
             root = xml.etree.ElementTree.parse(self.folder / name).getroot()
             self.assertTrue(root.findall(".//{http://www.w3.org/2000/svg}circle"))
 
+    def test_every_format_copes_with_nothing_to_compare(self):
+        failure = {"benchmark": "work", "variant": "new", "round": 0, "reason": "oom"}
+        exports = [f"--export-{form}=out.{form}" for form in ("json", "csv", "markdown", "html")]
+        for all_series, failures, said in [
+                ([], [], "no results"), ([series("old", [1, 2])], [], "Only old"),
+                ([series("old", [1]), series("new", [1], "other")], [], "No benchmark"),
+                ([series("old", [1, 2]), series("new", [])], [failure], "out of memory")]:
+            self.assertIn(said, self.text(*exports, self.save("few", *all_series, failures=failures)))
+
     def test_extreme_values_draw(self):
         for old, new in [([1e-308] * 7, [1e308] * 7), ([-1e308, 1e308] * 4, [0] * 8), ([0] * 7,) * 2]:
             self.text("--export-html", "page.html", "--export-json", "out.json", self.pair(old, new))

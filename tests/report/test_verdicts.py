@@ -103,6 +103,7 @@ class Gate(ReportCase):
         rates = self.pair([100] * 8, [80] * 8, metric="ops", unit="1/s", better="higher")
         self.gate(rates, 3, "22%")
         self.gate(rates, 0, "26%")
+        self.assertIn("beyond 25.5%", self.text("--fail-above", "25.5%", rates))
 
     def test_a_named_metric(self):
         memory = {"metric": "peak-rss", "unit": "B"}

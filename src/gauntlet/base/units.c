@@ -128,6 +128,10 @@ struct figure format_percent(double fraction) {
     return figure_of("%.*g%%", fabs(percent) < 0.95 ? 1 : 2, percent);
 }
 
+struct figure format_limit(double fraction) {
+    return figure_of("%g%%", fraction * 100);
+}
+
 struct figure format_change(double ratio) {
     double percent = (ratio - 1) * 100;
     if (fabs(percent) < 0.05) return figure_of("0.0%%");

@@ -27,6 +27,7 @@ struct figure format_duration(double seconds); // a rough wait: "40 s", "3 min 2
 struct figure format_size(double bytes);       // "12.3 MiB"
 struct figure format_count(double count);      // "412", "4.10M"
 struct figure format_percent(double fraction); // "0.4%", "2%", "8.3%", "26%"
+struct figure format_limit(double fraction);   // a percentage that the user chose, in full: "12.5%"
 struct figure format_change(double ratio);     // 0.89 gives "-11.0%"
 struct figure format_exact(double value);      // reads back as the same number
 // Scales the units "s", "B", "1/s" and "B/s"; any other follows the number as it is.

@@ -144,7 +144,7 @@ static void put_no_difference(struct buffer *out, const struct judgement *judgem
     if (field->verdicts[VERDICT_UNCLEAR] == 0) {
         buffer_printf(out, "%s has the same %s as %s, within %s",
                       field->count > 1 ? "Every variant" : series->variant, title,
-                      judgement->baseline, format_percent(judgement->result->criteria.margin).text);
+                      judgement->baseline, format_limit(judgement->result->criteria.margin).text);
     } else {
         buffer_printf(out, "No clear difference in %s between %s and %s", title,
                       judgement->baseline, field->count > 1 ? "the others" : series->variant);
@@ -204,7 +204,8 @@ static void put_nothing_compared(struct buffer *out, const struct judgement *jud
 char *conclude(const struct judgement *judgement) {
     struct buffer out = {0};
     struct standing *all = judgement->comparisons.count ? find_standings(judgement) : NULL;
-    struct field field = survey(all, all ? index_count(&judgement->result->variants) : 0);
+    struct field field = {0};
+    if (all) field = survey(all, index_count(&judgement->result->variants));
     if (field.best)
         put_finding(&out, judgement, &field);
     else

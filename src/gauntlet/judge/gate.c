@@ -73,7 +73,7 @@ static void explain_doubt(struct buffer *text, const struct finding *finding) {
 
 static char *describe(const struct finding *finding, const struct gate_check *check) {
     const char *title = metric_title(check->metric);
-    struct figure limit = format_percent(check->limit);
+    struct figure limit = format_limit(check->limit);
     if (check->outcome == GATE_FAILED_RUN) return xstrdup("A run failed, so the gate cannot pass.");
     if (!finding->worst) return xformat("There is nothing to compare on %s.", title);
     if (check->outcome == GATE_PASSED)

@@ -130,7 +130,7 @@ static void put_ratios(struct buffer *out, const struct judgement *judgement, bo
     plot_memory(&plots, judgement);
     char *hint = xformat("A dot is a ratio to the baseline, and its line the interval. Inside the "
                          "shaded band, a difference is under the margin of %s.",
-                         format_percent(judgement->result->criteria.margin).text);
+                         format_limit(judgement->result->criteria.margin).text);
     put_plots(out, "Ratios", hint, &plots);
     free(hint);
 }

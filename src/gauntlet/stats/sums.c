@@ -49,9 +49,10 @@ static bool cut(struct search *search, double bound) {
     return below;
 }
 
-// Takes one candidate from each of `count` equal stretches: all of them, if there are just so many.
-static void draw(const struct search *search, double *drawn, size_t count, struct random *random) {
-    uint64_t stretch = (search->right.before - search->left.before) / count, passed = 0;
+// Takes one candidate from each of `count` runs of `stretch` candidates.
+static void draw(const struct search *search, double *drawn, size_t count, uint64_t stretch,
+                 struct random *random) {
+    uint64_t passed = 0;
     const uint32_t *left = search->left.columns, *right = search->right.columns;
     for (size_t i = 0, row = 0; i < count; i++) {
         uint64_t place = i * stretch + (stretch > 1 ? random_below(random, stretch) : 0);
@@ -66,10 +67,10 @@ static double narrow(struct search *search, double *drawn, size_t sample_size, s
         uint64_t candidates = search->right.before - search->left.before;
         uint64_t rank = search->rank - search->left.before;
         if (candidates <= room) {
-            draw(search, drawn, candidates, &random);
+            draw(search, drawn, candidates, 1, &random);
             return select_double(drawn, candidates, rank);
         }
-        draw(search, drawn, sample_size, &random);
+        draw(search, drawn, sample_size, candidates / sample_size, &random);
         double size = (double)sample_size, centre = (double)rank / (double)candidates * size;
         double low = select_double(drawn, sample_size, (size_t)fmax(centre - sqrt(size), 0));
         double high =
