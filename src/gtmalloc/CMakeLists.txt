@@ -3,8 +3,8 @@
 set(core_sources
     base/lock.c base/meta.c base/os.c base/text.c
     pages/frontier.c pages/map.c pages/pages.c pages/retention.c pages/runs.c pages/space.c
-    arena/arena.c arena/block.c arena/buffer.c arena/direct.c arena/fit.c arena/large.c
-    arena/medium.c arena/slab.c arena/walk.c
+    arena/arena.c arena/block.c arena/buffer.c arena/direct.c arena/fit.c arena/hollow.c
+    arena/large.c arena/medium.c arena/slab.c arena/walk.c
     thread/cache.c thread/medium_cache.c thread/thread.c
     alloc/alloc.c alloc/background.c alloc/foreign.c alloc/heap.c alloc/reclaim.c
     alloc/resize.c alloc/samples.c

@@ -124,7 +124,7 @@ void heap_release_free(struct heap *heap) {
     for (size_t size_class = 1; size_class <= LAST_CLASS; size_class++)
         give_stock_back(&heap->stocks[size_class], class_size(size_class));
     lock_acquire(&heap->arena.lock);
-    block_release_free(&heap->arena);
+    block_trim(&heap->arena);
     lock_release(&heap->arena.lock);
 }
 

@@ -22,10 +22,16 @@ static bool release_free(struct arena *arena, void *unused) {
     return true;
 }
 
+static bool trim(struct arena *arena, void *released) {
+    *(bool *)released |= block_trim(arena);
+    return true;
+}
+
 bool reclaim_all(void) {
+    bool released = false;
     thread_flush_idle_caches();
-    arena_for_each(release_free, NULL);
-    return pages_release_cached();
+    arena_for_each(trim, &released);
+    return pages_release_cached() || released;
 }
 
 static bool call_handler(size_t size) {
@@ -44,7 +50,9 @@ static bool call_handler(size_t size) {
 bool reclaim_for_retry(size_t size, int attempt) {
     if (size >= SIZE_BEYOND_HOPE || attempt > 1) return false;
     if (attempt == 1 && !call_handler(size)) return false;
-    reclaim_all();
+    /* Only whole units make room, under a limit or in the address space. */
+    thread_flush_idle_caches();
+    arena_for_each(release_free, NULL);
     pages_release_space();
     return true;
 }

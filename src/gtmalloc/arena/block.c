@@ -19,6 +19,12 @@ void block_release_free(struct arena *arena) {
     medium_release_free(arena);
 }
 
+bool block_trim(struct arena *arena) {
+    block_release_free(arena);
+    bool from_slabs = slab_discard_free_pages(arena);
+    return medium_discard_free_pages(arena) || from_slabs;
+}
+
 void block_release_all(struct arena *arena) {
     while (arena->large) large_free(span_of_link(arena->large));
     lock_acquire(&arena->lock);

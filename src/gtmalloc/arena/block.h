@@ -20,5 +20,9 @@ void *block_alloc_fitted(struct arena *arena, size_t size, size_t alignment, boo
 /* Gives whole free units to the page pool. Needs the arena's lock. */
 void block_release_free(struct arena *arena);
 
+/* As block_release_free, and gives the kernel the free pages of the units that stay. Returns
+ * whether there were such pages. */
+bool block_trim(struct arena *arena);
+
 /* Frees every block of a heap that nobody else is using. */
 void block_release_all(struct arena *arena);

@@ -24,6 +24,7 @@ static struct chunk *new_header(void *address, bool starts_region) {
  * its cache line. */
 ALWAYS_INLINE void enlist(struct fit *fit, struct chunk *chunk, size_t bytes) {
     chunk->grains = grains_in(bytes);
+    chunk->state = CHUNK_DEAD;
     chunk->is_free = true;
     chunk_at((char *)chunk + bytes)->free_before = grains_in(bytes);
     fit->free_bytes += bytes;

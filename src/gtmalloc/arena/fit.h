@@ -18,6 +18,7 @@ enum chunk_state {
     CHUNK_SAMPLED = 0x6b1d2e49,  /* As uncached, and in the heap profile. */
     CHUNK_CACHED = 0x6b1d2e4a,
     CHUNK_DEAD = 0x6b1d2e4b,
+    CHUNK_HOLLOW = 0x6b1d2e4c, /* Free, and its whole pages have been given back. */
 };
 
 /* The holder of a chunk that is not free reads `grains` and writes `state` with no lock. A

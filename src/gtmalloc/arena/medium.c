@@ -1,6 +1,7 @@
 #include "arena/medium.h"
 
 #include "arena/slab.h"
+#include "base/os.h"
 #include "pages/pages.h"
 
 /* A region's tail is wasted, so regions grow with the arena. */
@@ -137,6 +138,24 @@ void medium_release_free(struct arena *arena) {
         }
     }
     arena->medium_allowance = arena->medium_returned = 0;
+}
+
+bool medium_discard_free_pages(struct arena *arena) {
+    const struct bins *bins = &arena->fit.bins;
+    size_t page = os_page_size();
+    bool released = false;
+    unsigned bin = bins_first_from(bins, bin_of((uint32_t)(page / GRAIN)));
+    for (; bin != BIN_NONE; bin = bins_first_from(bins, bin + 1)) {
+        list_for_each(link, bins->lists[bin]) {
+            struct chunk *chunk = chunk_of(link);
+            char *start = align_up((char *)(chunk + 1), page);
+            char *end = align_down((char *)chunk_next(chunk), page);
+            if (chunk->state == CHUNK_HOLLOW || start >= end) continue;
+            released |= os_discard(start, (size_t)(end - start));
+            chunk->state = CHUNK_HOLLOW;
+        }
+    }
+    return released;
 }
 
 void medium_release_all(struct arena *arena) {

@@ -16,3 +16,7 @@ bool medium_resize(void *block, size_t size);
 /* These give units to the page pool: the free ones, or all. They need the arena's lock. */
 void medium_release_free(struct arena *arena);
 void medium_release_all(struct arena *arena);
+
+/* Gives the kernel the whole pages of free chunks; returns whether there were any. Needs the lock.
+ */
+bool medium_discard_free_pages(struct arena *arena);

@@ -1,5 +1,6 @@
 #include "arena/slab.h"
 
+#include "arena/hollow.h"
 #include "base/os.h"
 #include "base/text.h"
 #include "pages/pages.h"
@@ -50,8 +51,11 @@ static struct span *take_unit(struct arena *arena, const struct slab_class *clas
     return span;
 }
 
-static void enlist(struct slab_class *class, struct span *span, enum slab_state state) {
+static void enlist(struct slab_class *class, struct span *span) {
     struct slab *slab = &span->slab;
+    enum slab_state state = slab->free_count >= slab->capacity / OPEN_SHARE   ? SLAB_OPEN
+                            : slab->free_count >= slab->capacity / AJAR_SHARE ? SLAB_AJAR
+                                                                              : SLAB_CLOSED;
     slab->state = (uint8_t)state;
     slab->changes_at = slab->capacity / (state == SLAB_CLOSED ? AJAR_SHARE : OPEN_SHARE);
     if (state == SLAB_OPEN) slab->changes_at = UINT16_MAX;
@@ -63,6 +67,11 @@ static void delist(struct slab_class *class, struct span *span) {
     list_remove(&class->slabs[span->slab.state], &span->link);
 }
 
+static void relist(struct slab_class *class, struct span *span) {
+    delist(class, span);
+    enlist(class, span);
+}
+
 static NOINLINE struct span *start_slab(struct arena *arena, size_t size_class) {
     struct slab_class *class = &arena->classes[size_class];
     struct span *span = take_unit(arena, class);
@@ -70,7 +79,7 @@ static NOINLINE struct span *start_slab(struct arena *arena, size_t size_class) 
     uint16_t size = (uint16_t)class_size(size_class);
     span->slab = (struct slab){.capacity = UNIT / size, .block_size = size};
     map_set_kind(span->start, 1, arena->role == ARENA_HEAP ? KIND_HEAP_SLAB : size_class);
-    enlist(class, span, SLAB_CLOSED);
+    enlist(class, span);
     class->carving = span;
     tally_add(&class->held, UNIT);
     return span;
@@ -98,25 +107,23 @@ static void link_in_order(char *first, size_t count, size_t size) {
     chain_link(block, NULL);
 }
 
-static void close_slab(struct slab_class *class, struct span *span) {
-    delist(class, span);
-    enlist(class, span, SLAB_CLOSED);
-}
-
 /* The slab whose free blocks to use next, or NULL where fresh blocks are better. */
 static struct span *slab_to_reuse(const struct arena *arena, const struct slab_class *class) {
     struct link *link = class->slabs[SLAB_OPEN];
     if (!link && !class->carving && !arena->spare) link = class->slabs[SLAB_AJAR];
-    return link ? span_of_link(link) : NULL;
+    if (!link) return NULL;
+    struct span *span = span_of_link(link);
+    if (unlikely(!span->slab.free)) hollow_fill_a_page(span);
+    return span;
 }
 
 static size_t take_free_list(struct slab_class *class, struct span *span, void **chain) {
-    size_t count = span->slab.free_count;
+    size_t count = span->slab.free_count - span->slab.hollow_count;
     *chain = span->slab.free;
     span->slab.used += count;
-    span->slab.free_count = 0;
+    span->slab.free_count -= count;
     span->slab.free = NULL;
-    close_slab(class, span);
+    relist(class, span);
     return count;
 }
 
@@ -143,7 +150,7 @@ static void *pop_block(struct slab_class *class, struct span *span) {
     void *block = span->slab.free;
     span->slab.free = chain_next(block);
     span->slab.used++;
-    if (--span->slab.free_count == 0) close_slab(class, span);
+    if (--span->slab.free_count == 0) relist(class, span);
     return block;
 }
 
@@ -169,6 +176,7 @@ size_t slab_take_run(struct arena *arena, size_t size_class, bool wants_more, ch
 }
 
 static void retire(struct arena *arena, struct slab_class *class, struct span *span) {
+    delist(class, span);
     if (class->carving == span) class->carving = NULL;
     class->held.bytes -= UNIT;
     if (arena->spare_count < SPARE_LEAST + arena->spare_limit) {
@@ -182,13 +190,10 @@ static void retire(struct arena *arena, struct slab_class *class, struct span *s
 
 static NOINLINE void change_lists(struct arena *arena, struct slab_class *class,
                                   struct span *span) {
-    const struct slab *slab = &span->slab;
-    delist(class, span);
-    if (slab->used == 0)
-        retire(arena, class, span);
+    if (span->slab.used)
+        relist(class, span);
     else
-        enlist(class, span,
-               slab->free_count >= slab->capacity / OPEN_SHARE ? SLAB_OPEN : SLAB_AJAR);
+        retire(arena, class, span);
 }
 
 /* Puts back `count` blocks of one slab, already linked from `first` to `last`. */
@@ -262,6 +267,25 @@ void slab_release_spare(struct arena *arena) {
         atomic_fetch_sub_explicit(&spare_limits, arena->spare_limit, memory_order_relaxed);
     arena->spare_limit = 0;
     arena->spare_overflowed = false;
+}
+
+bool slab_discard_free_pages(struct arena *arena) {
+    bool released = false;
+    for (size_t size_class = 1; size_class <= LAST_CLASS; size_class++) {
+        struct slab_class *class = &arena->classes[size_class];
+        /* First, since it alone can change lists. */
+        if (class->carving && hollow_out(class->carving)) {
+            relist(class, class->carving);
+            class->carving = NULL;
+            released = true;
+        }
+        for (int state = 0; state < SLAB_STATES; state++)
+            list_for_each(link, class->slabs[state]) {
+                struct span *span = span_of_link(link);
+                if (span != class->carving) released |= hollow_out(span);
+            }
+    }
+    return released;
 }
 
 void slab_release_all(struct arena *arena) {

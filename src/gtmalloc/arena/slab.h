@@ -25,5 +25,8 @@ size_t slab_take_run(struct arena *arena, size_t size_class, bool wants_more, ch
 /* Gives the spare slabs to the page pool. */
 void slab_release_spare(struct arena *arena);
 
+/* Gives the kernel the free pages of slabs in use; returns whether there were any. */
+bool slab_discard_free_pages(struct arena *arena);
+
 /* Gives every slab to the page pool, in use or not. */
 void slab_release_all(struct arena *arena);

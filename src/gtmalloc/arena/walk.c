@@ -1,15 +1,7 @@
 #include "arena/walk.h"
 
 #include "arena/direct.h"
-#include "arena/slab.h"
-
-struct block_set {
-    uint64_t bits[UNIT / CLASS_STEP / 64];
-};
-
-static bool set_has(const struct block_set *set, size_t index) {
-    return set->bits[index / 64] >> index % 64 & 1;
-}
+#include "arena/hollow.h"
 
 bool walk_is_slab_block(const void *block, size_t block_size) {
     size_t offset = (uintptr_t)block % UNIT;
@@ -17,29 +9,15 @@ bool walk_is_slab_block(const void *block, size_t block_size) {
            offset + block_size <= UNIT;
 }
 
-/* False if the free list leaves the slab, repeats a block, or disagrees with its count. */
-static bool find_free_blocks(const struct span *span, struct block_set *free_blocks) {
-    const struct slab *slab = &span->slab;
-    size_t count = 0;
-    *free_blocks = (struct block_set){0};
-    for (void *block = slab->free; block; block = chain_next(block), count++) {
-        size_t offset = (uintptr_t)block - (uintptr_t)span->start;
-        size_t index = offset / slab->block_size;
-        if (offset % slab->block_size || index >= slab->carved || set_has(free_blocks, index))
-            return false;
-        free_blocks->bits[index / 64] |= (uint64_t)1 << index % 64;
-    }
-    return count == slab->free_count;
-}
-
 static int walk_slabs(struct link *slabs, block_visitor *visit, void *context) {
     list_for_each(link, slabs) {
         const struct span *span = span_of_link(link);
         size_t size = span->slab.block_size;
         struct block_set free_blocks;
-        find_free_blocks(span, &free_blocks);
+        hollow_find_free_blocks(span, &free_blocks);
         for (size_t i = 0; i < span->slab.carved; i++) {
-            int stop = set_has(&free_blocks, i) ? 0 : visit(span->start + i * size, size, context);
+            int stop =
+                block_set_has(&free_blocks, i) ? 0 : visit(span->start + i * size, size, context);
             if (stop) return stop;
         }
     }
@@ -80,7 +58,8 @@ static const char *verify_slabs(struct arena *arena, size_t size_class, int stat
             !slab->used || slab->free_count >= slab->changes_at ||
             (state != SLAB_CLOSED && !slab->free_count))
             return "a slab's counts disagree";
-        if (!find_free_blocks(span, &free_blocks)) return "a freed small block was overwritten";
+        if (!hollow_find_free_blocks(span, &free_blocks))
+            return "a freed small block was overwritten";
         *out += (size_t)slab->used * slab->block_size;
     }
     return NULL;

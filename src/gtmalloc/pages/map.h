@@ -40,6 +40,8 @@ struct slab {
     uint16_t block_size;
     uint16_t changes_at; /* The free_count at which it moves to the next state. */
     uint8_t state;
+    uint8_t hollow_pages;  /* See arena/hollow.h. */
+    uint16_t hollow_count; /* Part of free_count, but not in the list. */
 };
 
 struct large {
