@@ -3,15 +3,22 @@
 
 #include "alloc/background.h"
 #include "alloc/reclaim.h"
+#include "api/options.h"
 #include "arena/walk.h"
 #include "pages/frontier.h"
 #include "pages/pages.h"
 #include "thread/thread.h"
 
+/* `gauntlet allocators` finds the version in the file by this prefix. */
+static const char name_and_version[] = "gtmalloc version " GTMALLOC_VERSION;
+#define OWN_VERSION (name_and_version + sizeof "gtmalloc version")
+
 const char *gt_version(void) {
-    /* `gauntlet allocators` finds the version in the file by this prefix. */
-    static const char name_and_version[] = "gtmalloc version " GTMALLOC_VERSION;
-    return name_and_version + sizeof "gtmalloc version";
+    return OWN_VERSION;
+}
+
+bool options_are_ours(void) {
+    return gt_version() == OWN_VERSION;
 }
 
 int gt_trim(void) {

@@ -12,6 +12,9 @@ struct options {
     bool background, huge_pages;
 };
 
+/* False in a copy of the library whose names another has taken, as the checker does. */
+bool options_are_ours(void);
+
 /* Each variable that is unknown or malformed gets a line on stderr, and its default. */
 struct options options_read(char *const *environment);
 

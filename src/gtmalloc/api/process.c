@@ -87,7 +87,7 @@ __attribute__((constructor(101))) static void at_start(int argc, char **argv, ch
     os_count_processors();
     thread_prepare();
     pthread_atfork(before_fork, in_parent, in_child);
-    if (!getauxval(AT_SECURE)) apply(options_read(environment));
+    if (!getauxval(AT_SECURE) && options_are_ours()) apply(options_read(environment));
     errno = saved;
 }
 
