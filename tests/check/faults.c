@@ -76,6 +76,11 @@ CASE write_before(void) {
     drop(block);
 }
 
+CASE write_far_past(void) {
+    memset(kept = make(), 0, size() + 500);
+    _exit(0);
+}
+
 CASE write_past_aligned(void) {
     char *block = hide(aligned_alloc(4096, size()));
     AT(block, size()) = 0;
@@ -196,7 +201,7 @@ CASE in_two_threads(void) {
 
 RUN_CASES(ENTRY(double_free), ENTRY(double_free_after_reuse), ENTRY(realloc_after_free),
           ENTRY(free_inside), ENTRY(free_of_stack), ENTRY(free_of_static), ENTRY(free_of_nonsense),
-          ENTRY(write_past), ENTRY(write_before), ENTRY(write_past_aligned),
+          ENTRY(write_past), ENTRY(write_before), ENTRY(write_far_past), ENTRY(write_past_aligned),
           ENTRY(write_past_after_shrinking), ENTRY(write_past_never_freed),
           ENTRY(write_past_then_exit_at_once), ENTRY(write_past_then_quick_exit),
           ENTRY(write_past_then_abort), ENTRY(write_past_then_fail),

@@ -27,7 +27,7 @@ CASE corner_cases(void) {
     for (size_t power = 1; power <= 1 << 22; power *= 2) use(aligned_alloc(power, 3), power, 3);
     use(realloc(NULL, 0), 16, 0);
     use(memalign(odd, 10), 64, 10);
-    use(memalign(odd - odd, 10), 16, 10);
+    use(memalign(odd / 16, 10), 16, 10);
     use(valloc(1), page, 1);
     use(pvalloc(1), page, page);
     use(malloc(9 << 20), 16, 9 << 20);

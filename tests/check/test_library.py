@@ -36,6 +36,7 @@ class Faults(checked.TestCase):
                 ("free_of_stack", "invalid free", "in no block"),
                 ("free_of_static", "invalid free", "in no block"),
                 ("free_of_nonsense", "invalid free", "in no block"),
+                ("write_far_past", "write past a block", "^at least .* offset 24"),
                 ("write_past_after_shrinking", "write past a block", "offset 24"),
                 ("write_past_never_freed", "write past a block", "offset 24"),
                 ("write_past_then_exit_at_once", "write past a block", "offset 24"),
@@ -151,6 +152,10 @@ class Options(checked.TestCase):
             self.by_hand("faults", case, status=-signal.SIGABRT, GTMALLOC_CHECK_ABORT=1)
         [report] = reports_in(self.by_hand("leaks", "lost_block", GTMALLOC_CHECK_FRAMES=2).stderr)
         self.assertEqual(len(report.stacks["allocated"]), 2)
+
+    def test_a_linked_gtmalloc_keeps_quiet(self):
+        run = self.by_hand("extras", "sound", status=0, GTMALLOC_STATS=1, GTMALLOC_NONSENSE=1)
+        self.assertEqual((run.stderr.count("statistics"), run.stderr.count("NONSENSE")), (1, 1))
 
     def test_a_bad_one_gets_a_line_and_its_default(self):
         for name, value in (("LEAK", 0), ("LEAKS", "maybe"), ("FRAMES", 0), ("FRAMES", 65),

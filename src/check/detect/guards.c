@@ -57,9 +57,10 @@ static COLD void report_damage(enum problem problem, const struct block *block,
     if (!report_begin(problem, record->allocated,
                       problem == WRITE_AFTER_FREE ? record->released : 0))
         return;
-    report_headline("%zu byte%s at offset %td of %p, a block of %zu byte%s",
-                    COUNTED(changed.end - changed.start), changed.start - block->start,
-                    (void *)block->start, COUNTED(block->facts.size));
+    bool may_go_on = changed.start == block->start - GUARD || changed.end == rear_guard(block).end;
+    report_headline("%s%zu byte%s at offset %td of %p, a block of %zu byte%s",
+                    may_go_on ? "at least " : "", COUNTED(changed.end - changed.start),
+                    changed.start - block->start, (void *)block->start, COUNTED(block->facts.size));
     if (stack) report_stack(stack, "found by %s", call);
     report_history(block);
     report_end();

@@ -115,9 +115,10 @@ void gt_heap_destroy(gt_heap *heap) {
     struct checked_heap *checked = as_checked(heap);
     if (!checked) return;
     struct release release = {.call = __func__};
-    if (record_find(heap).facts.state == STATE_LIVE)
-        for (void *block; (block = first_member(checked));)
-            checked_free(block, &release, &UNWIND_CALLER);
+    /* A second destroy finds poison in place of the list, and is reported below. */
+    union facts facts = record_find(heap).facts;
+    size_t count = facts.state == STATE_LIVE ? checked->count : 0;
+    while (count--) checked_free(first_member(checked), &release, &UNWIND_CALLER);
     release.family = FAMILY_HEAP_ITSELF;
     checked_free(heap, &release, &UNWIND_CALLER);
 }

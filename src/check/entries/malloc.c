@@ -1,13 +1,15 @@
 /* The standard allocation functions, and gtmalloc's names for them. */
 #include "libc/malloc.h"
-
 #include "base/os.h"
 #include "check/entries/entries.h"
 #include "gtmalloc.h"
 
 #include <errno.h>
-#include <malloc.h>
 #include <stdlib.h>
+
+/* <malloc.h> would declare pvalloc a second time. */
+void *memalign(size_t alignment, size_t size);
+size_t malloc_usable_size(void *block);
 
 #define ALLOCATE(...) checked_alloc(&(struct request){__VA_ARGS__}, &UNWIND_CALLER)
 #define RELEASE(block, ...)                                                                        \

@@ -26,6 +26,9 @@ static void park(int number, siginfo_t *info, void *registers) {
     (void)info;
     (void)registers;
     static _Atomic uint32_t never_changes;
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL); /* Or the program's handlers would run here. */
     struct stopped_thread self = {
         .next = stopped, .id = syscall(SYS_gettid), .stack_pointer = (char *)&self};
     self.descriptor = (char *)pthread_self(); // NOLINT(performance-no-int-to-ptr): it is an address
