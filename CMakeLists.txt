@@ -4,6 +4,7 @@ project(Gauntlet VERSION 0.1.0 LANGUAGES C)
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
 option(GAUNTLET_TOOL "Build the gauntlet command; off builds the allocator alone" ${top_level})
 option(GAUNTLET_TESTS "Build the tests" OFF)
+option(GAUNTLET_BENCH "Add the targets that bench/api.sh builds" OFF)
 option(GAUNTLET_SANITIZE "Build the tool with AddressSanitizer and UBSan" OFF)
 option(GAUNTLET_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -22,6 +23,10 @@ if(GAUNTLET_TOOL)
     add_subdirectory(src/gauntlet)
     add_subdirectory(suites)
     add_subdirectory(controls)
+endif()
+
+if(GAUNTLET_BENCH OR GAUNTLET_TESTS)
+    add_subdirectory(bench/api)
 endif()
 
 if(GAUNTLET_TESTS)
