@@ -7,6 +7,7 @@
 #define GTMALLOC_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -121,7 +122,7 @@ GT_API int gt_heap_walk(gt_heap *heap, gt_heap_visitor *visit, void *context);
 /* Frees every block at once. */
 GT_API void gt_heap_destroy(gt_heap *heap);
 
-/* Pools: objects of one size, for one thread at a time. An idle object is left untouched. */
+/* Pools: objects of one size, for one thread at a time. */
 
 typedef struct gt_pool gt_pool;
 
@@ -130,7 +131,8 @@ typedef struct gt_pool_options {
     size_t alignment; /* 0 for malloc's. */
     size_t max_idle;  /* 0 for no bound. */
     /* Each may be NULL. `construct` builds a new object, and returns non-zero if it cannot; `reset`
-     * runs each time one comes back; `destruct` runs before its memory is freed. */
+     * runs each time one comes back; `destruct` runs before its memory is freed. With any of them,
+     * an idle object keeps all its contents. */
     int (*construct)(void *object, void *context);
     void (*reset)(void *object, void *context);
     void (*destruct)(void *object, void *context);
@@ -149,37 +151,45 @@ GT_API void gt_pool_trim(gt_pool *pool, size_t keep);
 /* Destroys every object, idle or not. */
 GT_API void gt_pool_destroy(gt_pool *pool);
 
-/* The inline fast paths. A pool starts with this stack of idle objects, whose layout is fixed. */
-struct gt_pool_stack {
+/* The inline fast paths, which are not for direct use. A pool starts with this, so its layout is
+ * fixed. A plain pool links its idle objects in a list. One with callbacks or a bound stacks them
+ * in an array, which leaves them untouched and needs no count. */
+struct gt_pool_front {
+    void *list;
     void **top, **bottom, **end;
 };
 
-static inline struct gt_pool_stack *gt_pool_stack_of(gt_pool *pool) {
+/* The address of a pool that stacks has this bit set, so telling the two apart takes no load. */
+enum { GT_POOL_STACKS = 16 };
+
 #ifdef __cplusplus
-    return reinterpret_cast<gt_pool_stack *>(pool);
+#define GT_CAST(type, value) reinterpret_cast<type>(value)
 #else
-    return (struct gt_pool_stack *)(void *)pool;
+#define GT_CAST(type, value) ((type)(value))
 #endif
-}
 
 static inline void *gt_pool_alloc_inline(gt_pool *pool) {
-    struct gt_pool_stack *idle = gt_pool_stack_of(pool);
-    void **top = idle->top;
-    if (__builtin_expect(top == idle->bottom, 0)) return gt_pool_alloc(pool);
-    idle->top = --top;
-    if (!*top) __builtin_unreachable();
-    return *top;
+    struct gt_pool_front *idle = GT_CAST(struct gt_pool_front *, pool);
+    void *object = idle->list;
+    if (__builtin_expect(!!object, 1)) {
+        __builtin_memcpy(&idle->list, object, sizeof object);
+        return object;
+    }
+    return idle->top != idle->bottom ? *--idle->top : gt_pool_alloc(pool);
 }
 
 static inline void gt_pool_free_inline(gt_pool *pool, void *object) {
-    struct gt_pool_stack *idle = gt_pool_stack_of(pool);
-    void **top = idle->top;
-    if (__builtin_expect(top >= idle->end || !object, 0)) {
+    struct gt_pool_front *idle = GT_CAST(struct gt_pool_front *, pool);
+    /* All ones for a pool that stacks, else 0: one comparison rules out both that and NULL. */
+    uintptr_t bar = 0 - (GT_CAST(uintptr_t, pool) / GT_POOL_STACKS & 1);
+    if (__builtin_expect(GT_CAST(uintptr_t, object) > bar, 1)) {
+        __builtin_memcpy(object, &idle->list, sizeof object);
+        idle->list = object;
+    } else if (object && idle->top < idle->end) {
+        *idle->top++ = object;
+    } else {
         gt_pool_free(pool, object);
-        return;
     }
-    *top = object;
-    idle->top = top + 1;
 }
 
 #define gt_pool_alloc(pool) gt_pool_alloc_inline(pool)

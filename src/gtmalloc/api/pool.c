@@ -1,5 +1,4 @@
-/* gt_pool: a stack of idle objects over a heap of its own. The stack is an array, not a list
- * through the objects, so they stay built, and the bound on it costs no count.
+/* gt_pool: a list or a stack of idle objects, as gtmalloc.h explains, over a heap of its own.
  *
  * Callbacks may use the pool, so each runs while the pool is consistent. Memory comes
  * through the public names, which the checker replaces. */
@@ -15,7 +14,7 @@
 enum { FIRST_CAPACITY = 16 };
 
 struct gt_pool {
-    struct gt_pool_stack idle; /* With a reset callback, `end` is `bottom`: no free is inline. */
+    struct gt_pool_front idle; /* With a reset callback, `end` is `bottom`: no free is inline. */
     size_t capacity;
     gt_pool_options options;
     gt_heap *heap;
@@ -26,13 +25,15 @@ gt_pool *gt_pool_new_with(const gt_pool_options *options) {
     if (!options || !options->size || (options->alignment && !is_power_of_two(options->alignment)))
         return alloc_fail(EINVAL);
     if (options->size >= SIZE_BEYOND_HOPE) return alloc_fail(ENOMEM);
-    gt_pool *pool = gt_malloc(sizeof *pool);
-    if (!pool) return NULL;
-    *pool = (gt_pool){.options = *options, .heap = gt_heap_new()};
-    if (!pool->heap) {
-        gt_free(pool);
+    bool stacks = options->max_idle || options->construct || options->reset || options->destruct;
+    char *record = gt_aligned_alloc(CACHE_LINE, GT_POOL_STACKS + sizeof(gt_pool));
+    gt_heap *heap = record ? gt_heap_new() : NULL;
+    if (!heap) {
+        gt_free(record);
         return NULL;
     }
+    gt_pool *pool = (gt_pool *)(record + (stacks ? GT_POOL_STACKS : 0));
+    *pool = (gt_pool){.options = *options, .heap = heap};
     pool->options.alignment = max_size(options->alignment, MIN_ALIGNMENT);
     if (!options->max_idle) pool->options.max_idle = SIZE_MAX;
     return pool;
@@ -42,15 +43,26 @@ gt_pool *gt_pool_new(size_t size) {
     return gt_pool_new_with(&(gt_pool_options){.size = size});
 }
 
+static size_t stacked(const gt_pool *pool) {
+    return pool->capacity ? (size_t)(pool->idle.top - pool->idle.bottom) : 0;
+}
+
 size_t gt_pool_idle(const gt_pool *pool) {
-    return (size_t)(pool->idle.top - pool->idle.bottom);
+    size_t count = stacked(pool);
+    for (const void *object = pool->idle.list; object; object = chain_next(object)) count++;
+    return count;
 }
 
 void *gt_pool_alloc(gt_pool *pool) {
-    if (gt_pool_idle(pool)) return *--pool->idle.top;
+    void *object = pool->idle.list;
+    if (likely(object)) {
+        pool->idle.list = chain_next(object);
+        return object;
+    }
+    if (stacked(pool)) return *--pool->idle.top;
     if (pool->is_dying) return alloc_fail(EINVAL);
     const gt_pool_options *options = &pool->options;
-    void *object = gt_heap_aligned_alloc(pool->heap, options->alignment, options->size);
+    object = gt_heap_aligned_alloc(pool->heap, options->alignment, options->size);
     if (!object || !options->construct || options->construct(object, options->context) == 0)
         return object;
     gt_free(object);
@@ -63,7 +75,7 @@ static void set_capacity(gt_pool *pool, size_t capacity) {
     int saved = errno;
     void **bottom = gt_malloc(capacity * sizeof *bottom);
     errno = saved;
-    size_t count = gt_pool_idle(pool);
+    size_t count = stacked(pool);
     if (!bottom || count > capacity) {
         gt_free(bottom);
         return;
@@ -71,16 +83,16 @@ static void set_capacity(gt_pool *pool, size_t capacity) {
     if (count) memcpy(bottom, pool->idle.bottom, count * sizeof *bottom);
     gt_free(pool->idle.bottom);
     pool->capacity = capacity;
-    pool->idle = (struct gt_pool_stack){.top = bottom + count,
-                                        .bottom = bottom,
-                                        .end = bottom + (pool->options.reset ? 0 : capacity)};
+    pool->idle.top = bottom + count;
+    pool->idle.bottom = bottom;
+    pool->idle.end = bottom + (pool->options.reset ? 0 : capacity);
 }
 
 static bool make_room(gt_pool *pool) {
     size_t most = pool->options.max_idle;
-    if (gt_pool_idle(pool) == pool->capacity && pool->capacity < most)
+    if (stacked(pool) == pool->capacity && pool->capacity < most)
         set_capacity(pool, min_size(max_size(2 * pool->capacity, FIRST_CAPACITY), most));
-    return gt_pool_idle(pool) < pool->capacity;
+    return stacked(pool) < pool->capacity;
 }
 
 static int destruct(void *object, size_t size, void *context) {
@@ -95,7 +107,7 @@ static void discard(gt_pool *pool, void *object) {
     gt_free(object);
 }
 
-void gt_pool_free(gt_pool *pool, void *object) {
+static NOINLINE void stack_or_discard(gt_pool *pool, void *object) {
     if (!object || pool->is_dying) return;
     if (pool->options.reset) pool->options.reset(object, pool->options.context);
     if (make_room(pool))
@@ -104,10 +116,25 @@ void gt_pool_free(gt_pool *pool, void *object) {
         discard(pool, object);
 }
 
+void gt_pool_free(gt_pool *pool, void *object) {
+    if (unlikely(!object || (uintptr_t)pool & GT_POOL_STACKS)) {
+        stack_or_discard(pool, object);
+        return;
+    }
+    chain_link(object, pool->idle.list);
+    pool->idle.list = object;
+}
+
+static void trim_list(void **link, size_t keep) {
+    for (; *link && keep; keep--) link = *link;
+    for (void *object; (object = *link); gt_free(object)) *link = chain_next(object);
+}
+
 void gt_pool_trim(gt_pool *pool, size_t keep) {
     if (pool->is_dying) return;
-    while (gt_pool_idle(pool) > keep) discard(pool, *--pool->idle.top);
-    size_t capacity = max_size(gt_pool_idle(pool), FIRST_CAPACITY);
+    trim_list(&pool->idle.list, keep);
+    while (stacked(pool) > keep) discard(pool, *--pool->idle.top);
+    size_t capacity = max_size(stacked(pool), FIRST_CAPACITY);
     if (capacity < pool->capacity) set_capacity(pool, capacity);
     heap_trim(pool->heap);
     pages_release_cached();
@@ -117,11 +144,11 @@ void gt_pool_destroy(gt_pool *pool) {
     if (!pool) return;
     /* A destructor may hand back objects that it holds; the walk reaches those anyway. */
     pool->is_dying = true;
-    struct gt_pool_stack idle = pool->idle;
+    struct gt_pool_front idle = pool->idle;
     pool->idle.top = pool->idle.end = idle.bottom;
     if (pool->options.destruct && gt_heap_walk(pool->heap, destruct, &pool->options) < 0)
         while (idle.top != idle.bottom) destruct(*--idle.top, 0, &pool->options);
     gt_heap_destroy(pool->heap);
     gt_free(idle.bottom);
-    gt_free(pool);
+    gt_free(align_down((char *)pool, CACHE_LINE));
 }

@@ -78,6 +78,8 @@ static NOINLINE struct span *start_slab(struct arena *arena, size_t size_class) 
     if (!span) return NULL;
     uint16_t size = (uint16_t)class_size(size_class);
     span->slab = (struct slab){.capacity = UNIT / size, .block_size = size};
+    /* Publishes the owner to take_if_own, which looks at units that are not its arena's. */
+    atomic_thread_fence(memory_order_release);
     map_set_kind(span->start, 1, arena->role == ARENA_HEAP ? KIND_HEAP_SLAB : size_class);
     enlist(class, span);
     class->carving = span;
@@ -288,14 +290,35 @@ bool slab_discard_free_pages(struct arena *arena) {
     return released;
 }
 
-void slab_release_all(struct arena *arena) {
+/* Takes any unit out of its class's list, if it is a slab of this heap. */
+static bool take_if_own(struct arena *heap, const char *unit) {
+    if (map_kind(unit) != KIND_HEAP_SLAB) return false;
+    atomic_thread_fence(memory_order_acquire);
+    struct span *span = map_span(unit);
+    if (load_relaxed(&span->owner) != heap) return false;
+    struct slab_class *class = &heap->classes[class_of(span->slab.block_size)];
+    list_remove(&class->slabs[span->slab.state], &span->link);
+    return true;
+}
+
+/* The classes take units in turn, so a heap's slabs lie in long rows that no one list follows. */
+static void release_row(struct arena *heap, char *unit) {
+    char *start = unit, *end = unit;
+    while (take_if_own(heap, end)) end += UNIT;
+    while (take_if_own(heap, start - UNIT)) start -= UNIT;
+    map_set_kind(start, (size_t)(end - start) / UNIT, KIND_FREED);
+    pages_give((struct range){start, (size_t)(end - start)});
+}
+
+void slab_release_all(struct arena *heap) {
+    slab_release_spare(heap);
     for (size_t size_class = 1; size_class <= LAST_CLASS; size_class++) {
-        struct slab_class *class = &arena->classes[size_class];
+        struct slab_class *class = &heap->classes[size_class];
         if (!class->held.bytes) continue;
-        for (int state = 0; state < SLAB_STATES; state++) pages_give_units(&class->slabs[state]);
-        arena_count_back(arena, &class->tally, class->tally.bytes);
+        for (struct link **list = class->slabs; list < class->slabs + SLAB_STATES; list++)
+            while (*list) release_row(heap, span_of_link(*list)->start);
+        arena_count_back(heap, &class->tally, class->tally.bytes);
         class->held.bytes = 0;
         class->carving = NULL;
     }
-    slab_release_spare(arena);
 }

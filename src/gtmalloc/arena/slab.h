@@ -28,5 +28,5 @@ void slab_release_spare(struct arena *arena);
 /* Gives the kernel the free pages of slabs in use; returns whether there were any. */
 bool slab_discard_free_pages(struct arena *arena);
 
-/* Gives every slab to the page pool, in use or not. */
-void slab_release_all(struct arena *arena);
+/* Gives every slab of a heap to the page pool, in use or not. */
+void slab_release_all(struct arena *heap);
