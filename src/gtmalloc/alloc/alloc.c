@@ -42,8 +42,13 @@ static void *from_reserve(size_t size, size_t alignment, bool zero) {
     return zero ? memset(block, 0, size) : block;
 }
 
+static bool is_sampled(size_t size, size_t alignment) {
+    /* alloc_fast has counted whatever has a class. */
+    return block_class(size, alignment) ? samples_were_due(size) : samples_are_due(size);
+}
+
 static NOINLINE void *alloc_general(size_t size, size_t alignment, bool zero) {
-    bool sampled = unlikely(samples_are_on()) && samples_are_due(size);
+    bool sampled = unlikely(samples_are_on()) && is_sampled(size, alignment);
     void *block;
     for (int attempt = 0; unlikely(!(block = try_once(size, alignment, zero, sampled))); attempt++)
         if (!reclaim_for_retry(size, attempt)) return from_reserve(size, alignment, zero);
@@ -52,14 +57,10 @@ static NOINLINE void *alloc_general(size_t size, size_t alignment, bool zero) {
     return block;
 }
 
-/* A cached block that the fast path passed over: a medium one, or any under the profile. */
+/* A cached medium block, which the fast path passes over. */
 ALWAYS_INLINE void *alloc_unsampled(size_t size) {
-    struct cache *cache = thread_cache;
-    if (size > SMALL_MAX)
-        return size <= MEDIUM_MAX && !samples_are_on() ? medium_cache_take(&cache->medium, size)
-                                                       : NULL;
-    if (!cache->stacks[class_of(size)].top || !samples_skip(size)) return NULL;
-    return alloc_from_stack(cache, size);
+    if (size <= SMALL_MAX || size > MEDIUM_MAX || samples_are_on()) return NULL;
+    return medium_cache_take(&thread_cache->medium, size);
 }
 
 void *alloc_slow(size_t size) {

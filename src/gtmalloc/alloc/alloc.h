@@ -2,6 +2,7 @@
  * A failed allocation returns NULL with errno set to ENOMEM; nothing else changes errno. */
 #pragma once
 
+#include "alloc/samples.h"
 #include "thread/thread.h"
 
 #include <string.h>
@@ -21,7 +22,11 @@ ALWAYS_INLINE void *alloc_from_stack(struct cache *cache, size_t size) {
 
 ALWAYS_INLINE void *alloc_fast(size_t size) {
     struct cache *cache = thread_cache;
-    return likely(size <= load_relaxed(&cache->fast_max)) ? alloc_from_stack(cache, size) : NULL;
+    if (unlikely(size > load_relaxed(&cache->fast_max))) {
+        /* Under the profile every small allocation is counted here. */
+        if (size > SMALL_MAX || unlikely(!samples_count(size))) return NULL;
+    }
+    return alloc_from_stack(cache, size);
 }
 
 ALWAYS_INLINE void *alloc(size_t size) {

@@ -10,15 +10,30 @@
 enum { BUCKET_BITS = 12 };
 
 _Atomic size_t samples_interval;
-THREAD_LOCAL size_t samples_countdown;
+THREAD_LOCAL ptrdiff_t samples_countdown;
 
-static THREAD_LOCAL bool is_unwinding;
+static THREAD_LOCAL bool is_unwinding, has_drawn_gap;
 
 static struct {
     struct lock lock;
     struct sample *unused;
     struct sample *buckets[1 << BUCKET_BITS];
 } table;
+
+/* A lone thread's lock is a plain store, which the fences keep in order for a signal handler. */
+void samples_lock(void) {
+    lock_acquire(&table.lock);
+    atomic_signal_fence(memory_order_seq_cst);
+}
+
+void samples_unlock(void) {
+    atomic_signal_fence(memory_order_seq_cst);
+    lock_release(&table.lock);
+}
+
+bool samples_try_lock(void) {
+    return lock_try(&table.lock);
+}
 
 /* SplitMix64 over a shared counter, which orders nothing. */
 static uint64_t next_random(void) {
@@ -39,16 +54,29 @@ static double draw_exponential(void) {
     return (53 - exponent) * 0.6931471805599453 - 2 * z * (1 + square / 3 + square * square / 5);
 }
 
-static size_t draw_gap(void) {
-    return (size_t)(draw_exponential() * (double)load_relaxed(&samples_interval)) + 1;
+static ptrdiff_t draw_gap(void) {
+    return (ptrdiff_t)(draw_exponential() * (double)load_relaxed(&samples_interval));
+}
+
+static ptrdiff_t weight(size_t size) {
+    return (ptrdiff_t)min_size(size, SIZE_BEYOND_HOPE);
+}
+
+bool samples_were_due(size_t size) {
+    if (likely(samples_countdown >= 0) || is_unwinding) return false;
+    if (!has_drawn_gap) {
+        has_drawn_gap = true;
+        samples_countdown = draw_gap() - weight(size);
+        if (samples_countdown >= 0) return false;
+    }
+    samples_countdown = draw_gap();
+    return true;
 }
 
 bool samples_are_due(size_t size) {
-    if (!samples_are_on() || is_unwinding) return false;
-    if (!samples_countdown) samples_countdown = draw_gap();
-    if (samples_skip(size)) return false;
-    samples_countdown = draw_gap();
-    return true;
+    if (!samples_are_on()) return false;
+    samples_countdown -= weight(size);
+    return samples_were_due(size);
 }
 
 struct capture {
@@ -79,12 +107,15 @@ void samples_record(const void *block, size_t size, const void *heap) {
     struct capture capture = {.sample = {.block = block, .heap = heap, .size = size}};
     if (map_kind(block) == KIND_MEDIUM) chunk_of(block)->state = CHUNK_SAMPLED;
     int saved = errno;
+    ptrdiff_t gap = samples_countdown;
     is_unwinding = true;
     _Unwind_Backtrace(add_frame, &capture);
     is_unwinding = false;
+    /* What the unwinder allocates must not make the program's next block a sample. */
+    samples_countdown = gap;
     errno = saved;
 
-    lock_acquire(&table.lock);
+    samples_lock();
     struct sample *sample = table.unused;
     if (sample) table.unused = sample->next;
     if (!sample) sample = meta_alloc(sizeof *sample);
@@ -92,7 +123,7 @@ void samples_record(const void *block, size_t size, const void *heap) {
         *sample = capture.sample;
         *slot_of(block) = sample;
     }
-    lock_release(&table.lock);
+    samples_unlock();
 }
 
 static void remove_sample(struct sample **slot) {
@@ -103,14 +134,14 @@ static void remove_sample(struct sample **slot) {
 }
 
 void samples_forget(const void *block) {
-    lock_acquire(&table.lock);
+    samples_lock();
     struct sample **slot = slot_of(block);
     if (*slot) remove_sample(slot);
-    lock_release(&table.lock);
+    samples_unlock();
 }
 
 void samples_forget_heap(const void *heap) {
-    lock_acquire(&table.lock);
+    samples_lock();
     for (size_t bucket = 0; bucket < 1 << BUCKET_BITS; bucket++) {
         for (struct sample **slot = &table.buckets[bucket]; *slot;) {
             if ((*slot)->heap == heap)
@@ -119,15 +150,13 @@ void samples_forget_heap(const void *heap) {
                 slot = &(*slot)->next;
         }
     }
-    lock_release(&table.lock);
+    samples_unlock();
 }
 
 void samples_for_each(void (*visit)(const struct sample *sample, void *context), void *context) {
-    lock_acquire(&table.lock);
     for (size_t bucket = 0; bucket < 1 << BUCKET_BITS; bucket++)
         for (struct sample *sample = table.buckets[bucket]; sample; sample = sample->next)
             visit(sample, context);
-    lock_release(&table.lock);
 }
 
 void samples_at_fork(enum fork_step step) {

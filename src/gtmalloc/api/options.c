@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -60,6 +61,13 @@ static bool parse_stats(const char *value, enum stats_at_exit *stats) {
     return true;
 }
 
+static bool parse_signal(const char *value, int *number) {
+    bool is_first = is_one_of(value, "usr1 sigusr1 ");
+    if (!is_first && !is_one_of(value, "usr2 sigusr2 ")) return false;
+    *number = is_first ? SIGUSR1 : SIGUSR2;
+    return true;
+}
+
 static void complain(const char *entry, const char *problem, const char *outcome,
                      const char *value) {
     struct text text = {.fd = STDERR_FILENO};
@@ -87,37 +95,72 @@ const char *option_value(const char *entry, const char *name) {
     return strncmp(rest, name, length) == 0 && rest[length] == '=' ? rest + length + 1 : NULL;
 }
 
+/* Returns the advice if the value is malformed, and leaves the option as it was. */
+typedef const char *option_reader(const char *value, struct options *options);
+
+static const char *read_background(const char *value, struct options *options) {
+    return parse_switch(value, &options->background) ? NULL : SWITCH_ADVICE;
+}
+
+static const char *read_huge_pages(const char *value, struct options *options) {
+    return parse_switch(value, &options->huge_pages) ? NULL : SWITCH_ADVICE;
+}
+
+static const char *read_limit(const char *value, struct options *options) {
+    return parse_size(value, &options->limit) ? NULL : SIZE_ADVICE;
+}
+
+static const char *read_profile(const char *value, struct options *options) {
+    options->profile = value;
+    return NULL;
+}
+
+static const char *read_interval(const char *value, struct options *options) {
+    return parse_size(value, &options->profile_interval) ? NULL : SIZE_ADVICE;
+}
+
+static const char *read_signal(const char *value, struct options *options) {
+    return parse_signal(value, &options->profile_signal) ? NULL : "is neither USR1 nor USR2";
+}
+
+static const char *read_stats(const char *value, struct options *options) {
+    return parse_stats(value, &options->stats) ? NULL : "is not 0, 1 or json";
+}
+
+static const struct {
+    const char *name, *fallback;
+    option_reader *read;
+} known_options[] = {
+    {"BACKGROUND", "0", read_background},
+    {"HUGE_PAGES", "1", read_huge_pages},
+    {"LIMIT", "no limit", read_limit},
+    {"PROFILE", "no profile", read_profile},
+    {"PROFILE_INTERVAL", "1M", read_interval},
+    {"PROFILE_SIGNAL", "no signal", read_signal},
+    {"STATS", "0", read_stats},
+};
+
 static void read_entry(const char *entry, struct options *options) {
-    const char *value;
-    if ((value = option_value(entry, "LIMIT"))) {
-        if (!parse_size(value, &options->limit)) options_complain(entry, SIZE_ADVICE, "no limit");
-    } else if ((value = option_value(entry, "BACKGROUND"))) {
-        if (!parse_switch(value, &options->background)) options_complain(entry, SWITCH_ADVICE, "0");
-    } else if ((value = option_value(entry, "HUGE_PAGES"))) {
-        if (!parse_switch(value, &options->huge_pages)) options_complain(entry, SWITCH_ADVICE, "1");
-    } else if ((value = option_value(entry, "STATS"))) {
-        if (!parse_stats(value, &options->stats))
-            options_complain(entry, "is not 0, 1 or json", "0");
-    } else if ((value = option_value(entry, "PROFILE"))) {
-        options->profile = value;
-    } else if ((value = option_value(entry, "PROFILE_INTERVAL"))) {
-        if (!parse_size(value, &options->profile_interval))
-            options_complain(entry, SIZE_ADVICE, "1M");
-    } else if (strncmp(entry, PREFIX "CHECK_", strlen(PREFIX "CHECK_")) != 0) {
-        /* Those are the checker's, which reports on its own. */
-        options_ignore(entry,
-                       "BACKGROUND, _HUGE_PAGES, _LIMIT, _PROFILE, _PROFILE_INTERVAL and _STATS");
+    for (size_t i = 0; i < sizeof known_options / sizeof *known_options; i++) {
+        const char *value = option_value(entry, known_options[i].name);
+        if (!value) continue;
+        /* An empty value is how scripts unset a variable. */
+        const char *advice = *value ? known_options[i].read(value, options) : NULL;
+        if (advice) options_complain(entry, advice, known_options[i].fallback);
+        return;
     }
+    /* Those are the checker's, which reports on its own. */
+    if (strncmp(entry, PREFIX "CHECK_", strlen(PREFIX "CHECK_")) != 0)
+        options_ignore(entry, "BACKGROUND, _HUGE_PAGES, _LIMIT, _PROFILE, _PROFILE_INTERVAL, "
+                              "_PROFILE_SIGNAL and _STATS");
 }
 
 struct options options_read(char *const *environment) {
     struct options options = {.huge_pages = true};
     for (; environment && *environment; environment++) {
         const char *entry = *environment;
-        if (entry[0] != PREFIX[0] || strncmp(entry, PREFIX, strlen(PREFIX)) != 0) continue;
-        const char *equals = strchr(entry, '=');
-        /* An empty value is how scripts unset a variable. */
-        if (equals && equals[1]) read_entry(entry, &options);
+        if (entry[0] == PREFIX[0] && strncmp(entry, PREFIX, strlen(PREFIX)) == 0)
+            read_entry(entry, &options);
     }
     return options;
 }

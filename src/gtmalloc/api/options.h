@@ -8,6 +8,7 @@ enum stats_at_exit { STATS_NONE, STATS_TEXT, STATS_JSON };
 struct options {
     size_t limit, profile_interval; /* 0 for none, and for the default. */
     const char *profile;            /* NULL for none. */
+    int profile_signal;             /* 0 for none. */
     enum stats_at_exit stats;
     bool background, huge_pages;
 };

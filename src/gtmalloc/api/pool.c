@@ -24,7 +24,7 @@ struct gt_pool {
 gt_pool *gt_pool_new_with(const gt_pool_options *options) {
     if (!options || !options->size || (options->alignment && !is_power_of_two(options->alignment)))
         return alloc_fail(EINVAL);
-    if (options->size >= SIZE_BEYOND_HOPE) return alloc_fail(ENOMEM);
+    if ((options->size | options->alignment) >= SIZE_BEYOND_HOPE) return alloc_fail(ENOMEM);
     bool stacks = options->max_idle || options->construct || options->reset || options->destruct;
     char *record = gt_aligned_alloc(CACHE_LINE, GT_POOL_STACKS + sizeof(gt_pool));
     gt_heap *heap = record ? gt_heap_new() : NULL;

@@ -62,16 +62,26 @@ static void in_child(void) {
 
 static enum stats_at_exit summary;
 
+static void start_profile(const struct options *options) {
+    if (!profile_set_file(options->profile)) {
+        options_complain("GTMALLOC_PROFILE", "is too long for a file name", "no profile");
+        return;
+    }
+    gt_profile_start(options->profile_interval);
+    if (options->profile_signal) profile_write_on_signal(options->profile_signal);
+}
+
 static void apply(struct options options) {
     if (options.limit) gt_set_limit(options.limit);
     if (!options.huge_pages) gt_set_huge_pages(false);
     if (options.background) background_enable(true);
     summary = options.stats;
     if (summary != STATS_NONE) text_keep_stderr();
-    if (options.profile && profile_set_file(options.profile))
-        gt_profile_start(options.profile_interval);
-    else if (options.profile)
-        options_complain("GTMALLOC_PROFILE", "is too long for a file name", "no profile");
+    if (options.profile)
+        start_profile(&options);
+    else if (options.profile_signal)
+        options_complain("GTMALLOC_PROFILE_SIGNAL", "needs GTMALLOC_PROFILE to name a file",
+                         "no signal");
 }
 
 /* The shared library is linked with -z initfirst, so that its fork handlers come before all others:

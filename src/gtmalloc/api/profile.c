@@ -10,7 +10,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <stdio.h>
+#include <poll.h>
+#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -79,7 +80,7 @@ static void add_mappings(struct text *text) {
     os_close(maps);
 }
 
-/* Returns 0, or the error number. */
+/* Needs the samples' lock, and is safe in a signal handler. Returns 0, or the error number. */
 static int write_profile(const char *path) {
     struct text text = {.fd = os_open(path, O_WRONLY | O_CREAT | O_TRUNC)};
     if (text.fd < 0) return -text.fd;
@@ -98,32 +99,74 @@ static int write_profile(const char *path) {
 }
 
 static int write_to_file(void) {
+    enum { LONGEST_PID = 10 };
     const char *mark = strstr(file, "%p");
     if (!mark) return write_profile(file);
-    char path[PATH_MAX + 16];
-    int before = (int)(mark - file);
-    int length = snprintf(path, sizeof path, "%.*s%d%s", before, file, getpid(), mark + 2);
-    return (size_t)length < sizeof path ? write_profile(path) : ENAMETOOLONG;
+    struct text pid = {0};
+    text_add_number(&pid, (uint64_t)getpid(), 0);
+    static char path[PATH_MAX + LONGEST_PID]; /* Under the samples' lock. */
+    char *end = mempcpy(path, file, (size_t)(mark - file));
+    memcpy(mempcpy(end, pid.buffer, pid.length), mark + 2, strlen(mark + 2) + 1);
+    return write_profile(path);
+}
+
+static int dump(const char *path) {
+    samples_lock();
+    int error = path ? write_profile(path) : write_to_file();
+    samples_unlock();
+    return error;
 }
 
 int gt_profile_dump(const char *path) {
-    int error = EINVAL;
-    if (samples_are_on() && (path || file[0])) error = path ? write_profile(path) : write_to_file();
+    int error = samples_are_on() && (path || file[0]) ? dump(path) : EINVAL;
     if (!error) return 0;
     errno = error;
     return -1;
 }
 
-void profile_write_at_exit(void) {
-    /* A forked child would only overwrite its parent's. */
-    if (!file[0] || (getpid() != file_owner && !strstr(file, "%p"))) return;
-    int error = write_to_file();
-    if (!error) return;
-    struct text text = {.fd = STDERR_FILENO};
+static void complain(const char *cause, const char *advice) {
+    struct text text = {.fd = text_stderr()};
     text_add(&text, "gtmalloc: cannot write the profile to ");
     text_add_untrusted(&text, file, sizeof file);
     text_add(&text, ": ");
-    text_add(&text, strerror(error));
-    text_add(&text, "; set GTMALLOC_PROFILE to a file that can be written\n");
+    text_add(&text, cause);
+    text_add(&text, advice);
     text_flush(&text);
+}
+
+#define FILE_ADVICE "; set GTMALLOC_PROFILE to a file that can be written\n"
+
+void profile_write_at_exit(void) {
+    /* A forked child would only overwrite its parent's. */
+    if (!file[0] || (getpid() != file_owner && !strstr(file, "%p"))) return;
+    int error = dump(NULL);
+    if (error) complain(strerror(error), FILE_ADVICE);
+}
+
+/* The code that the signal interrupted may be what holds the lock, so the wait has an end. */
+static bool lock_from_handler(void) {
+    enum { TRIES = 50, PAUSE_MS = 2 };
+    for (int tries = 0; tries < TRIES; tries++) {
+        if (samples_try_lock()) return true;
+        poll(NULL, 0, PAUSE_MS);
+    }
+    return false;
+}
+
+static void on_signal(int number) {
+    (void)number;
+    int saved = errno;
+    if (lock_from_handler()) {
+        int error = write_to_file();
+        samples_unlock();
+        if (error) complain("it could not be opened or written", FILE_ADVICE);
+    } else {
+        complain("a sample was being taken", "; send the signal again\n");
+    }
+    errno = saved;
+}
+
+void profile_write_on_signal(int number) {
+    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
+    sigaction(number, &action, NULL);
 }

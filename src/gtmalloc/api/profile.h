@@ -1,4 +1,4 @@
-/* Where the heap profile goes at exit. */
+/* Where the heap profile goes, and when. */
 #pragma once
 
 #include <stdbool.h>
@@ -8,3 +8,4 @@
 bool profile_set_file(const char *name);
 
 void profile_write_at_exit(void);
+void profile_write_on_signal(int number);
