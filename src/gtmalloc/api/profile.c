@@ -65,7 +65,8 @@ static void add_sample(const struct sample *sample, void *text) {
     add_counts(text, (struct totals){1, sample->size});
     for (size_t i = 0; i < SAMPLE_FRAMES && sample->frames[i]; i++) {
         text_add(text, " ");
-        text_add_address(text, sample->frames[i]);
+        /* pprof steps back into the call from every return address but the first. */
+        text_add_address(text, (const char *)sample->frames[i] - (i == 0));
     }
     text_add(text, "\n");
 }

@@ -74,7 +74,7 @@ static bool enrol(struct arena *arena, struct span *span, bool check_limit) {
     lock_acquire(&arena->lock);
     bool admitted = !check_limit || arena_admits(arena, span->large.bytes);
     if (admitted) {
-        span->owner = arena;
+        store_relaxed(&span->owner, arena);
         list_push(&arena->large, &span->link);
         arena_count_out(arena, &arena->large_tally, span->large.bytes);
     }

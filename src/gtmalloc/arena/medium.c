@@ -20,7 +20,7 @@ static void enrol_units(struct arena *arena, struct range range, bool starts_reg
         struct span *span = map_span(unit);
         span->start = unit;
         span->starts_region = starts_region && unit == range.start;
-        span->owner = arena;
+        store_relaxed(&span->owner, arena);
         list_push(&arena->medium_units, &span->link);
     }
     tally_add(&arena->medium_held, range.bytes);

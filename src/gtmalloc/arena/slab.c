@@ -47,7 +47,7 @@ static struct span *take_unit(struct arena *arena, const struct slab_class *clas
     if (!unit.start) return NULL;
     struct span *span = map_span(unit.start);
     span->start = unit.start;
-    span->owner = arena;
+    store_relaxed(&span->owner, arena);
     return span;
 }
 

@@ -55,8 +55,9 @@ struct large {
 struct span {
     struct link link;
     char *start;
-    /* Fixed while the span has a live block, so the block's holder reads it with no lock. */
-    struct arena *owner;
+    /* Fixed while the span has a live block, so the block's holder reads it with no lock. Atomic
+     * because a heap that is being destroyed also reads its neighbours'. */
+    struct arena *_Atomic owner;
     union {
         struct slab slab;
         struct large large;
