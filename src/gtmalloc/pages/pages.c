@@ -77,6 +77,9 @@ static void make_way_for_fresh(size_t bytes) {
     retention_note_fresh(&pool.retention, bytes);
     size_t ceiling = retention_ceiling(&pool.retention, pool.totals.peak_in_use);
     if (pool.totals.limit) ceiling = min_size(ceiling, pool.totals.limit);
+    /* Pages that were faulted in ahead count towards the limit too. */
+    if (pool.totals.limit && pool.totals.in_use + cached_bytes() > pool.totals.limit)
+        frontier_retire();
     size_t keep = excess_over(ceiling, pool.totals.in_use);
     if (runs_bytes(RUN_DIRTY) > keep + pool.stuck) {
         size_t released = release_down_to(keep);
@@ -137,6 +140,11 @@ struct range pages_take(struct page_request request, bool *zeroed) {
     if (request.least <= room_under_limit()) {
         range = take_from(RUN_DIRTY, request);
         if (!range.start && request.use != PAGES_CACHED) range = take_fresh(request, &fresh);
+    }
+    /* The frontier drops the lock to fault a huge page in, and others may have used the room. */
+    if (unlikely(range.bytes > room_under_limit())) {
+        runs_add(RUN_DIRTY, range);
+        range = (struct range){0};
     }
     if (range.start) note_taken(range.bytes, fresh);
     lock_release(&pool.lock);
