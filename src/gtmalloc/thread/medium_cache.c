@@ -1,14 +1,18 @@
 #include "thread/medium_cache.h"
 
 #include "arena/medium.h"
+#include "base/os.h"
 
 #define BASE_BUDGET (128 * KIB)
 #define MOST_EARNED (4 * MIB)
 
 enum {
-    /* A miss that follows an overflow earns 1/n of its size, up to 1/m of the arena's blocks. */
-    EARNING_SHARE = 32,
-    LIVE_SHARE = 8,
+    LIVE_SHARE = 8, /* It earns at most 1/n of the arena's medium blocks. */
+    /* A miss costs about 0.1 us. At this rate they take a tenth of the thread's time, which is
+     * worth some memory; at a quarter of it, they are not. */
+    MISSES_IN_A_WINDOW = 8192,
+    HURRIED_WINDOW_MS = 10,
+    CALM_WINDOW_MS = 40,
     OVERFLOWS_IN_A_RUN = 32,
 };
 
@@ -38,14 +42,23 @@ static size_t size_for_churn(struct medium_cache *cache, size_t size) {
     return cache->largest_asked[bucket];
 }
 
+/* Counts a miss that a larger cache would have avoided. */
+static void count_miss(struct medium_cache *cache) {
+    if (++cache->misses % MISSES_IN_A_WINDOW) return;
+    uint64_t now = os_milliseconds(), elapsed = now - cache->window_start;
+    cache->window_start = now;
+    if (elapsed <= HURRIED_WINDOW_MS) cache->earned = 2 * (cache->earned + BASE_BUDGET);
+    if (elapsed > CALM_WINDOW_MS) cache->earned /= 2;
+}
+
 void *medium_cache_alloc(struct medium_cache *cache, struct arena *arena, size_t size) {
     void *block = medium_cache_take(cache, size);
     if (block) return block;
     if (is_churning(cache)) size = size_for_churn(cache, size);
     size_t arena_bytes;
     block = medium_alloc_without_growing(arena, size, &arena_bytes);
-    size_t earned = cache->earned + (cache->overflows ? size / EARNING_SHARE : 0);
-    cache->earned = min_size(earned, min_size(arena_bytes / LIVE_SHARE, MOST_EARNED));
+    if (cache->overflows) count_miss(cache);
+    cache->earned = min_size(cache->earned, min_size(arena_bytes / LIVE_SHARE, MOST_EARNED));
     cache->overflows = 0;
     if (likely(block)) return block;
     /* Cached blocks keep their free neighbours apart: merge them before the heap grows. */

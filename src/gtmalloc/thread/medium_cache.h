@@ -1,7 +1,7 @@
 /* A thread's few freed medium blocks, in stacks by size, bounded in bytes.
  *
  * It starts just large enough for a buffer that is freed and allocated again. A thread that
- * replaces its medium blocks many times over earns a larger one, and then also makes the blocks of
+ * replaces its medium blocks at a high rate earns a larger one, and then also makes the blocks of
  * a bucket alike, so that any of them serves any request. A run of frees takes all that back.
  */
 #pragma once
@@ -21,6 +21,8 @@ struct medium_cache {
     size_t earned;        /* Added to the base budget. */
     uint32_t overflows;   /* Since the last allocation that missed. */
     uint32_t next_victim;
+    uint32_t misses;
+    uint64_t window_start;
     void *tops[MEDIUM_BUCKETS];
     uint32_t largest_asked[MEDIUM_BUCKETS];
 };
