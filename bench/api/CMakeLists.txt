@@ -7,6 +7,6 @@ set_target_properties(bench_heap PROPERTIES ENABLE_EXPORTS ON)
 foreach(program bench_pool bench_heap)
     # The loops are a few instructions long, so where they fall in a cache line would decide a race.
     target_compile_options(${program} PRIVATE
-        -fno-builtin-malloc -fno-builtin-free -falign-functions=64 -falign-loops=32)
+        -fno-builtin-malloc -fno-builtin-free -falign-functions=64)
     target_link_libraries(${program} PRIVATE gtmalloc ${CMAKE_DL_LIBS})
 endforeach()
