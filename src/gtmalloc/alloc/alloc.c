@@ -58,24 +58,25 @@ static NOINLINE void *alloc_general(size_t size, size_t alignment, bool zero) {
 }
 
 /* A cached medium block, which the fast path passes over. */
-ALWAYS_INLINE void *alloc_unsampled(size_t size) {
+ALWAYS_INLINE void *alloc_unsampled(size_t size, size_t alignment) {
     if (size <= SMALL_MAX || size > MEDIUM_MAX || samples_are_on()) return NULL;
-    return medium_cache_take(&thread_cache->medium, size);
+    return medium_cache_take(&thread_cache->medium, size, alignment);
 }
 
 void *alloc_slow(size_t size) {
-    void *block = alloc_unsampled(size);
+    void *block = alloc_unsampled(size, MIN_ALIGNMENT);
     return block ? block : alloc_general(size, MIN_ALIGNMENT, false);
 }
 
 void *alloc_zeroed_slow(size_t size) {
-    void *block = alloc_unsampled(size);
+    void *block = alloc_unsampled(size, MIN_ALIGNMENT);
     return block ? memset(block, 0, size) : alloc_general(size, MIN_ALIGNMENT, true);
 }
 
 void *alloc_aligned(size_t size, size_t alignment) {
     alignment = max_size(alignment, MIN_ALIGNMENT);
     void *block = alloc_fast(class_size(block_class(size, alignment)));
+    if (!block) block = alloc_unsampled(size, alignment);
     return block ? block : alloc_general(size, alignment, false);
 }
 

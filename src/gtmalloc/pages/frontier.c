@@ -59,15 +59,14 @@ static bool is_densely_used(const char *stretch) {
     return dense >= HUGE_PAGE / UNIT * 7 / 8;
 }
 
-/* Under the pool's lock, so that no part can be unmapped meanwhile. It happens once. */
-static void collapse_early_stretches(void) {
-    while (frontier.early_count) {
-        char *stretch = frontier.early[--frontier.early_count];
-        if (!is_densely_used(stretch)) continue;
-        os_allow_huge_pages(stretch, HUGE_PAGE, true);
-        os_collapse(stretch, HUGE_PAGE);
-        os_allow_huge_pages(stretch, HUGE_PAGE, false);
-    }
+/* Under the pool's lock, so that no part can be unmapped meanwhile; one at a time, to keep that
+ * short. */
+static void collapse_an_early_stretch(void) {
+    char *stretch = frontier.early[--frontier.early_count];
+    if (!is_densely_used(stretch)) return;
+    os_allow_huge_pages(stretch, HUGE_PAGE, true);
+    os_collapse(stretch, HUGE_PAGE);
+    os_allow_huge_pages(stretch, HUGE_PAGE, false);
 }
 
 static void fault_in_huge_page(char *stretch) {
@@ -81,7 +80,7 @@ static bool advance(size_t in_use, struct lock *pool_lock) {
     if (!stretch) return false;
     bool huge = frontier_huge_pages_allowed() && min_size(frontier.handed_out, in_use) >= HUGE_FROM;
     if (huge) {
-        collapse_early_stretches();
+        if (frontier.early_count) collapse_an_early_stretch();
         lock_release(pool_lock);
         fault_in_huge_page(stretch);
         lock_acquire(pool_lock);

@@ -52,7 +52,7 @@ static void count_miss(struct medium_cache *cache) {
 }
 
 void *medium_cache_alloc(struct medium_cache *cache, struct arena *arena, size_t size) {
-    void *block = medium_cache_take(cache, size);
+    void *block = medium_cache_take(cache, size, MIN_ALIGNMENT);
     if (block) return block;
     if (is_churning(cache)) size = size_for_churn(cache, size);
     size_t arena_bytes;
@@ -69,7 +69,7 @@ void *medium_cache_alloc(struct medium_cache *cache, struct arena *arena, size_t
 /* Returns whether it made room. Sizes that are no longer asked for must not keep new ones out. */
 static NOINLINE bool overflow(struct medium_cache *cache, size_t bucket, size_t size) {
     if (++cache->overflows == OVERFLOWS_IN_A_RUN && is_churning(cache)) medium_cache_flush(cache);
-    if (cache->tops[bucket] || size > BASE_BUDGET / 2) return false;
+    if (cache->tops[bucket] || size > BASE_BUDGET) return false;
     while (!has_room(cache, size)) {
         cache->next_victim = (cache->next_victim + 1) % MEDIUM_BUCKETS;
         if (cache->tops[cache->next_victim])

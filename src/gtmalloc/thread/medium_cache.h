@@ -43,10 +43,12 @@ ALWAYS_INLINE void *medium_cache_pop(struct medium_cache *cache, size_t bucket) 
 }
 
 /* A cached block for a medium size, or NULL. */
-ALWAYS_INLINE void *medium_cache_take(struct medium_cache *cache, size_t size) {
+ALWAYS_INLINE void *medium_cache_take(struct medium_cache *cache, size_t size, size_t alignment) {
     size_t bucket = medium_bucket_of(size);
     void *block = cache->tops[bucket];
-    return block && chunk_usable(chunk_of(block)) >= size ? medium_cache_pop(cache, bucket) : NULL;
+    bool suits =
+        block && !((uintptr_t)block & (alignment - 1)) && chunk_usable(chunk_of(block)) >= size;
+    return suits ? medium_cache_pop(cache, bucket) : NULL;
 }
 
 /* From the cache or else the arena; NULL when out of memory. */
