@@ -44,8 +44,8 @@ race() {
 # fault DESCRIPTION SUBJECT CASE: here memcheck has all its checks.
 fault() {
     local ours=no theirs=no
-    "$gauntlet" run --check -- "$scratch/$2" "$3" >/dev/null 2>"$scratch/ours" || true
-    valgrind --leak-check=full "$scratch/$2" "$3" >/dev/null 2>"$scratch/theirs" || true
+    { "$gauntlet" run --check -- "$scratch/$2" "$3" || true; } &>"$scratch/ours"
+    { valgrind --leak-check=full "$scratch/$2" "$3" || true; } &>"$scratch/theirs"
     if grep -q '^gtmalloc-check: ' "$scratch/ours"; then ours=yes; fi
     if grep -q 'ERROR SUMMARY: [1-9]' "$scratch/theirs"; then theirs=yes; fi
     echo "| $1 | $ours | $theirs |"

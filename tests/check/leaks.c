@@ -113,9 +113,10 @@ static void *plugin_function(int flags, const char *name, void **plugin) {
 }
 
 CASE lost_by_an_unloaded_plugin(void) {
-    void *plugin;
-    ((void *(*)(size_t))plugin_function(0, "plugin_allocate", &plugin))(24);
-    dlclose(plugin);
+    for (void *plugin; arguments[1]; arguments++) {
+        ((void *(*)(size_t))plugin_function(0, "plugin_allocate", &plugin))(24);
+        dlclose(plugin);
+    }
 }
 
 CASE held_or_freed_from_libcs_heap(void) {

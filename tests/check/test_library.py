@@ -1,5 +1,6 @@
 """The checker, preloaded by hand: what it reports, and what it leaves alone."""
 
+import shutil
 import signal
 import subprocess
 import unittest
@@ -89,6 +90,12 @@ class Leaks(checked.TestCase):
                      "lost_beside_running_threads", "lost_after_the_first_thread"):
             with self.subTest(case):
                 self.only_report(self.by_hand("leaks", case), "leak", "^24 bytes in 1 block ")
+
+    def test_plugins_that_take_one_anothers_addresses_are_told_apart(self):
+        copies = [shutil.copy(PLUGIN, self.folder / name) for name in ("a.so", "b.so", "c.so")]
+        run = self.by_hand("leaks", "lost_by_an_unloaded_plugin", *copies)
+        files = [leak.stacks["allocated"][0].rpartition("+")[0] for leak in reports_in(run.stderr)]
+        self.assertEqual(sorted(files), list(map(str, copies)))
 
     def test_what_hangs_from_a_leak_is_indirect(self):
         for subject, case, direct, indirect in (

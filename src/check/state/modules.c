@@ -32,7 +32,9 @@ static const char *absolute_path(const char *name) {
     if (*name == '/') return name;
     int saved = errno;
     long length = *name ? syscall(SYS_getcwd, prefix, sizeof prefix)
-                        : readlink("/proc/thread-self/exe", prefix, sizeof prefix);
+                        : readlink("/proc/self/exe", prefix, sizeof prefix);
+    /* That link goes with the first thread; this one is unknown to emulators. */
+    if (length < 0 && !*name) length = readlink("/proc/thread-self/exe", prefix, sizeof prefix);
     errno = saved;
     char *path = length > 0 ? store_take(&store, (size_t)length + strlen(name) + 1) : NULL;
     if (!path) return *name ? name : program_invocation_name;
