@@ -20,6 +20,7 @@ for compilers in gcc:g++ clang:clang++; do
     cmake --build "$build/lint-$cc" --parallel "$jobs" >/dev/null
 done
 
+# One file a process: the analyzer of clang-tidy 14 misreads va_start in any file after the first.
 echo "clang-tidy"
 scripts/sources.sh | grep -E '\.(c|cpp)$' |
-    xargs -P "$jobs" -n 4 clang-tidy --quiet -p "$build/lint-clang" --extra-arg=-fno-caret-diagnostics
+    xargs -P "$jobs" -n 1 clang-tidy --quiet -p "$build/lint-clang" --extra-arg=-fno-caret-diagnostics

@@ -99,7 +99,7 @@ static void set_timer(double timeout) {
 }
 
 static void await_command(const struct birth *birth, struct launch_report *report) {
-    struct timespec end;
+    struct timespec end = {0};
     for (pid_t ended = 0; ended != command_pid;) {
         struct rusage usage;
         ended = wait4(-1, &report->status, 0, &usage);
