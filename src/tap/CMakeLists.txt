@@ -5,3 +5,5 @@ target_compile_definitions(gauntlet-proof PRIVATE
 target_compile_options(gauntlet-proof PRIVATE -fvisibility=hidden -fexceptions -fno-builtin)
 target_link_libraries(gauntlet-proof PRIVATE ${CMAKE_DL_LIBS} -pthread)
 gauntlet_private_part(gauntlet-proof)
+
+add_subdirectory(blame)

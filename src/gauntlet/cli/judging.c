@@ -39,6 +39,7 @@ bool read_presentation(const struct arguments *arguments, struct presentation *p
         [EXPORT_X11PERFCOMP_R] = OPTION_EXPORT_X11PERFCOMP_R,
         [EXPORT_X11PERFCOMP_RO] = OPTION_EXPORT_X11PERFCOMP_RO,
         [EXPORT_LMBENCH] = OPTION_EXPORT_LMBENCH,
+        [EXPORT_FOLDED] = OPTION_EXPORT_FOLDED,
     };
     *presentation = (struct presentation){.all = option_value(arguments, OPTION_ALL) != NULL};
     for (size_t i = 0; i < EXPORT_FORMAT_COUNT; i++)

@@ -15,6 +15,8 @@ static const char suites[] = "Suites", variants[] = "Variants", rounds[] = "Roun
                   reports[] = "Reports", general[] = "Options";
 
 const struct option_spec option_specs[OPTION_COUNT] = {
+    [OPTION_SUITE] = {suites, FOR_BLAME, 0, "suite", "NAME|FILE",
+                      "Explains each benchmark of a suite, in place of a program."},
     [OPTION_QUICK] = {suites, FOR_SUITE | FOR_BLAME, 0, "quick", NULL,
                       "Runs less, for ratios in seconds and no verdicts."},
     [OPTION_FULL] = {suites, FOR_SUITE | FOR_BLAME, 0, "full", NULL, "Runs every benchmark."},
@@ -47,6 +49,8 @@ const struct option_spec option_specs[OPTION_COUNT] = {
     [OPTION_SEED] = {rounds, RACING, 0, "seed", "N", "Repeats the order of an earlier race."},
     [OPTION_PIN] = {rounds, RACING, 0, "pin", "CPUS",
                     "Keeps the program on these CPUs, such as 1 or 0,2-3."},
+    [OPTION_TIMER] = {rounds, FOR_BLAME, 0, "timer", NULL,
+                      "Samples with a timer even where perf_event_open is allowed."},
 
     [OPTION_SETUP] = {hooks, GIVEN_WORK, 's', "setup", "COMMAND", "Runs once, before all runs."},
     [OPTION_PREPARE] = {hooks, GIVEN_WORK, 'p', "prepare", "COMMAND",
@@ -135,6 +139,9 @@ const struct option_spec option_specs[OPTION_COUNT] = {
                                       "Likewise, with ratios only, as from its -ro."},
     [OPTION_EXPORT_LMBENCH] = {reports, JUDGING, 0, "export-lmbench", "FILE",
                                "Saves lmbench's summary layout."},
+    [OPTION_EXPORT_FOLDED] = {reports, FOR_BLAME | FOR_REPORT, 0, "export-folded", "FILE",
+                              "Saves the allocating stacks that blame found, in the folded format "
+                              "of flame graph tools."},
 
     [OPTION_CHECK] = {general, FOR_RUN, 0, "check", NULL,
                       "Uses the heap checker, which reports misuse and leaks."},

@@ -12,6 +12,7 @@ enum command_bit {
 
 // In the order of the help.
 enum option_id {
+    OPTION_SUITE,
     OPTION_QUICK,
     OPTION_FULL,
     OPTION_SET,
@@ -29,6 +30,7 @@ enum option_id {
     OPTION_KEEP_GOING,
     OPTION_SEED,
     OPTION_PIN,
+    OPTION_TIMER,
 
     OPTION_SETUP,
     OPTION_PREPARE,
@@ -75,6 +77,7 @@ enum option_id {
     OPTION_EXPORT_X11PERFCOMP_R,
     OPTION_EXPORT_X11PERFCOMP_RO,
     OPTION_EXPORT_LMBENCH,
+    OPTION_EXPORT_FOLDED,
 
     OPTION_CHECK,
     OPTION_STATS,

@@ -1,6 +1,7 @@
 #include "model/merge.h"
 
 #include "base/text.h"
+#include "model/findings.h"
 #include "model/naming.h"
 
 #include <math.h>
@@ -144,6 +145,27 @@ static bool merge_series(struct merger *merger, const struct part *part, struct 
     return true;
 }
 
+static void merge_findings(const struct merger *merger, const struct part *part) {
+    json_t *theirs = findings_load(part->from), *entry;
+    if (!theirs) return;
+    json_t *kept = findings_load(merger->into);
+    if (!kept) kept = json_array();
+    size_t i;
+    json_array_foreach(theirs, i, entry) {
+        char *benchmark = selected(merger, part, finding_text(entry, "benchmark"));
+        if (!benchmark) continue;
+        finding_set_text(entry, "benchmark", benchmark);
+        finding_set_text(entry, "variant", new_name(part, finding_text(entry, "variant")));
+        if (*finding_text(entry, "baseline"))
+            finding_set_text(entry, "baseline", new_name(part, finding_text(entry, "baseline")));
+        json_array_append(kept, entry);
+        free(benchmark);
+    }
+    findings_store(merger->into, kept);
+    json_decref(kept);
+    json_decref(theirs);
+}
+
 static void merge_records(const struct merger *merger, const struct part *part) {
     struct result *into = merger->into;
     vector_each(failure, &part->from->failures) {
@@ -168,6 +190,7 @@ static void merge_records(const struct merger *merger, const struct part *part) 
     vector_each(warning, &part->from->warnings)
         warning_add(&into->warnings, warning->code, warning->text);
     vector_each(note, &part->from->notes) result_note(into, "%s", *note);
+    merge_findings(merger, part);
     facts_fill(&into->extras, &part->from->extras);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "render/blame.h"
 #include "render/formats.h"
 #include "render/plots.h"
 
@@ -9,7 +10,7 @@
 
 static const char *const format_names[EXPORT_FORMAT_COUNT] = {
     "json",        "csv",           "markdown",       "html",    "svg",
-    "x11perfcomp", "x11perfcomp-r", "x11perfcomp-ro", "lmbench",
+    "x11perfcomp", "x11perfcomp-r", "x11perfcomp-ro", "lmbench", "folded",
 };
 
 bool present_takes_stdout(const struct presentation *presentation) {
@@ -58,6 +59,8 @@ static bool render(struct buffer *out, enum export_format format, const struct j
         return render_x11perfcomp(out, judgement, X11PERFCOMP_BOTH, error);
     case EXPORT_X11PERFCOMP_RO:
         return render_x11perfcomp(out, judgement, X11PERFCOMP_RATIOS, error);
+    case EXPORT_FOLDED:
+        return render_folded(out, judgement->result, error);
     default:
         return render_lmbench(out, judgement, error);
     }
@@ -107,8 +110,8 @@ static bool show(const struct judgement *judgement, const struct presentation *p
     return ok;
 }
 
-enum exit_status present(const struct result *result, const struct presentation *presentation) {
-    struct judgement *judgement = judge(result);
+static enum exit_status put_out(const struct judgement *judgement,
+                                const struct presentation *presentation) {
     enum exit_status status = judgement->status;
     struct error error;
     // Files go first: a pipe that has closed ends the process, and must not cost the samples.
@@ -126,6 +129,20 @@ enum exit_status present(const struct result *result, const struct presentation 
         error_print(&error);
         status = STATUS_USAGE;
     }
+    return status;
+}
+
+enum exit_status present(const struct result *result, const struct presentation *presentation) {
+    struct judgement *judgement = judge(result);
+    struct blame_view blame = blame_view_of(judgement, presentation->all);
+    struct section section = blame_section(&blame);
+    struct presentation whole = *presentation;
+    if (blame.count) {
+        whole.sections = &section;
+        whole.section_count = 1;
+    }
+    enum exit_status status = put_out(judgement, &whole);
+    blame_view_free(&blame);
     judgement_free(judgement);
     return status;
 }

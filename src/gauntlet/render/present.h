@@ -14,6 +14,7 @@ enum export_format {
     EXPORT_X11PERFCOMP_R,
     EXPORT_X11PERFCOMP_RO,
     EXPORT_LMBENCH,
+    EXPORT_FOLDED,
     EXPORT_FORMAT_COUNT,
 };
 
@@ -23,8 +24,8 @@ struct style {
     bool colour, unicode;
 };
 
-// A command's own part of the output, placed after the tables. Any function may be NULL. Its part
-// of the JSON goes in result.extras.
+// A part of the output that is drawn from result.extras, placed after the tables. Any function may
+// be NULL.
 struct section {
     const char *title;
     const void *data;
@@ -36,7 +37,7 @@ struct section {
 struct presentation {
     const char *exports[EXPORT_FORMAT_COUNT]; // a path, "-" for standard output, or NULL
     bool all;                                 // every row and metric, not only those that lead
-    const struct section *sections;
+    const struct section *sections;           // present() fills these
     size_t section_count;
 };
 

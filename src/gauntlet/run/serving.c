@@ -54,7 +54,10 @@ static void add_server_time(reading_list *readings, struct server_usage before,
 
 static bool run_client(struct stage *stage) {
     struct server_usage before = server_usage(&stage->server);
+    const struct trial *trial = stage->trial;
+    if (trial->on_client) trial->on_client(trial->client_context, true);
     if (!stage_run_program(stage, true)) return false;
+    if (trial->on_client) trial->on_client(trial->client_context, false);
     struct server_usage after = server_usage(&stage->server);
     double idle = stage->benchmark->server.idle ? stage->benchmark->server.idle : DEFAULT_IDLE;
     bool skips = stage->trial->skip_idle || stage->benchmark->figures_only;

@@ -19,6 +19,10 @@ struct trial {
     const char *instrument;                  // a library to preload before the allocator, or NULL
     const string_list *instrument_variables; // or NULL
 
+    // With a server, called just before and just after the client's measured run; or NULL.
+    void (*on_client)(void *context, bool running);
+    void *client_context;
+
     struct variables_size padded_size; // zero for no padding
     size_t extra_padding;
 };

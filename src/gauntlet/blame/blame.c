@@ -1,0 +1,206 @@
+#include "blame/blame.h"
+
+#include "base/text.h"
+#include "blame/counts.h"
+#include "blame/dossier.h"
+#include "run/heat.h"
+#include "run/install.h"
+#include "run/interrupt.h"
+
+#include <unistd.h>
+
+enum {
+    FEWEST_ROUNDS = 4,
+    MOST_PERF_ROUNDS = 10,
+    MOST_TIMER_ROUNDS = 40,
+    ENOUGH_SAMPLES = 4000, // which fix a share of 10% to within 1%
+};
+#define DEFAULT_TIMING_SECONDS 30.0
+
+// One heat under examination.
+struct hearing {
+    struct race *race;
+    const struct heat *heat;
+    const struct judgement *judgement;
+    struct namer *namer;
+    bool timer_only;
+    struct dossier *dossiers; // one for each variant
+    size_t count;
+    struct error *error;
+};
+
+bool blame_check_installed(struct error *error) {
+    char *tap = install_path(BLAME_TAP_PART);
+    bool found = access(tap, R_OK) == 0 ||
+                 error_set(error, "%s is missing; build or install Gauntlet again", tap);
+    free(tap);
+    return found;
+}
+
+static struct trial trial_of(const struct hearing *hearing, size_t variant, const char *purpose) {
+    hearing->race->untimed_work = purpose;
+    return heat_trial(hearing->race, hearing->heat, variant);
+}
+
+// For a benchmark that keeps only the figures that it prints.
+static bool take_plain_run(struct hearing *hearing, size_t variant) {
+    struct dossier *dossier = &hearing->dossiers[variant];
+    struct trial trial = trial_of(hearing, variant, "timing it");
+    struct outcome outcome;
+    bool ran = trial_run(&hearing->race->site, &trial, &outcome, hearing->error);
+    if (ran && outcome.failed) dossier->refusal = xformat("it %s", outcome.detail);
+    if (ran && !outcome.failed) vector_push(&dossier->plain, usage_of(&trial, &outcome));
+    outcome_free(&outcome);
+    return ran;
+}
+
+static bool take_timing_run(struct hearing *hearing, size_t variant) {
+    struct dossier *dossier = &hearing->dossiers[variant];
+    if (!dossier->refusal && hearing->heat->course->plan->figures_only &&
+        !take_plain_run(hearing, variant))
+        return false;
+    if (dossier->refusal) return true;
+    struct inquiry inquiry = {.kind = LEDGER_TIMING, .timer_only = hearing->timer_only};
+    bool ran = inquiry_run(&inquiry, &hearing->race->site,
+                           trial_of(hearing, variant, "sampling its CPU time"), hearing->error);
+    string_set(&dossier->refusal, inquiry.refusal);
+    if (ran && !inquiry.refusal) {
+        timing_add(&dossier->timing, inquiry.timing, inquiry.usage.cpu, inquiry.usage.wall);
+        vector_push(&dossier->timed, inquiry.usage);
+    }
+    inquiry_free(&inquiry);
+    return ran;
+}
+
+static bool needs_round(const struct hearing *hearing, size_t rounds, double spent) {
+    const struct race_plan *plan = hearing->race->plan;
+    if (!rounds) return true;
+    if (rounds == plan->runs || spent > (plan->budget ? plan->budget / 2 : DEFAULT_TIMING_SECONDS))
+        return false;
+    bool needed = false;
+    for (const struct dossier *each = hearing->dossiers; each < hearing->dossiers + hearing->count;
+         each++) {
+        size_t most = each->timing.used_perf ? MOST_PERF_ROUNDS : MOST_TIMER_ROUNDS;
+        bool too_few = each->timing.samples < ENOUGH_SAMPLES && rounds < most;
+        needed |= !each->refusal && (rounds < FEWEST_ROUNDS || too_few);
+    }
+    return needed;
+}
+
+static bool take_timing_runs(struct hearing *hearing) {
+    double start = clock_now();
+    for (size_t round = 0; needs_round(hearing, round, clock_now() - start); round++)
+        for (size_t i = 0; i < hearing->count; i++)
+            if (!take_timing_run(hearing, (round + i) % hearing->count)) return false;
+    return true;
+}
+
+static bool take_census(struct hearing *hearing, size_t variant) {
+    struct dossier *dossier = &hearing->dossiers[variant];
+    if (dossier->refusal) return true;
+    struct inquiry inquiry = {.kind = LEDGER_CENSUS};
+    bool ran = inquiry_run(&inquiry, &hearing->race->site,
+                           trial_of(hearing, variant, "counting its allocations"), hearing->error);
+    string_set(&dossier->refusal, inquiry.refusal);
+    if (ran && !inquiry.refusal) {
+        double cpu = usage_median(&dossier->plain).cpu;
+        double share = timing_share(&dossier->timing, SHARE_ALLOCATOR, SHARE_ALLOCATOR).value;
+        dossier->census_wall = inquiry.usage.wall;
+        dossier->blocked = (double)inquiry.census->blocked_ns / 1e9;
+        dossier_write_timing(dossier);
+        counts_write(dossier->entry, &inquiry, hearing->namer,
+                     (struct costs){.cpu = cpu, .in_allocator = cpu * share});
+    }
+    inquiry_free(&inquiry);
+    return ran;
+}
+
+// The comparison to explain: that of the main metric, unless it is a size, or has no ratio.
+static const struct comparison *comparison_for(const struct hearing *hearing, const char *variant) {
+    vector_each(benchmark, &hearing->heat->benchmarks) {
+        vector_each(each, &hearing->judgement->comparisons) {
+            const struct series *series = each->variant;
+            if (each->leads && each->ratio.value > 0 && !text_equal(series->unit, "B") &&
+                text_equal(series->benchmark, *benchmark) && text_equal(series->variant, variant))
+                return each;
+        }
+    }
+    return judgement_find(hearing->judgement, hearing->heat->name, variant, "wall");
+}
+
+static void open_entry(struct hearing *hearing, size_t variant, json_t *entries) {
+    const struct heat *heat = hearing->heat;
+    struct dossier *dossier = &hearing->dossiers[variant];
+    dossier->variant = &hearing->race->plan->variants.items[variant];
+    if (heat->out[variant] || !heat->rounds)
+        dossier->refusal = xstrdup(heat->out[variant] ? "it failed in the race"
+                                                      : "the race stopped before its first round");
+    dossier_read_plain(dossier, hearing->race->result, heat->name,
+                       heat->course->plan->server.commands.count > 0);
+    json_t *entry = dossier->entry = finding_append_object(entries);
+    finding_set_text(entry, "benchmark", heat->name);
+    finding_set_text(entry, "variant", dossier->variant->name);
+    static const char *const always_there[] = {"baseline", "allocations", "cause", "sentence"};
+    for (size_t i = 0; i < COUNT_OF(always_there); i++)
+        json_object_set_new(entry, always_there[i], json_null());
+}
+
+static void close_entry(const struct hearing *hearing, size_t variant) {
+    const struct dossier *dossier = &hearing->dossiers[variant];
+    const struct dossier *baseline = &hearing->dossiers[hearing->race->baseline];
+    finding_set_text(dossier->entry, "reason", dossier->refusal);
+    if (dossier == baseline) return;
+    finding_set_text(dossier->entry, "baseline", baseline->variant->name);
+    const struct comparison *comparison = comparison_for(hearing, dossier->variant->name);
+    if (comparison && !dossier->refusal && !baseline->refusal)
+        dossier_write_cause(dossier, baseline, hearing->heat->course->plan, comparison,
+                            hearing->race->result->criteria.margin);
+}
+
+// Counts in *refused the variants that raced but could not be instrumented.
+static bool hear(struct hearing *hearing, json_t *findings, size_t *refused) {
+    json_t *entries = json_array();
+    hearing->count = hearing->race->plan->variants.count;
+    hearing->dossiers = xcalloc(hearing->count, sizeof *hearing->dossiers);
+    for (size_t i = 0; i < hearing->count; i++) open_entry(hearing, i, entries);
+    bool ran = take_timing_runs(hearing);
+    for (size_t i = 0; ran && i < hearing->count; i++) ran = take_census(hearing, i);
+    for (size_t i = 0; ran && i < hearing->count; i++) {
+        close_entry(hearing, i);
+        *refused += hearing->dossiers[i].refusal && hearing->heat->rounds && !hearing->heat->out[i];
+    }
+    if (ran) json_array_extend(findings, entries);
+    for (size_t i = 0; i < hearing->count; i++) dossier_free(&hearing->dossiers[i]);
+    free(hearing->dossiers);
+    json_decref(entries);
+    return ran;
+}
+
+enum exit_status blame_race(struct race *race, bool timer_only, struct error *error) {
+    struct judgement *judgement = judge(race->result);
+    struct namer namer = {0};
+    json_t *findings = json_array();
+    size_t refused = 0;
+    bool ran = true;
+    for (size_t i = 0; ran && i < race->heats.count; i++) {
+        struct hearing hearing = {race,       &race->heats.items[i], judgement, &namer,
+                                  timer_only, .error = error};
+        ran = hear(&hearing, findings, &refused);
+    }
+    progress_clear(&race->progress);
+    judgement_free(judgement);
+    findings_store(race->result, findings);
+    json_decref(findings);
+    namer_free(&namer);
+
+    if (interrupt_signal()) {
+        result_warn(race->result, "interrupted",
+                    "The instrumented runs were interrupted. The race before them is whole.");
+        return STATUS_DONE;
+    }
+    if (!ran) return STATUS_USAGE;
+    if (!refused) return STATUS_DONE;
+    error_format(error, "%zu variant%s could not be instrumented; the report gives the reason",
+                 refused, refused == 1 ? "" : "s");
+    return STATUS_FAILED;
+}

@@ -1,0 +1,201 @@
+#include "blame/sites.h"
+
+#include "base/text.h"
+#include "base/units.h"
+
+#include <math.h>
+
+enum {
+    SITE_DEPTH = 4, // frames that may tell one site from another
+    LISTED_BY_COUNT = 10,
+    LISTED_BY_BYTES = 3,
+    LISTED_FOR_ADVICE = 10,
+    MANY_STEPS = 100,
+    POOL_LIFETIME_BIN = 4, // most of a pool's blocks live under 10 ms
+    POOL_TURNOVER = 20,    // and each place in it is used this many times
+};
+#define POOL_SECONDS 2e-9 // to take a block from a pool and give it back
+#define WORTHWHILE 0.01   // of CPU time
+
+// A run of neighbours in the sorted stacks.
+struct site_group {
+    const struct call_stack *first, *end;
+    struct figures figures;
+    bool listed;
+};
+typedef VECTOR(struct site_group) site_list;
+
+// The stacks from `first` on that share `depth` frames with it.
+static struct site_group group_at(const struct call_stack *first, const struct call_stack *end,
+                                  size_t depth) {
+    struct site_group group = {.first = first, .end = first};
+    do figures_add(&group.figures, &group.end++->figures);
+    while (group.end < end && stacks_shared(first, group.end) >= depth);
+    return group;
+}
+
+static bool grows_in_steps(const struct figures *figures) {
+    return figures->small_steps >= MANY_STEPS && figures->small_steps > figures->blocks / 2;
+}
+
+static bool is_uniform(const struct figures *figures) {
+    return figures->smallest == figures->largest || grows_in_steps(figures);
+}
+
+// Adds the sites of a group, and returns the blocks of those that are uniform. A wrapper such as
+// xmalloc is known by no name: it has many sizes, and its callers have one each.
+static double add_sites(site_list *sites, struct site_group group, size_t depth) {
+    size_t before = sites->count;
+    double uniform = 0;
+    if (!is_uniform(&group.figures) && depth < SITE_DEPTH) {
+        for (const struct call_stack *next = group.first; next < group.end;) {
+            struct site_group callers = group_at(next, group.end, depth + 1);
+            double found = add_sites(sites, callers, depth + 1);
+            if (callers.figures.blocks > 1) uniform += found;
+            next = callers.end;
+        }
+        if (uniform >= group.figures.blocks / 5) return uniform;
+    }
+    sites->count = before;
+    vector_push(sites, group);
+    return is_uniform(&group.figures) ? group.figures.blocks : 0;
+}
+
+// The bin of the median life, or LIFETIME_BINS if most blocks are never freed.
+static size_t median_bin(const struct figures *figures) {
+    double half = (figures->blocks - figures->untracked) / 2, sum = 0;
+    size_t bin = 0;
+    while (bin < LIFETIME_BINS && (sum += figures->lifetimes[bin]) <= half) bin++;
+    return bin;
+}
+
+// As a share of CPU time; 0 where a pool does not fit. Every call is taken to cost the same.
+static double pool_gain(const struct figures *figures, const struct costs *costs) {
+    bool fits = figures->smallest == figures->largest && figures->resizes == 0 &&
+                figures->freed >= 0.9 * figures->blocks &&
+                median_bin(figures) <= POOL_LIFETIME_BIN &&
+                figures->most_alive * POOL_TURNOVER <= figures->blocks &&
+                figures->freed_remotely <= 0.01 * figures->freed;
+    if (!fits || costs->cpu <= 0 || costs->calls <= 0) return 0;
+    double now = costs->in_allocator * fmin((figures->blocks + figures->freed) / costs->calls, 1);
+    double gain = (now - figures->blocks * POOL_SECONDS) / costs->cpu;
+    return gain >= WORTHWHILE ? gain : 0;
+}
+
+static void write_advice(json_t *site, const struct figures *figures, const struct costs *costs) {
+    double gain = pool_gain(figures, costs);
+    if (!grows_in_steps(figures) && gain == 0) {
+        json_object_set_new(site, "advice", json_null());
+        return;
+    }
+    char *text =
+        gain > 0
+            ? xformat("A pool would save about %.0f%% of the CPU time: %s blocks of %s, with "
+                      "short lives and about %s alive at once.",
+                      100 * gain, format_count(figures->blocks).text,
+                      format_size(figures->largest).text, format_count(figures->most_alive).text)
+            : xformat("A buffer grows by %s small reallocs, of %s on average, up to %s, and "
+                      "%s were moved; reserve its size, or double it.",
+                      format_count(figures->small_steps).text,
+                      format_size(round(figures->step_bytes / figures->small_steps)).text,
+                      format_size(figures->largest).text, format_size(figures->moved_bytes).text);
+    json_t *advice = finding_add_object(site, "advice");
+    finding_set_text(advice, "kind", gain > 0 ? "pool" : "growth");
+    finding_set_number(advice, "gain", gain > 0 ? gain : NAN);
+    finding_set_text(advice, "text", text);
+    free(text);
+}
+
+// Code that was inlined from a system header, as std::allocator is, tells the user nothing.
+static const struct place *own_place(const struct frame *frame) {
+    const struct place *place = frame->places.items;
+    while (place < vector_last(&frame->places) && place->file &&
+           (text_starts_with(place->file, "/usr/include/") || strstr(place->file, "/include/c++/")))
+        place++;
+    return place;
+}
+
+static void write_place(json_t *object, const struct frame *frame, const struct place *place) {
+    char *name = frame_name(frame, place);
+    finding_set_text(object, "name", name);
+    finding_set_text(object, "function", place->function);
+    finding_set_text(object, "file", place->file);
+    finding_set_number(object, "line", place->file ? (double)place->line : NAN);
+    finding_set_text(object, "library", frame->library);
+    finding_set_number(object, "offset", (double)frame->offset);
+    free(name);
+}
+
+// The site itself, and then those callers that all of its stacks have.
+static void write_places(json_t *site, const struct site_group *group,
+                         const struct census_ledger *ledger, struct namer *namer) {
+    size_t shared = stacks_shared(group->first, group->end - 1);
+    json_t *callers = NULL;
+    for (size_t i = 0; i < shared && i < SITE_DEPTH; i++) {
+        struct frame frame = namer_find(namer, ledger, group->first->frames[i]);
+        for (const struct place *place = own_place(&frame); place <= vector_last(&frame.places);
+             place++) {
+            write_place(callers ? finding_append_object(callers) : site, &frame, place);
+            if (!callers) callers = finding_add_array(site, "callers");
+        }
+    }
+}
+
+static void write_figures(json_t *site, const struct figures *figures) {
+    size_t bin = median_bin(figures);
+    finding_set_number(site, "allocations", figures->blocks);
+    finding_set_number(site, "bytes", figures->bytes);
+    finding_set_number(site, "smallest", figures->smallest);
+    finding_set_number(site, "largest", figures->largest);
+    finding_set_number(site, "freed", figures->freed / (figures->blocks - figures->untracked));
+    finding_set_number(site, "median_life_under", bin < LIFETIME_BINS ? lifetime_limit(bin) : NAN);
+    finding_set_number(site, "most_alive", figures->most_alive);
+}
+
+static int by_count(const void *one, const void *other) {
+    const struct site_group *a = one, *b = other;
+    if (a->figures.blocks != b->figures.blocks)
+        return a->figures.blocks < b->figures.blocks ? 1 : -1;
+    return (a->first > b->first) - (a->first < b->first);
+}
+
+static void choose_listed(site_list *sites, const struct costs *costs) {
+    qsort(sites->items, sites->count, sizeof *sites->items, by_count);
+    size_t advised = 0;
+    vector_each(site, sites) {
+        bool has_advice = grows_in_steps(&site->figures) || pool_gain(&site->figures, costs) > 0;
+        site->listed =
+            site - sites->items < LISTED_BY_COUNT || (has_advice && advised++ < LISTED_FOR_ADVICE);
+    }
+    double limit = INFINITY;
+    for (size_t i = 0; i < LISTED_BY_BYTES; i++) {
+        struct site_group *largest = NULL;
+        vector_each(site, sites) {
+            double bytes = site->figures.bytes;
+            if (bytes < limit && (!largest || bytes > largest->figures.bytes)) largest = site;
+        }
+        if (!largest) break;
+        largest->listed = true;
+        limit = largest->figures.bytes;
+    }
+}
+
+void sites_write(json_t *entry, const stack_list *stacks, const struct census_ledger *ledger,
+                 struct namer *namer, const struct costs *costs) {
+    json_t *listed = finding_add_array(entry, "sites");
+    site_list sites = {0};
+    for (size_t next = 0; next < stacks->count;) {
+        struct site_group group = group_at(&stacks->items[next], stacks->items + stacks->count, 1);
+        if (group.first->depth) add_sites(&sites, group, 1);
+        next = (size_t)(group.end - stacks->items);
+    }
+    if (sites.count) choose_listed(&sites, costs);
+    vector_each(group, &sites) {
+        if (!group->listed) continue;
+        json_t *site = finding_append_object(listed);
+        write_places(site, group, ledger, namer);
+        write_figures(site, &group->figures);
+        write_advice(site, &group->figures, costs);
+    }
+    vector_free(&sites);
+}
