@@ -72,6 +72,10 @@ EXPORT void *valloc(size_t size) {
     return alloc_aligned(size, os_page_size());
 }
 
+#ifndef __GLIBC__
+void *pvalloc(size_t size);
+#endif
+
 EXPORT void *pvalloc(size_t size) {
     size_t page = os_page_size();
     return alloc_aligned(size > PTRDIFF_MAX ? size : round_up(max_size(size, 1), page), page);

@@ -12,7 +12,6 @@
 /* C23's, which older headers lack. */
 void free_sized(void *block, size_t size);
 void free_aligned_sized(void *block, size_t alignment, size_t size);
-void *pvalloc(size_t size);
 
 /* This library's definitions, whichever the exported names resolve to. */
 HIDDEN void *own_malloc(size_t size);
