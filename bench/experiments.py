@@ -1,6 +1,8 @@
 """The four experiments, each as a Markdown table. experiments.sh starts this."""
 
+import concurrent.futures
 import json
+import os
 import pathlib
 import statistics
 import subprocess
@@ -78,9 +80,11 @@ def spice_in_guest(allocator: str, limits: Sequence[str]) -> Result:
 
 
 def short_of_memory() -> None:
-    limits, rows = ["16M", "12M"], []
-    for allocator in [*CLASSICS, "system", "gtmalloc"]:
-        result = spice_in_guest(allocator, limits)
+    allocators, limits, rows = [*CLASSICS, "system", "gtmalloc"], ["8M", "6M"], []
+    # Only counters are read, so the guests may share the machine.
+    with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
+        results = list(pool.map(lambda name: spice_in_guest(name, limits), allocators))
+    for allocator, result in zip(allocators, results):
         peak = median(result, "ngspice", allocator, "tree-peak")
         refaults = (median(result, f"ngspice@{limit}", allocator, "refaults") for limit in limits)
         rows.append([allocator, f"{peak / MIB:.1f} MiB", *(f"{count:,.0f}" for count in refaults)])

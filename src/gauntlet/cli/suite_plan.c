@@ -135,7 +135,8 @@ static bool calibrate_one(struct racing *racing, struct benchmark_plan *plan,
                           const struct suite_benchmark *given, bool *keep, struct error *error) {
     struct error why;
     enum calibration outcome = calibrate(plan, baseline_of(racing), given->calibrate, &why);
-    if (outcome == CALIBRATION_ERROR) return error_set(error, "%s: %s", plan->name, why.text);
+    if (outcome == CALIBRATION_ERROR || (outcome == CALIBRATION_FLAT && !given->optional))
+        return error_set(error, "%s: %s", plan->name, why.text);
     *keep = outcome == CALIBRATED || !given->optional || racing->plan.benchmarks.count == 1;
     if (!*keep)
         result_warn(racing->result, "left-out", "%s was left out: it %s.", plan->name, why.text);

@@ -74,16 +74,16 @@ static enum calibration time_run(struct benchmark_plan benchmark, struct variant
     return interrupt_signal() ? CALIBRATION_ERROR : outcome;
 }
 
-// A run of one repetition is taken for the fixed cost. The count grows until the rest is long
+// The shortest run is taken for the fixed cost. The count grows until the rest is long
 // enough to scale from, by steps that cannot overshoot more than tenfold.
 static enum calibration search(const struct benchmark_plan *benchmark,
                                const struct variant_plan *variant, double seconds, double *reps,
                                struct error *error) {
-    double fixed = 0, wall = 0;
+    double fixed = INFINITY, wall = 0;
     for (double count = 1; count < MOST_REPS;) {
         enum calibration outcome = time_run(*benchmark, *variant, count, &wall, error);
         if (outcome != CALIBRATED) return outcome;
-        if (count == 1) fixed = wall;
+        fixed = fmin(fixed, wall);
         double work = wall - fixed;
         if (work >= seconds / 5 || wall >= seconds) {
             *reps = wall >= seconds && work <= 0 ? count : count * fmax(seconds - fixed, 0) / work;
@@ -94,7 +94,7 @@ static enum calibration search(const struct benchmark_plan *benchmark,
         count = ceil(count * fmin(by_work, 10 * seconds / wall));
     }
     error_format(error, "takes no longer as " REPS_PLACEHOLDER " grows; check its command");
-    return CALIBRATION_ERROR;
+    return CALIBRATION_FLAT;
 }
 
 enum calibration calibrate(struct benchmark_plan *benchmark, const struct variant_plan *variant,

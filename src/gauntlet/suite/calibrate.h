@@ -6,6 +6,7 @@
 enum calibration {
     CALIBRATED,
     CALIBRATION_FAILED, // a run failed
+    CALIBRATION_FLAT,   // the count makes no difference to the time
     CALIBRATION_ERROR,  // a run could not be made, or the tool was interrupted
 };
 

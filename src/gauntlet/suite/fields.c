@@ -154,21 +154,23 @@ bool read_texts(const struct node *node, const struct scope *scope, void *target
     return read_each(node, scope, read_next_text, target, error);
 }
 
-bool read_pattern(const struct node *node, const struct scope *scope, void *target,
-                  struct error *error) {
+static bool check_pattern(const struct node *node, const char *text, struct error *error) {
     regex_t pattern;
-    if (!read_text(node, scope, target, error)) return false;
-    if (!pattern_compile(&pattern, *(char **)target, error))
-        return finish(node, NULL, false, error);
+    if (!pattern_compile(&pattern, text, error)) return finish(node, NULL, false, error);
     regfree(&pattern);
     return true;
+}
+
+bool read_pattern(const struct node *node, const struct scope *scope, void *target,
+                  struct error *error) {
+    return read_text(node, scope, target, error) && check_pattern(node, *(char **)target, error);
 }
 
 static bool read_next_pattern(const struct node *node, const struct scope *scope, void *target,
                               struct error *error) {
     string_list *patterns = target;
-    vector_push(patterns, NULL);
-    return read_pattern(node, scope, vector_last(patterns), error);
+    return read_next_text(node, scope, patterns, error) &&
+           check_pattern(node, *vector_last(patterns), error);
 }
 
 bool read_patterns(const struct node *node, const struct scope *scope, void *target,
