@@ -24,6 +24,9 @@ import unittest
 KERNELS = ("6.1", "6.12")
 CGROUP = "/sys/fs/cgroup/test"
 
+# On a busy host the kernel's test of its timer runs out of time, and it would panic.
+_BOOT_OPTIONS = "console=ttyS0 quiet panic=-1 no_timer_check"
+
 _INIT = """#!/bin/busybox sh
 /bin/busybox --install -s /bin
 export PATH=/usr/local/bin:/usr/bin:/bin HOME=/root
@@ -73,7 +76,7 @@ def run(script, *, programs=(), files=None, kernel="6.12", memory_mib=256, cpus=
         command = [
             "qemu-system-x86_64", "-accel", "tcg", "-smp", str(cpus), "-m", str(memory_mib),
             "-nodefaults", "-nic", "none", "-display", "none", "-no-reboot",
-            "-kernel", image, "-initrd", "initrd", "-append", "console=ttyS0 quiet panic=-1",
+            "-kernel", image, "-initrd", "initrd", "-append", _BOOT_OPTIONS,
             "-serial", "file:console", "-serial", "file:outcome"]
         if swap_mib:
             with open(folder / "swap", "wb") as swap:
