@@ -42,8 +42,7 @@ static _Atomic bool needs_status;
 /* Leaves room for the newlines that end a line and a report. Paths and names are the user's. */
 static void add_list(const char *format, va_list arguments) {
     size_t room = excess_over(sizeof text - 2, length);
-    // NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): clang-tidy 14 loses va_start between
-    // files
+    // NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): clang-tidy 14 misses the va_start
     int wanted = vsnprintf(text + length, room, format, arguments);
     size_t end = length + (wanted > 0 && room ? min_size((size_t)wanted, room - 1) : 0);
     for (; length < end; length++)
