@@ -5,11 +5,8 @@
 #include "gtmalloc.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <stdlib.h>
-
-/* <malloc.h> would declare pvalloc a second time. */
-void *memalign(size_t alignment, size_t size);
-size_t malloc_usable_size(void *block);
 
 #define ALLOCATE(...) checked_alloc(&(struct request){__VA_ARGS__}, &UNWIND_CALLER)
 #define RELEASE(block, ...)                                                                        \

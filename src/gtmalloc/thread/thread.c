@@ -20,7 +20,7 @@ struct seat {
     struct seat *next;           /* In the list of all seats. */
     struct seat *next_in_state;  /* In its thread's bucket, or in a list of parked seats. */
     struct cache *const *holder; /* Its thread's `thread_cache`; NULL while parked. */
-    _Alignas(CACHE_LINE) struct arena arena; /* Other threads write here. */
+    struct arena arena;          /* Last, away from the stacks: other threads write here. */
 };
 
 const struct cache no_cache;

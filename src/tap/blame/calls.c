@@ -12,8 +12,7 @@ _Thread_local volatile unsigned tap_inside;
 
 #define FORWARDED(X)                                                                               \
     X(malloc)                                                                                      \
-    X(calloc) X(realloc) X(free) X(posix_memalign) X(aligned_alloc) X(memalign) X(valloc)          \
-        X(pvalloc)
+    X(calloc) X(realloc) X(free) X(posix_memalign) X(aligned_alloc) X(memalign) X(valloc) X(pvalloc)
 
 #define DECLARE(name) static __typeof__(name) *next_##name;
 FORWARDED(DECLARE)
