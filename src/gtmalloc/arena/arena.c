@@ -6,6 +6,9 @@ struct arena shared_arena = {
     .registered = {&shared_arena.registered, &shared_arena.registered},
 };
 
+THREAD_LOCAL struct arena *own_arena;
+_Atomic size_t thread_arena_count;
+
 static struct {
     struct lock lock;
     struct link *arenas;
@@ -23,6 +26,7 @@ void arena_register(struct arena *arena, enum arena_role role) {
     if (lock_all_held) store_relaxed(&arena->lock.state, LOCK_HELD);
     lock_acquire(&registry.lock);
     list_append(&registry.arenas, &arena->registered);
+    store_relaxed(&thread_arena_count, load_relaxed(&thread_arena_count) + (role == ARENA_THREAD));
     lock_release(&registry.lock);
 }
 

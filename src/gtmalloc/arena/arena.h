@@ -55,6 +55,23 @@ struct arena {
 
 extern HIDDEN struct arena shared_arena;
 
+/* The one that this thread allocates from, if it has one. */
+extern HIDDEN THREAD_LOCAL struct arena *own_arena;
+/* How many have ARENA_THREAD. Written under the registry's lock, and read as a hint. */
+extern HIDDEN _Atomic size_t thread_arena_count;
+
+static inline bool arena_is_another_threads(const struct arena *arena) {
+    return arena != own_arena && arena->role == ARENA_THREAD;
+}
+
+/* What an arena may keep free of an amount that it has learned to need. When the frees come from
+ * other threads, all arenas share one such amount: producers take turns, and each would otherwise
+ * sit on its own peak while it sleeps. */
+static inline size_t arena_may_keep(const struct arena *arena, size_t learned) {
+    if (!arena_is_another_threads(arena)) return learned;
+    return learned >> log2_floor(load_relaxed(&thread_arena_count));
+}
+
 void arena_register(struct arena *arena, enum arena_role role);
 
 /* Calls `visit` with each arena locked, until it returns false. */

@@ -58,7 +58,7 @@ ALWAYS_INLINE void absorb_next_if_free(struct fit *fit, struct chunk *chunk) {
     chunk->grains += next->grains;
 }
 
-void fit_free(struct fit *fit, struct chunk *chunk) {
+struct chunk *fit_free(struct fit *fit, struct chunk *chunk) {
     chunk->state = CHUNK_DEAD;
     absorb_next_if_free(fit, chunk);
     if (chunk->free_before) {
@@ -68,6 +68,7 @@ void fit_free(struct fit *fit, struct chunk *chunk) {
         chunk = before;
     }
     enlist(fit, chunk, chunk_bytes(chunk));
+    return chunk;
 }
 
 void fit_add_region(struct fit *fit, char *start, size_t bytes, bool joins_previous) {

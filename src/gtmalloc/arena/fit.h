@@ -91,7 +91,8 @@ void fit_add_region(struct fit *fit, char *start, size_t bytes, bool joins_previ
 /* NULL if nothing fits. The caller sets the state. */
 struct chunk *fit_alloc(struct fit *fit, size_t size, size_t alignment);
 
-void fit_free(struct fit *fit, struct chunk *chunk);
+/* Returns the free chunk that it has become part of. */
+struct chunk *fit_free(struct fit *fit, struct chunk *chunk);
 
 /* Makes the block hold `size` where it is, if its neighbour allows. */
 bool fit_resize(struct fit *fit, struct chunk *chunk, size_t size);

@@ -9,7 +9,8 @@
 #define GROW_MOST (512 * KIB)
 /* Bigger blocks are often buffers and stacks, of which little is ever touched. */
 #define DENSE_BELOW (32 * KIB)
-/* Shorter free chunks stay: they are the gaps that later requests fill. */
+/* Shorter free chunks stay, as the gaps that later requests fill; but not in another thread's
+ * arena, since that thread may be asleep. */
 #define RETURN_FROM (192 * KIB)
 /* An arena keeps free memory up to 1/n of what it has out, plus an allowance that it learns. */
 #define FREE_SHARE 16
@@ -47,11 +48,11 @@ static NOINLINE bool grow(struct arena *arena, size_t size, size_t alignment) {
     return true;
 }
 
-static NOINLINE void return_units(struct arena *arena, struct chunk *free_chunk) {
+static NOINLINE bool return_units(struct arena *arena, struct chunk *free_chunk) {
     bool ends_region = chunk_is_fence(chunk_next(free_chunk));
     struct range range = {0};
     range.bytes = fit_cut_out(&arena->fit, free_chunk, UNIT, &range.start);
-    if (!range.bytes) return;
+    if (!range.bytes) return false;
     if (!ends_region) map_span(range_end(range))->starts_region = true;
     if (arena->medium_end == range_end(range)) arena->medium_end = NULL;
     for (char *unit = range.start; unit < range_end(range); unit += UNIT)
@@ -60,6 +61,7 @@ static NOINLINE void return_units(struct arena *arena, struct chunk *free_chunk)
     arena->medium_returned += range.bytes;
     map_set_kind(range.start, range.bytes / UNIT, KIND_FREED);
     pages_give(range);
+    return true;
 }
 
 ALWAYS_INLINE void *hand_out(struct arena *arena, struct chunk *chunk) {
@@ -94,19 +96,26 @@ void *medium_alloc(struct arena *arena, size_t size, size_t alignment) {
 }
 
 static bool has_too_much_free(const struct arena *arena) {
-    return arena->fit.free_bytes >
-           RETURN_FROM + arena->medium_allowance + arena->medium_tally.bytes / FREE_SHARE;
+    size_t allowance = arena_may_keep(arena, arena->medium_allowance);
+    return arena->fit.free_bytes > RETURN_FROM + allowance + arena->medium_tally.bytes / FREE_SHARE;
+}
+
+static NOINLINE void return_surplus(struct arena *arena, struct chunk *just_freed) {
+    /* A region that is all free is no gap, however short. */
+    if (just_freed->starts_region && chunk_is_fence(chunk_next(just_freed)))
+        return_units(arena, just_freed);
+    size_t least = arena_is_another_threads(arena) ? UNIT : RETURN_FROM;
+    while (has_too_much_free(arena)) {
+        struct chunk *largest = chunk_of(bins_largest(&arena->fit.bins));
+        if (chunk_bytes(largest) < least || !return_units(arena, largest)) break;
+    }
 }
 
 void medium_free(void *block) {
     struct arena *arena = arena_lock_owner(map_span(block));
     arena_count_back(arena, &arena->medium_tally, chunk_usable(chunk_of(block)));
-    fit_free(&arena->fit, chunk_of(block));
-    while (unlikely(has_too_much_free(arena))) {
-        struct chunk *largest = chunk_of(bins_largest(&arena->fit.bins));
-        if (chunk_bytes(largest) < RETURN_FROM) break;
-        return_units(arena, largest);
-    }
+    struct chunk *merged = fit_free(&arena->fit, chunk_of(block));
+    if (unlikely(has_too_much_free(arena))) return_surplus(arena, merged);
     lock_release(&arena->lock);
 }
 

@@ -181,7 +181,7 @@ static void retire(struct arena *arena, struct slab_class *class, struct span *s
     delist(class, span);
     if (class->carving == span) class->carving = NULL;
     class->held.bytes -= UNIT;
-    if (arena->spare_count < SPARE_LEAST + arena->spare_limit) {
+    if (arena->spare_count < SPARE_LEAST + arena_may_keep(arena, arena->spare_limit)) {
         list_push(&arena->spare, &span->link);
         arena->spare_count++;
     } else {

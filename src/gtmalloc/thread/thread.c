@@ -3,6 +3,7 @@
 #include "arena/block.h"
 #include "base/meta.h"
 
+#include <errno.h>
 #include <pthread.h>
 
 enum {
@@ -77,9 +78,12 @@ static void empty_out(struct seat *seat) {
 }
 
 static void on_thread_end(void *value) {
-    struct seat *seat = value;
-    thread_cache = (struct cache *)&no_cache;
     this_thread.has_ended = true;
+    /* glibc leaves a value that was set after the destructors to the stack's next thread. */
+    if (value != thread_cache) return;
+    struct seat *seat = container_of(value, struct seat, cache);
+    thread_cache = (struct cache *)&no_cache;
+    own_arena = NULL;
     lock_acquire(&registry.lock);
     bool whole = load_relaxed(&registry.parked_whole_count) < MOST_PARKED_WHOLE;
     if (!whole) {
@@ -143,8 +147,11 @@ bool thread_earn_cache(bool allocating) {
     lock_release(&registry.lock);
     if (!seat) return false;
     thread_cache = &seat->cache;
+    own_arena = &seat->arena;
+    int saved = errno;
     /* Last, and with no lock held: it may allocate. Should it fail, find_seat recovers the seat. */
-    if (has_key) pthread_setspecific(registry.key, seat);
+    if (has_key) pthread_setspecific(registry.key, &seat->cache);
+    errno = saved;
     return true;
 }
 
