@@ -9,6 +9,8 @@ enum { BUCKET_BITS = 10 };
 /* A freed mapping up to this long joins the pool, so that the next buffer of its size finds its
  * pages resident. A longer one would be released at once anyway. */
 #define ADOPT_UP_TO (32 * MIB)
+/* Beside the faults on this much growth, a trial mapping costs nothing. */
+#define ASK_FIRST_FROM (64 * MIB)
 
 static struct {
     struct lock lock;
@@ -80,8 +82,17 @@ struct span *direct_new(size_t bytes, size_t alignment) {
     return NULL;
 }
 
+/* Whether the kernel would grant this much afresh. It does not ask that when it grows a mapping
+ * that began in the pool, which is uncharged; and a hopeless request must leave the peak alone. */
+static bool could_be_backed(size_t bytes) {
+    if (bytes < ASK_FIRST_FROM) return true;
+    char *trial = os_map(bytes, 1, NULL, OS_CHARGED);
+    if (trial) os_unmap(trial, bytes);
+    return trial != NULL;
+}
+
 static char *grow_mapping(char *start, size_t bytes, size_t new_bytes) {
-    if (!pages_charge_direct(new_bytes - bytes)) return NULL;
+    if (!could_be_backed(new_bytes - bytes) || !pages_charge_direct(new_bytes - bytes)) return NULL;
     char *moved = os_remap(start, bytes, new_bytes);
     if (!moved) pages_credit_direct(new_bytes - bytes);
     return moved;

@@ -26,12 +26,14 @@ static bool restock(size_t least) {
 
 void *meta_alloc(size_t bytes) {
     char *record = NULL;
-    bytes = round_up(bytes, bytes <= CACHE_LINE ? CACHE_LINE : SPACING);
+    size_t alignment = bytes <= CACHE_LINE ? CACHE_LINE : SPACING;
+    bytes = round_up(bytes, alignment);
     lock_acquire(&stock.lock);
+    /* A stock ends on a multiple of SPACING, so what is left holds the gap too. */
     if (bytes <= stock.left || restock(bytes)) {
-        record = stock.next;
-        stock.next += bytes;
-        stock.left -= bytes;
+        record = align_up(stock.next, alignment);
+        stock.left -= (size_t)(record - stock.next) + bytes;
+        stock.next = record + bytes;
     }
     lock_release(&stock.lock);
     return record;

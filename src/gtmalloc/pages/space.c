@@ -56,7 +56,10 @@ void space_shrink(struct range run) {
     if (!part.start) return;
     /* First, since another allocator may be given these addresses at once. */
     map_set_kind(part.start, part.bytes / UNIT, KIND_UNKNOWN);
-    if (!os_unmap(part.start, part.bytes)) return;
+    if (!os_unmap(part.start, part.bytes)) {
+        map_set_kind(part.start, part.bytes / UNIT, KIND_FREED);
+        return;
+    }
     runs_cut(run, part);
     mapped -= part.bytes;
 }
@@ -67,6 +70,8 @@ struct range space_adopt(char *start, size_t bytes) {
     size_t before = (size_t)(units.start - start), after = bytes - before - units.bytes;
     if (before) os_unmap(start, before);
     if (after) os_unmap(range_end(units), after);
+    /* So that a second free is not taken for another allocator's block. */
+    map_set_kind(units.start, 1, KIND_FREED);
     mapped += units.bytes;
     return units;
 }
