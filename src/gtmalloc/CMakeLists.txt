@@ -13,6 +13,14 @@ set(core_sources
 list(TRANSFORM core_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set(GTMALLOC_CORE_SOURCES ${core_sources} CACHE INTERNAL "")
 
+# musl-gcc has glibc's unwinder, which does not link with musl: the profile then has no stacks.
+include(CheckCSourceCompiles)
+set(CMAKE_REQUIRED_LINK_OPTIONS -static-libgcc)
+check_c_source_compiles("#include <unwind.h>
+    int main(int count, char **arguments) { return _Unwind_Backtrace(0, arguments + count); }"
+    GTMALLOC_HAS_UNWINDER)
+unset(CMAKE_REQUIRED_LINK_OPTIONS)
+
 # gtmalloc_objects(NAME source...): compiles sources as part of the allocator.
 function(gtmalloc_objects name)
     add_library(${name} OBJECT ${ARGN})
@@ -20,7 +28,8 @@ function(gtmalloc_objects name)
         POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden INTERPROCEDURAL_OPTIMIZATION OFF)
     target_include_directories(${name} PRIVATE
         ${CMAKE_CURRENT_FUNCTION_LIST_DIR} ${PROJECT_SOURCE_DIR}/include)
-    target_compile_definitions(${name} PRIVATE GTMALLOC_VERSION="${PROJECT_VERSION}")
+    target_compile_definitions(${name} PRIVATE GTMALLOC_VERSION="${PROJECT_VERSION}"
+        GTMALLOC_HAS_UNWINDER=$<BOOL:${GTMALLOC_HAS_UNWINDER}>)
     # -fno-builtin-*: a compiler would turn malloc and memset inside calloc into a call to calloc.
     # -fexceptions: std::bad_alloc is thrown through our frames.
     target_compile_options(${name} PRIVATE

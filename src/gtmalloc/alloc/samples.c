@@ -109,7 +109,7 @@ void samples_record(const void *block, size_t size, const void *heap) {
     int saved = errno;
     ptrdiff_t gap = samples_countdown;
     is_unwinding = true;
-    _Unwind_Backtrace(add_frame, &capture);
+    if (GTMALLOC_HAS_UNWINDER) _Unwind_Backtrace(add_frame, &capture);
     is_unwinding = false;
     /* What the unwinder allocates must not make the program's next block a sample. */
     samples_countdown = gap;

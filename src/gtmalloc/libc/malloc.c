@@ -82,6 +82,10 @@ EXPORT void *pvalloc(size_t size) {
 }
 
 EXPORT void cfree(void *block) ALIAS_OF(free);
+
+/* musl has private functions of these names, which it calls under locks that its fork takes after
+ * ours. A static link must leave them to musl. */
+#ifdef __GLIBC__
 EXPORT void *__libc_malloc(size_t size) ALIAS_OF(malloc);
 EXPORT void __libc_free(void *block) ALIAS_OF(free);
 EXPORT void *__libc_calloc(size_t count, size_t size) ALIAS_OF(calloc);
@@ -89,6 +93,7 @@ EXPORT void *__libc_realloc(void *block, size_t size) ALIAS_OF(realloc);
 EXPORT void *__libc_memalign(size_t alignment, size_t size) ALIAS_OF(memalign);
 EXPORT void *__libc_valloc(size_t size) ALIAS_OF(valloc);
 EXPORT void *__libc_pvalloc(size_t size) ALIAS_OF(pvalloc);
+#endif
 
 HIDDEN void *own_malloc(size_t size) ALIAS_OF(malloc);
 HIDDEN void own_free(void *block) ALIAS_OF(free);
