@@ -25,3 +25,34 @@ foreach(case scattered-frees trim-holes small-holes barely-touched grow-without-
     add_test(NAME gtmalloc_lean_${case} COMMAND gtmalloc_lean ${case})
 endforeach()
 gauntlet_python_test(gtmalloc_probes test_probes.py)
+add_subdirectory(portable)
+
+# gtmalloc_python_test(NAME FILE CLASS [SOAK]): one class of a unittest file. With SOAK, it runs in
+# `make soak` only, at full length.
+function(gtmalloc_python_test name file class)
+    cmake_parse_arguments(PARSE_ARGV 3 arg "SOAK" "" "")
+    add_test(NAME ${name}
+        COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${file} ${class})
+    set(path ${PROJECT_SOURCE_DIR}/tests/support:${CMAKE_CURRENT_FUNCTION_LIST_DIR})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 300
+        ENVIRONMENT "GAUNTLET_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${path}")
+    if(arg_SOAK)
+        set_tests_properties(${name} PROPERTIES LABELS soak TIMEOUT 1800)
+        set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT GAUNTLET_SOAK=1)
+    endif()
+endfunction()
+
+foreach(class Native Musl Aarch64 ThreadSanitizer Fuzzer)
+    string(TOLOWER ${class} name)
+    gtmalloc_python_test(gtmalloc_${name} platforms.py ${class})
+    gtmalloc_python_test(gtmalloc_${name}_soak platforms.py ${class} SOAK)
+endforeach()
+
+# platforms.py builds these with other compilers. Here they are only compiled, for the linters.
+add_library(gtmalloc_rebuilt_sources OBJECT
+    rebuild/fuzz.c rebuild/races.c rebuild/visible_mappings.c)
+target_include_directories(gtmalloc_rebuilt_sources PRIVATE . ${PROJECT_SOURCE_DIR}/include)
+
+gtmalloc_python_test(gtmalloc_programs programs.py Programs)
+add_subdirectory(hosts)
+add_subdirectory(soak)

@@ -2,9 +2,11 @@
  * aarch64 and in the guest. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define CHECK(condition)                                                                           \
     do {                                                                                           \
@@ -28,4 +30,9 @@
 static inline size_t draw(uint64_t *state, size_t bound) {
     *state = *state * 6364136223846793005u + 1442695040888963407u;
     return (size_t)((*state >> 32) * bound >> 32);
+}
+
+static inline bool is_filled(const void *block, size_t size, uint8_t value) {
+    const uint8_t *bytes = block;
+    return !size || (bytes[0] == value && memcmp(bytes, bytes + 1, size - 1) == 0);
 }
