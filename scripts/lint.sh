@@ -10,7 +10,8 @@ echo "clang-format"
 scripts/sources.sh | xargs clang-format --dry-run --Werror
 
 echo "shellcheck"
-find . \( -name .git -o -path './build*' \) -prune -o -name '*.sh' -print | xargs shellcheck .ci/run
+find . \( -name .git -o -path './build*' \) -prune -o -name '*.sh' -print0 |
+    xargs -0 shellcheck .ci/run
 
 for compilers in gcc:g++ clang:clang++; do
     cc=${compilers%:*}
