@@ -51,6 +51,19 @@ class X11perf(ReadTest):
     def test_a_wrapped_line_is_refused(self):
         self.assertRefused(reps(1) + "100 reps @ 0.01 msec\n(2.0/sec): Dot\n", 2, "wrapped")
 
+    def test_a_wrapped_label_is_refused(self):
+        for label in ("Map (4\nkids)", "Copy 500x500 from pixmap\nto window",
+                      "Create and map subwindows\n(4 kids)", "Char in 80-char line (TR\n10)"):
+            with self.subTest(label):
+                self.assertRefused(reps(1, label) + trep(1, label), 2, "wrapped")
+                self.assertRefused(trep(1) + "> " + trep(1, label), 3, "wrapped")
+
+    def test_other_text_may_follow_a_line(self):
+        label = "Copy 500x500 from pixmap to window"
+        for text in ("After", "With the cache:", "That is all.", "$ x11perf -dot", "\nThanks"):
+            self.assertEqual(self.read(trep(1, label) + text).benchmarks, [label])
+        self.assertEqual(self.read(trep(1) + "Thanks").benchmarks, ["Dot"])
+
 
 class X11perfcomp(ReadTest):
     def test_the_three_forms_agree(self):
@@ -77,6 +90,13 @@ class X11perfcomp(ReadTest):
         text = sample("x11perfcomp.txt")
         self.assertRefused(text.replace("80.0       0.0", "80.0"), 8, "expected 3 rates")
         self.assertRefused(text.replace("1-pixel line", "1-pixel\nline"), 9, "wrapped")
+
+    def test_a_wrapped_label_is_refused_wherever_it_stands(self):
+        first, last = "10.0 20.0 (2.0) Dot\n", "10.0 20.0 (2.0) Copy 500x500 from pixmap to\nwindow\n"
+        self.assertRefused(first + last, 3, "wrapped")
+        self.assertRefused(f"> {last}> {first}", 2, "wrapped")
+        self.assertRefused(first + "10.0 20.0 (2.0) Map (4\nkids)\n\n" + first, 3, "wrapped")
+        self.assertEqual(self.read(first + "Thanks\n").benchmarks, ["Dot"])
 
 
 class Lmbench(ReadTest):

@@ -7,10 +7,6 @@
 
 #include <math.h>
 
-double x11_rate_step(double rate) {
-    return rate < 100 ? 0.1 : pow(10, floor(log10(rate)) - 2);
-}
-
 // "PREFIX 3000 reps @ 2.0308 msec (492.0/sec): LABEL". People add the prefix, as in "before:".
 struct rate_line {
     size_t prefix_length;
@@ -70,6 +66,7 @@ struct log {
     VECTOR(struct test) tests;  // in the order of `labels`
     size_t host, unnamed;
     unsigned depth;
+    struct x11_row latest;
     bool in_banner, section_ended;
     enum heading heading_kind;
     struct buffer heading, label, key, scratch;
@@ -151,8 +148,9 @@ static bool read_line(struct log *log) {
                                          "the line was wrapped, join it");
     if (kind == OTHER_LINE) {
         read_other_line(log, lines->text);
-        return true;
+        return x11_check_wrapping(log->reader, &log->latest);
     }
+    log->latest = x11_row_of(lines, line.label, strlen(lines->text));
     read_prefix(log, lines->text, line.prefix_length);
     if (lines->depth != log->depth) log->section_ended = true;
     log->depth = lines->depth;

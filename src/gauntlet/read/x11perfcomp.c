@@ -79,6 +79,7 @@ struct table {
     size_t last_line;  // of the header, the rule or a row
     size_t stray_line; // text straight after a row, which may be the rest of its label
     unsigned depth;
+    struct x11_row latest;
     struct index seen;            // "COLUMN\nLABEL"
     VECTOR(size_t) seen_in_table; // in the order of `seen`
     struct buffer label, key;
@@ -198,6 +199,13 @@ static bool add_row(struct table *table) {
     return true;
 }
 
+// Before any spaces were collapsed.
+static size_t printed_width(const struct row *row) {
+    enum { RATE_WIDTH = 11, RATIO_WIDTH = 9 };
+    size_t ratios = row->has_ratios ? row->count - 1 : 0;
+    return row->count * RATE_WIDTH + ratios * RATIO_WIDTH + strlen(row->label);
+}
+
 static bool read_row(struct table *table) {
     struct reader *reader = table->reader;
     const struct lines *lines = &reader->lines;
@@ -215,7 +223,7 @@ static bool read_row(struct table *table) {
         bool is_remark = strstr(lines->text, "...") || text_ends_with(lines->text, ":");
         if (attached && lines->depth == table->depth && !is_remark && !row->count)
             table->stray_line = lines->number;
-        return true;
+        return x11_check_wrapping(reader, &table->latest);
     }
     if (table->stray_line && table->stray_line + 1 == lines->number)
         return reader_error_at(reader, table->stray_line,
@@ -228,6 +236,7 @@ static bool read_row(struct table *table) {
                             table->width, row->count, *row->label ? "" : " and no name");
     table->last_line = lines->number;
     table->depth = lines->depth;
+    table->latest = x11_row_of(lines, row->label, printed_width(row));
     return add_row(table);
 }
 
