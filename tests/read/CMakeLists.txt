@@ -6,7 +6,14 @@ add_executable(show_result show_result.c)
 gauntlet_tool_code(show_result)
 target_link_libraries(show_result PRIVATE gauntlet_read)
 
-foreach(topic text_formats json_formats tables kept_files shared_files round_trip)
+# The same, with the limits on samples, series and JSON values within a small file's reach.
+set(read ${PROJECT_SOURCE_DIR}/src/gauntlet/read)
+add_executable(show_small_result show_result.c ${read}/reader.c ${read}/json_parse.c)
+gauntlet_tool_code(show_small_result)
+target_compile_definitions(show_small_result PRIVATE COUNT_DIVISOR=10000)
+target_link_libraries(show_small_result PRIVATE gauntlet_read)
+
+foreach(topic text_formats json_formats tables kept_files shared_files round_trip counts)
     gauntlet_python_test(read_${topic} test_${topic}.py LABELS tool)
 endforeach()
 

@@ -40,11 +40,11 @@ class Result:
 
 class ReadTest(unittest.TestCase):
     maxDiff = None
+    program = SHOW_RESULT
 
-    @staticmethod
-    def attempt(contents):
+    def attempt(self, contents):
         data = contents.encode() if isinstance(contents, str) else contents
-        return subprocess.run([SHOW_RESULT], input=data, capture_output=True, check=False)
+        return subprocess.run([self.program], input=data, capture_output=True, check=False)
 
     def read(self, contents):
         done = self.attempt(contents)
