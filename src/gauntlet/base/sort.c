@@ -3,6 +3,17 @@
 #include "base/random.h"
 
 #include <math.h>
+#include <stdlib.h>
+
+void sort_items(void *items, size_t count, size_t size,
+                int (*compare)(const void *, const void *)) {
+    const char *item = items;
+    for (size_t i = 1; i < count; i++, item += size) {
+        if (compare(item, item + size) <= 0) continue;
+        qsort(items, count, size, compare);
+        return;
+    }
+}
 
 // Splits [low, high] around a random value, so that no order of input is slow. Returns the end of
 // the lower part; both parts have at least one value.

@@ -1,7 +1,10 @@
-// Order among finite numbers.
+// Sorting and selection. Numbers must be finite.
 #pragma once
 
 #include <stddef.h>
+
+// As qsort, but one pass if the items are in order already, as most of a report's are.
+void sort_items(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 
 void sort_doubles(double *values, size_t count);
 

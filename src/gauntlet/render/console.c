@@ -203,6 +203,12 @@ static void put_row(struct buffer *out, const struct table *table, const struct 
     end_line(out);
 }
 
+static void put_footer(struct buffer *out, const char *text, const struct style *style) {
+    buffer_repeat(out, " ", INDENT);
+    console_put(out, text, TONE_QUIET, EMPHASIS_NONE, style);
+    buffer_putc(out, '\n');
+}
+
 void table_put_terminal(struct buffer *out, const struct table *table, const struct style *style) {
     if (table->title) console_paragraph(out, NULL, TONE_PLAIN, table->title, EMPHASIS_BOLD, style);
     struct layout layout = lay_out(table, style);
@@ -213,11 +219,11 @@ void table_put_terminal(struct buffer *out, const struct table *table, const str
     for (size_t row = 0; row < table_rows(table); row++)
         put_row(out, table, table_at(table, row, 0), &layout, style);
     if (table->rows_left_out) {
-        char *more = xformat("  ... and %zu more; --all shows them", table->rows_left_out);
-        console_put(out, more, TONE_QUIET, EMPHASIS_NONE, style);
-        buffer_putc(out, '\n');
+        char *more = xformat("... and %zu more; --all shows them", table->rows_left_out);
+        put_footer(out, more, style);
         free(more);
     }
+    if (table->legend) put_footer(out, table->legend, style);
     free(titles);
     free(layout.widths);
 }

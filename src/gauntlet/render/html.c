@@ -206,7 +206,8 @@ void render_html(struct buffer *out, const struct judgement *judgement,
     table_free(&contrasts);
     put_ratios(out, judgement, presentation->all);
 
-    table_list tables = result_tables(judgement, (struct extent){true, presentation->all});
+    table_list tables = result_tables(
+        judgement, (struct extent){.all_rows = true, .all_metrics = presentation->all});
     open_section(out, tables.count ? "Figures" : NULL,
                  tables.count ? "Choose a column's heading to sort by it." : NULL);
     vector_each(table, &tables) table_put_html(out, table);

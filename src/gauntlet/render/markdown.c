@@ -82,7 +82,8 @@ void render_markdown(struct buffer *out, const struct judgement *judgement,
     if (table_rows(&contrasts)) table_put_markdown(out, &contrasts);
     table_free(&contrasts);
 
-    table_list tables = result_tables(judgement, (struct extent){true, presentation->all});
+    table_list tables = result_tables(
+        judgement, (struct extent){.all_rows = true, .all_metrics = presentation->all});
     vector_each(table, &tables) table_put_markdown(out, table);
     table_list_free(&tables);
     for (size_t i = 0; i < presentation->section_count; i++) {

@@ -32,6 +32,7 @@ struct table {
     VECTOR(struct table_column) columns;
     VECTOR(struct cell) cells; // row by row
     size_t rows_left_out;
+    const char *legend; // a constant, for the terminal to put under it; or NULL
 };
 typedef VECTOR(struct table) table_list;
 

@@ -59,8 +59,8 @@ void render_terminal(struct buffer *out, const struct judgement *judgement,
                      const struct presentation *presentation, const struct style *style) {
     put_heading(out, judgement, style);
     put_contrasts(out, judgement, style);
-    table_list tables =
-        result_tables(judgement, (struct extent){presentation->all, presentation->all});
+    table_list tables = result_tables(
+        judgement, (struct extent){presentation->all, presentation->all, style->width});
     vector_each(table, &tables) {
         buffer_putc(out, '\n');
         table_put_terminal(out, table, style);

@@ -200,12 +200,15 @@ static void add_gaps(remark_list *remarks, const struct judgement *judgement, bo
 static void add_allocations(remark_list *remarks, const struct judgement *judgement, bool all) {
     enum { MOST_NAMED = 8 };
     struct buffer text = {0};
+    struct index seen = {0}; // pooled files each bring a count
     size_t named = 0;
     vector_each(proof, &judgement->result->proofs) {
         if (proof->variant != judgement->baseline || (!all && named == MOST_NAMED)) continue;
+        if (index_add(&seen, proof->benchmark) < named) continue;
         buffer_printf(&text, named++ ? ", %s %s" : "%s made %s allocations", proof->benchmark,
                       format_count((double)proof->allocations).text);
     }
+    index_free(&seen);
     if (named == 0) return;
     buffer_putc(&text, '.');
     vector_push(remarks, (struct remark){REMARK_NOTE, NULL, buffer_take(&text), NULL});

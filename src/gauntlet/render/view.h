@@ -8,6 +8,7 @@
 struct extent {
     bool all_rows;    // not only the largest changes of a long table
     bool all_metrics; // also CPU times and faults
+    size_t width;     // of the terminal, where not all rows are shown
 };
 
 // view_tables.c
@@ -26,6 +27,8 @@ typedef VECTOR(comparison_ref) comparison_list;
 comparison_list comparisons_on(const struct judgement *judgement, size_t metric);
 // Controls, then clear changes, then the rest; the largest first within each.
 void sort_by_interest(comparison_ref *comparisons, size_t count);
+// Puts only the first few (at least one) in that order, in one pass.
+void lead_by_interest(comparison_ref *comparisons, size_t count, size_t leading);
 
 // view.c
 

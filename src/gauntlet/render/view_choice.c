@@ -45,6 +45,22 @@ void sort_by_interest(comparison_ref *comparisons, size_t count) {
     if (count) qsort(comparisons, count, sizeof(comparison_ref), by_interest);
 }
 
+void lead_by_interest(comparison_ref *comparisons, size_t count, size_t leading) {
+    sort_by_interest(comparisons, leading);
+    for (size_t i = leading; i < count; i++) {
+        if (by_interest(&comparisons[i], &comparisons[leading - 1]) > 0) continue;
+        comparison_ref displaced = comparisons[leading - 1];
+        comparisons[leading - 1] = comparisons[i];
+        comparisons[i] = displaced;
+        for (comparison_ref *at = &comparisons[leading - 1];
+             at > comparisons && by_interest(at, at - 1) < 0; at--) {
+            displaced = at[-1];
+            at[-1] = *at;
+            *at = displaced;
+        }
+    }
+}
+
 comparison_list comparisons_on(const struct judgement *judgement, size_t metric) {
     const struct comparison *all = judgement->comparisons.items;
     size_t first = 0;

@@ -1,77 +1,17 @@
 // The tables of a report. One benchmark gets a row for each variant; several get the overall
-// figures and then, for each variant, a row for each benchmark.
+// figures and then a row for each benchmark: in a table for each variant, or in one matrix.
+#include "base/sort.h"
 #include "base/text.h"
 #include "model/metric.h"
+#include "render/cells.h"
 #include "render/curves.h"
+#include "render/matrix.h"
 #include "render/view.h"
 
 #include <math.h>
-#include <stdio.h>
-
-enum {
-    WHOLE_TABLE = 24,  // a table of up to so many rows is shown whole...
-    WHOLE_METRIC = 48, // ...unless the metric's tables together have more than this
-    MOST_LEADING = 12,
-    FEWEST_LEADING = 3,
-};
-
-static void add_value(struct table *table, double value, const char *unit) {
-    table_cell(table, isnan(value) ? "" : format_value(value, unit).text, value, TONE_PLAIN);
-}
-
-static struct figure format_signed(double value, const char *unit) {
-    struct figure figure;
-    snprintf(figure.text, sizeof figure.text, "%s%.60s", value > 0 ? "+" : "",
-             format_value(value, unit).text);
-    return figure;
-}
-
-// `alpha` is the level that the table's intervals share, or 0 if they differ.
-static void add_finding_columns(struct table *table, double alpha) {
-    char *interval =
-        alpha > 0 ? xformat("%.4g%% interval", 100 * (1 - alpha)) : xstrdup("interval");
-    table_column(table, "ratio", COLUMN_FIGURE);
-    table_column(table, interval, COLUMN_FIGURE);
-    table_column(table, "/control", COLUMN_FIGURE);
-    table_column(table, "", COLUMN_BAR);
-    table_column(table, "verdict", COLUMN_TEXT);
-    free(interval);
-}
-
-static void add_finding(struct table *table, const struct comparison *comparison) {
-    bool has_ratio = !isnan(comparison->ratio.value);
-    const struct estimate *shown = has_ratio ? &comparison->ratio : &comparison->difference;
-    const char *unit = comparison->variant->unit;
-    struct figure value =
-        has_ratio ? format_ratio(shown->value) : format_signed(shown->value, unit);
-    struct figure low = has_ratio ? format_ratio(shown->low) : format_signed(shown->low, unit);
-    struct figure high = has_ratio ? format_ratio(shown->high) : format_signed(shown->high, unit);
-    char *interval = isnan(shown->low) ? xstrdup("") : xformat("%s to %s", low.text, high.text);
-    enum tone tone = verdict_tone(comparison->verdict);
-    table_cell(table, value.text, comparison->ratio.value, TONE_PLAIN);
-    table_cell(table, interval, comparison->ratio.low, TONE_QUIET);
-    table_cell(table,
-               comparison->is_control && comparison->leads
-                   ? "control"
-                   : format_ratio(comparison->over_control).text,
-               comparison->over_control, TONE_PLAIN);
-    table_cell(table, "", log(comparison->ratio.value), tone);
-    table_cell(table, verdict_name(comparison->verdict), NAN, tone);
-    free(interval);
-}
-
-static void add_no_finding(struct table *table, const char *remark, enum tone tone) {
-    for (int i = 0; i < 4; i++) table_text(table, "");
-    table_cell(table, remark, NAN, tone);
-}
 
 static double joint_level(double so_far, const struct comparison *comparison) {
     return isnan(so_far) || so_far == comparison->alpha ? comparison->alpha : 0;
-}
-
-static char *metric_heading(const struct series *series) {
-    return xformat("%s%s", metric_title(series->metric),
-                   series->better == HIGHER_IS_BETTER ? " (higher is better)" : "");
 }
 
 static void finish(table_list *tables, struct table *table) {
@@ -89,18 +29,6 @@ static char *variant_label(const struct result *result, const char *variant) {
             return xformat("%s (%s)", variant, proof->served_by);
     }
     return xstrdup(variant);
-}
-
-// NULL if the variant never failed on the benchmark.
-static const char *failure_word(const struct result *result, const char *benchmark,
-                                const char *variant) {
-    vector_each(failure, &result->failures) {
-        if (failure->variant != variant || failure->benchmark != benchmark) continue;
-        return failure->reason == FAILURE_OOM          ? "out of memory"
-               : failure->reason == FAILURE_UNVERIFIED ? "refused"
-                                                       : "failed";
-    }
-    return NULL;
 }
 
 static void add_variant_row(struct table *table, const struct judgement *judgement, size_t id,
@@ -220,7 +148,7 @@ static void add_failed_rows(struct table *table, const struct judgement *judgeme
 static void add_benchmarks_table(table_list *tables, const struct judgement *judgement,
                                  comparison_ref *rows, size_t count, size_t shown) {
     enum { WIDEST_HEADING = 12 };
-    if (shown < count) sort_by_interest(rows, count);
+    if (shown < count) lead_by_interest(rows, count, shown);
     const struct series *series = rows[0]->variant;
     const char *names[] = {rows[0]->baseline->variant, series->variant};
     char *heading = metric_heading(series);
@@ -249,7 +177,7 @@ static void add_benchmarks_tables(table_list *tables, const struct judgement *ju
                                   size_t metric, bool all_rows) {
     comparison_list list = comparisons_on(judgement, metric);
     if (list.count == 0) return;
-    qsort(list.items, list.count, sizeof(comparison_ref), by_variant);
+    sort_items(list.items, list.count, sizeof(comparison_ref), by_variant);
     size_t leading = WHOLE_TABLE / index_count(&judgement->result->variants);
     if (leading > MOST_LEADING) leading = MOST_LEADING;
     if (leading < FEWEST_LEADING) leading = FEWEST_LEADING;
@@ -301,10 +229,10 @@ table_list result_tables(const struct judgement *judgement, struct extent extent
     vector_each(metric, &metrics) {
         if (one_benchmark && index_count(&result->variants) > 1)
             add_variants_table(&tables, judgement, *metric);
-        else if (judgement->comparisons.count)
-            add_benchmarks_tables(&tables, judgement, *metric, extent.all_rows);
-        else
+        else if (judgement->comparisons.count == 0)
             add_figures_table(&tables, result, *metric, extent.all_rows);
+        else if (extent.all_rows || !add_matrix(&tables, judgement, *metric, extent.width))
+            add_benchmarks_tables(&tables, judgement, *metric, extent.all_rows);
     }
     add_curve_tables(&tables, judgement);
     vector_free(&metrics);
