@@ -35,6 +35,7 @@ class Published(ReportCase):
         self.assertEqual(overall(result), [(0.735, 222), (0.751, 222)])
         self.assertEqual(codes(result), ["control-moved"])
         self.assertAlmostEqual(result["comparisons"][0]["over_control"], 142 / 152 / (21.8 / 30.1))
+        self.assertLess(len(result["conclusion"]), 120)
         self.assertLess(len(self.text(*words).splitlines()), 55)
 
 

@@ -88,6 +88,28 @@ class Verdicts(ReportCase):
                          ["two-modes"])
 
 
+class Wording(ReportCase):
+    def conclusion(self, *samples):
+        sides = map(series, ("old", "near", "far"), samples)
+        return self.result(self.save("three.json", *sides))["conclusion"]
+
+    def test_where_all_lose_the_nearest_is_named(self):
+        self.assertEqual(self.conclusion([1] * 9, [1.1] * 9, [1.5] * 9),
+                         "Nothing beats old: even near takes 10% more time than old.")
+        self.assertEqual(self.conclusion([1] * 9, [1] * 9, [1.5] * 9),
+                         "Nothing beats old: far takes 50% more time than old.")
+
+    def test_nothing_is_ranked_without_a_verdict(self):
+        self.assertEqual(self.conclusion([1], [0.9], [1.5]),
+                         "near takes 10% less time than old, on too few samples for a verdict.")
+
+    def test_pooled_files_give_one_count_of_allocations(self):
+        proof = {"benchmark": "work", "variant": "old", "allocations": 7}
+        names = [self.save(f"{race}.json", series("old", [1], race=race),
+                           series("new", [1], race=race), proofs=[proof]) for race in "ab"]
+        self.assertIn("work made 7 allocations.", self.text(*names))
+
+
 class Gate(ReportCase):
     def gate(self, name, status, limit="5%"):
         return self.result("--fail-above", limit, name, status=status)["gate"][0]["outcome"]
@@ -112,6 +134,24 @@ class Gate(ReportCase):
         self.gate(name, 0)
         self.gate(name, 3, "peak-rss=10%")
         self.assertIn("peak-rss", self.refusal("--fail-above", "peak-rs=10%", name))
+
+    def test_what_a_variant_lacks_is_not_ruled_out(self):
+        both = series("old", around(1)), series("new", around(1))
+        lost = self.save("lost.json", *both, series("old", around(1), "parse"))
+        self.assertEqual(self.gate(lost, 4), "undecided")
+        self.assertIn("new lacks parse", " ".join(self.text("--fail-above=5%", lost, status=4).split()))
+        self.text("--fail-above", "5%", "--only", "work", lost)
+        self.gate(self.save("worse.json", both[0], series("new", around(2)),
+                            series("old", around(1), "parse")), 3)
+        memory = [series(side, around(9), metric="peak-rss", unit="B") for side in ("old", "new")]
+        partly = self.save("partly.json", *both, *memory, series("third", around(1)))
+        self.gate(partly, 0)
+        self.gate(partly, 4, "peak-rss=5%")
+
+    def test_a_new_benchmark_passes_and_is_named(self):
+        name = self.save("added.json", series("old", around(1)), series("new", around(1)),
+                         series("new", around(1), "parse"))
+        self.assertIn("old lacks parse", " ".join(self.text("--fail-above", "5%", name).split()))
 
     def test_a_failed_run_never_passes(self):
         failure = {"benchmark": "work", "variant": "new", "round": 12, "reason": "timeout"}

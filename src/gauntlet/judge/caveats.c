@@ -199,6 +199,8 @@ static void note_unclear(struct judgement *judgement) {
                                 "%zu %s.",
                                 examples[doubt]->rounds_needed,
                                 comparison_counted(examples[doubt])));
+        else if (leading == 1)
+            vector_push(&judgement->notes, xformat("Unclear: %s.", reason));
         else
             vector_push(&judgement->notes,
                         xformat("Unclear in %zu of %zu: %s.", counts[doubt], leading, reason));

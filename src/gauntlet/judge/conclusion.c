@@ -163,20 +163,26 @@ static void put_finding(struct buffer *out, const struct judgement *judgement,
         put_no_difference(out, judgement, field);
         return;
     }
-    if (!unproven && !field->verdicts[VERDICT_BETTER]) subject = field->worst;
-    bool leads = field->count > 1 && subject == best && gain_of(best) > 0;
+    // Where all lose, the nearest says more than the worst.
+    bool all_lose = best->verdicts[VERDICT_WORSE] && gain_of(best) < 0;
+    if (!unproven && !field->verdicts[VERDICT_BETTER] && !all_lose) subject = field->worst;
+    // With no verdict, nothing can be said to do best or to beat the baseline.
+    bool ranks = field->count > 1 && !unproven;
+    bool leads = ranks && subject == best && gain_of(best) > 0;
     if (leads)
         buffer_printf(out, "Of %zu variants, %s does best: ", field->count + 1,
                       best->first->variant->variant);
-    else if (field->count > 1)
+    else if (ranks)
         buffer_printf(
             out, "Nothing %s %s: ", field->verdicts[VERDICT_UNCLEAR] ? "clearly beats" : "beats",
             judgement->baseline);
     if (subject->benchmarks > 1)
         buffer_printf(out, "%s %zu benchmarks, ", out->length ? "over" : "Over",
                       subject->benchmarks);
+    if (ranks && all_lose) buffer_puts(out, "even ");
     put_claim(out, judgement, subject, leads);
-    if (unproven) buffer_puts(out, ", on too few samples for a verdict");
+    if (unproven && !judgement->control_moved)
+        buffer_puts(out, ", on too few samples for a verdict");
 }
 
 static void put_failures(struct buffer *out, const struct result *result) {
@@ -212,8 +218,7 @@ char *conclude(const struct judgement *judgement) {
         put_nothing_compared(&out, judgement);
     free(all);
     put_failures(&out, judgement->result);
-    if (judgement->control_moved)
-        buffer_puts(&out, "; but the control moved too, so something else differs");
+    if (judgement->control_moved) buffer_puts(&out, ", but the control moved too");
     buffer_putc(&out, '.');
     return buffer_take(&out);
 }

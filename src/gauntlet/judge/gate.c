@@ -58,6 +58,54 @@ static struct finding survey(const struct judgement *judgement, const struct gat
     return finding;
 }
 
+static bool gate_asks_about(const struct judgement *judgement, const struct gate *gate,
+                            const struct series *series) {
+    if (series->samples.count == 0) return false;
+    return gate->metric ? text_equal(gate->metric, series->metric)
+                        : series->metric_id == judgement->leading_metric[series->benchmark_id];
+}
+
+// The first variant that has no samples like these of the baseline, or NULL.
+static const char *variant_lacking(const struct result *result, const struct series *like) {
+    for (size_t id = 0; id < index_count(&result->variants); id++)
+        if (!has_samples(result, like, id)) return index_key(&result->variants, id);
+    return NULL;
+}
+
+// What the gate was given and could not compare.
+struct gaps {
+    const struct series *lost; // the first that the baseline has and a variant lacks
+    const char *lost_from;
+    size_t lost_count;
+    const struct series *added; // the first that the baseline lacks
+    size_t added_count;
+};
+
+static struct gaps find_gaps(const struct judgement *judgement, const struct gate *gate) {
+    const struct result *result = judgement->result;
+    struct gaps gaps = {0};
+    if (!judgement->baseline) return gaps;
+    size_t baseline = index_find(&result->variants, judgement->baseline);
+    vector_each(each, &result->series) {
+        const struct series *series = *each;
+        if (!gate_asks_about(judgement, gate, series)) continue;
+        const char *lacking =
+            series->variant_id == baseline ? variant_lacking(result, series) : NULL;
+        if (lacking && gaps.lost_count++ == 0) {
+            gaps.lost = series;
+            gaps.lost_from = lacking;
+        }
+        if (!has_samples(result, series, baseline) && gaps.added_count++ == 0) gaps.added = series;
+    }
+    return gaps;
+}
+
+static void put_gap(struct buffer *text, const char *variant, const struct series *series,
+                    size_t count) {
+    buffer_printf(text, "%s lacks %s", variant, series->benchmark);
+    if (count > 1) buffer_printf(text, " (and %zu more like it)", count - 1);
+}
+
 static void explain_doubt(struct buffer *text, const struct finding *finding) {
     const struct comparison *worst = finding->worst;
     if (!isnan(worst->corrected.low)) {
@@ -71,27 +119,42 @@ static void explain_doubt(struct buffer *text, const struct finding *finding) {
                   comparison_counted(worst));
 }
 
-static char *describe(const struct finding *finding, const struct gate_check *check) {
+static void put_worst(struct buffer *text, const struct finding *finding) {
+    const struct series *series = finding->worst->variant;
+    buffer_printf(text, ": %s on %s ", series->variant, series->benchmark);
+    double least = regression_of(finding->worst).low;
+    if (finding->outcome != GATE_REGRESSION)
+        explain_doubt(text, finding);
+    else if (isfinite(least))
+        buffer_printf(text, "is at least %s worse", format_percent(least).text);
+    else
+        buffer_puts(text, "is worse without measure, as one side is zero");
+    if (finding->alike > 1) buffer_printf(text, " (and %zu more like it)", finding->alike - 1);
+}
+
+static char *describe(const struct judgement *judgement, const struct finding *finding,
+                      const struct gaps *gaps, const struct gate_check *check) {
     const char *title = metric_title(check->metric);
     struct figure limit = format_limit(check->limit);
     if (check->outcome == GATE_FAILED_RUN) return xstrdup("A run failed, so the gate cannot pass.");
     if (!finding->worst) return xformat("There is nothing to compare on %s.", title);
-    if (check->outcome == GATE_PASSED)
-        return xformat("A regression in %s beyond %s is ruled out.", title, limit.text);
 
+    static const char *const states[] = {[GATE_PASSED] = "ruled out",
+                                         [GATE_UNDECIDED] = "neither shown nor ruled out",
+                                         [GATE_REGRESSION] = "shown"};
     struct buffer text = {0};
-    bool shown = check->outcome == GATE_REGRESSION;
-    buffer_printf(&text, "A regression in %s beyond %s is %s: %s on %s ", title, limit.text,
-                  shown ? "shown" : "neither shown nor ruled out", finding->worst->variant->variant,
-                  finding->worst->variant->benchmark);
-    double least = regression_of(finding->worst).low;
-    if (!shown)
-        explain_doubt(&text, finding);
-    else if (isfinite(least))
-        buffer_printf(&text, "is at least %s worse", format_percent(least).text);
-    else
-        buffer_puts(&text, "is worse without measure, as one side is zero");
-    if (finding->alike > 1) buffer_printf(&text, " (and %zu more like it)", finding->alike - 1);
+    buffer_printf(&text, "A regression in %s beyond %s is %s", title, limit.text,
+                  states[check->outcome]);
+    if (check->outcome == GATE_UNDECIDED && gaps->lost) {
+        buffer_puts(&text, ": ");
+        put_gap(&text, gaps->lost_from, gaps->lost, gaps->lost_count);
+        buffer_puts(&text, "; measure it, or leave it out with --only");
+    } else if (check->outcome != GATE_PASSED) {
+        put_worst(&text, finding);
+    } else if (gaps->added) {
+        buffer_puts(&text, " wherever there is a baseline; ");
+        put_gap(&text, judgement->baseline, gaps->added, gaps->added_count);
+    }
     buffer_putc(&text, '.');
     return buffer_take(&text);
 }
@@ -101,9 +164,12 @@ void check_gates(struct judgement *judgement) {
         struct finding finding = survey(judgement, gate);
         const char *metric = gate->metric ? gate->metric : judgement->main_metric;
         struct gate_check check = {metric ? metric : "wall", gate->limit, finding.outcome, NULL};
-        if (!finding.worst) check.outcome = GATE_UNDECIDED;
+        struct gaps gaps = find_gaps(judgement, gate);
+        // A benchmark that has gone may have gone because it broke. A new one has nothing to lose.
+        if (!finding.worst || (gaps.lost && check.outcome == GATE_PASSED))
+            check.outcome = GATE_UNDECIDED;
         if (judgement->result->failures.count) check.outcome = GATE_FAILED_RUN;
-        check.text = describe(&finding, &check);
+        check.text = describe(judgement, &finding, &gaps, &check);
         vector_push(&judgement->gates, check);
     }
 }

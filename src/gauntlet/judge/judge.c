@@ -1,5 +1,6 @@
 #include "judge/judge.h"
 
+#include "base/sort.h"
 #include "base/text.h"
 #include "judge/parts.h"
 #include "model/metric.h"
@@ -108,7 +109,7 @@ static void compare_all(struct judgement *judgement, const char *benchmark, size
     struct comparison *all = judgement->comparisons.items;
     size_t count = judgement->comparisons.count;
     if (count == 0) return;
-    qsort(all, count, sizeof *all, by_place);
+    sort_items(all, count, sizeof *all, by_place);
     struct origins origins = origins_of(result);
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && all[end].variant->metric_id == all[first].variant->metric_id) end++;

@@ -35,11 +35,7 @@ static int by_key(const void *a, const void *b) {
 }
 
 static void sort_by_key(keyed_list *list) {
-    for (size_t i = 1; i < list->count; i++) {
-        if (list->items[i - 1].key <= list->items[i].key) continue;
-        qsort(list->items, list->count, sizeof *list->items, by_key);
-        return;
-    }
+    sort_items(list->items, list->count, sizeof *list->items, by_key);
 }
 
 // The samples that were taken in rounds, by race and round. None if a round comes twice.

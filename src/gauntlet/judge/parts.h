@@ -41,6 +41,8 @@ void check_gates(struct judgement *judgement);
 void relate_to_controls(struct judgement *judgement);
 void find_overall(struct judgement *judgement);
 void find_unmatched(struct judgement *judgement);
+// Whether the variant with this id has samples of the same benchmark and metric.
+bool has_samples(const struct result *result, const struct series *like, size_t variant);
 
 // contrast.c
 

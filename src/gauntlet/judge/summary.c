@@ -1,4 +1,5 @@
 // Figures across benchmarks: controls, overall means, and what only one side has.
+#include "base/sort.h"
 #include "base/text.h"
 #include "judge/parts.h"
 
@@ -89,8 +90,7 @@ void find_overall(struct judgement *judgement) {
         mean_add(&tally->over_control, comparison->over_control, comparison->variant->better);
         tally->verdicts[comparison->verdict]++;
     }
-    if (tallies.all.count)
-        qsort(tallies.all.items, tallies.all.count, sizeof(struct tally), by_metric_and_variant);
+    sort_items(tallies.all.items, tallies.all.count, sizeof(struct tally), by_metric_and_variant);
     vector_each(tally, &tallies.all) {
         if (tally->ratios.count == 0) continue;
         struct overall overall = {
@@ -107,7 +107,7 @@ void find_overall(struct judgement *judgement) {
     tallies_free(&tallies);
 }
 
-static bool has_samples(const struct result *result, const struct series *like, size_t variant) {
+bool has_samples(const struct result *result, const struct series *like, size_t variant) {
     const struct series *series =
         result_find_ids(result, like->benchmark_id, variant, like->metric_id);
     return series && series->samples.count;
