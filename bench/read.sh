@@ -36,6 +36,18 @@ measure 'CSV' '
     print "benchmark,variant,value"
     for (i = 0; i < 1e6; i++) printf "b%d,v%d,%.6f\n", i / 2 % 100, i % 2, noise()'
 
+measure 'CSV, 16,666 rows of 30 a side, heavily tied' '
+    print "benchmark,variant,value"
+    for (i = 0; i < 16666 * 60; i++) printf "b%d,v%d,%d\n", i / 60, i % 2, 100 * noise()'
+
+measure 'CSV, 50,000 rows of 10 a side' '
+    print "benchmark,variant,value"
+    for (i = 0; i < 1e6; i++) printf "b%d,v%d,%.6f\n", i / 20, i % 2, noise()'
+
+measure 'CSV, 500,000 rows of one a side' '
+    print "benchmark,variant,value"
+    for (i = 0; i < 1e6; i++) printf "b%d,v%d,%.6f\n", i / 2, i % 2, noise()'
+
 measure 'hyperfine 1 JSON' '
     print "{\"results\": ["
     for (c = 0; c < 2; c++) {

@@ -12,13 +12,24 @@ static uint32_t hash_of(const void *key, size_t length) {
     return (uint32_t)((hash * 0x9e3779b97f4a7c15) >> 32);
 }
 
+// A slot's low bits hold a key's number plus one. The rest are those of its hash, so that passing
+// over other keys seldom has to fetch them.
+static uint32_t number_bits(const struct index *index) {
+    return (uint32_t)(index->slot_count - 1);
+}
+
+static uint32_t slot_value(const struct index *index, size_t number, uint32_t hash) {
+    return (hash & ~number_bits(index)) | (uint32_t)(number + 1);
+}
+
 // The slot that holds the key, or the empty one where it belongs.
 static uint32_t *slot_for(const struct index *index, const void *key, size_t length,
                           uint32_t hash) {
     for (size_t at = hash;; at++) {
-        uint32_t *slot = &index->slots[at & (index->slot_count - 1)];
+        uint32_t *slot = &index->slots[at & number_bits(index)];
         if (!*slot) return slot;
-        const struct index_key *held = &index->keys.items[*slot - 1];
+        if ((*slot ^ hash) & ~number_bits(index)) continue;
+        const struct index_key *held = &index->keys.items[(*slot & number_bits(index)) - 1];
         if (held->hash == hash && held->length == length && memcmp(held->bytes, key, length) == 0)
             return slot;
     }
@@ -30,14 +41,14 @@ static void grow(struct index *index) {
     index->slots = xcalloc(index->slot_count, sizeof *index->slots);
     for (size_t i = 0; i < index->keys.count; i++) {
         const struct index_key *key = &index->keys.items[i];
-        *slot_for(index, key->bytes, key->length, key->hash) = (uint32_t)i + 1;
+        *slot_for(index, key->bytes, key->length, key->hash) = slot_value(index, i, key->hash);
     }
 }
 
 size_t index_find_bytes(const struct index *index, const void *key, size_t length) {
     if (!index->slots) return NOT_FOUND;
     uint32_t held = *slot_for(index, key, length, hash_of(key, length));
-    return held ? held - 1 : NOT_FOUND;
+    return held ? (held & number_bits(index)) - 1 : NOT_FOUND;
 }
 
 size_t index_find(const struct index *index, const char *key) {
@@ -53,9 +64,9 @@ size_t index_add_bytes(struct index *index, const void *key, size_t length) {
         memcpy(copy, key, length);
         copy[length] = '\0';
         vector_push(&index->keys, (struct index_key){copy, (uint32_t)length, hash});
-        *slot = (uint32_t)index->keys.count;
+        *slot = slot_value(index, index->keys.count - 1, hash);
     }
-    return *slot - 1;
+    return (*slot & number_bits(index)) - 1;
 }
 
 size_t index_add(struct index *index, const char *key) {

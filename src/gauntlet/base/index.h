@@ -15,7 +15,7 @@ struct index_key {
 
 struct index {
     VECTOR(struct index_key) keys;
-    uint32_t *slots;   // a key's number plus one, or 0; at most half are in use
+    uint32_t *slots;   // 0 where empty; at most half are in use
     size_t slot_count; // a power of two
 };
 

@@ -1,6 +1,7 @@
 #include "stats/holm.h"
 
 #include "base/alloc.h"
+#include "base/sort.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -13,7 +14,7 @@ static int by_value(const void *a, const void *b) {
 void holm_adjust(double *p, size_t count, size_t family) {
     double **order = xcalloc(count, sizeof *order);
     for (size_t i = 0; i < count; i++) order[i] = &p[i];
-    qsort(order, count, sizeof *order, by_value);
+    sort_items(order, count, sizeof *order, by_value);
     double adjusted = 0;
     for (size_t i = 0; i < count; i++) {
         adjusted = fmax(adjusted, fmin(*order[i] * (double)(family - i), 1));

@@ -14,12 +14,14 @@ enum {
 };
 
 double normal_critical(double alpha) {
-    double low = 0, high = 40;
-    while (high - low > 1e-9) {
-        double middle = (low + high) / 2;
-        *(erfc(middle * M_SQRT1_2) > alpha ? &low : &high) = middle;
+    // The tail's logarithm is concave, so Newton's steps fall straight from a bound above.
+    double z = sqrt(-2 * log(alpha)), step = 1;
+    while (step > 1e-9) {
+        double tail = erfc(z * M_SQRT1_2), density = M_2_SQRTPI * M_SQRT1_2 * exp(-z * z / 2);
+        step = log(alpha / tail) * tail / density;
+        z -= step;
     }
-    return high;
+    return z;
 }
 
 // With a correction for continuity.
@@ -56,34 +58,86 @@ static double choose(size_t all, size_t some) {
     return ways;
 }
 
-// The tail of twice the number of pairs in which a value of side A beats one of side B, a tie being
-// half a win. `groups` has the size of each group of equal values, from the lowest up.
-static double *rank_sum_tail(const size_t *groups, size_t a_count, size_t b_count, size_t most) {
-    // ways[a][s]: a of the values so far went to side A, and scored s.
-    double *ways = xcalloc((a_count + 1) * (most + 1), sizeof *ways);
+// The score is twice the number of pairs in which a value of side A beats one of side B, a tie
+// being half a win. ways[a * width + s] counts the deals in which side A took `a` values and scored
+// s.
+struct deals {
+    double *ways;
+    size_t width;
+};
+
+// Deals the lowest `size` values, leaving out deals that are sure to end above `most`. `groups` has
+// the size of each group of equal values, from the lowest up.
+static struct deals deal(const size_t *groups, size_t size, size_t a_count, size_t b_count,
+                         size_t most) {
+    size_t width = (most < size * size / 2 ? most : size * size / 2) + 1;
+    double *ways = xcalloc((a_count + 1) * width, sizeof *ways);
     ways[0] = 1;
-    for (size_t seen = 0; seen < a_count + b_count; seen += *groups++) {
+    for (size_t seen = 0; seen < size; seen += *groups++) {
         size_t fewest = seen > b_count ? seen - b_count : 0;
         for (size_t a = (seen < a_count ? seen : a_count) + 1; a-- > fewest;) {
-            const double *from = ways + a * (most + 1);
+            const double *from = ways + a * width;
             size_t b = seen - a;
-            double deals = 1;
+            double choices = 1;
             for (size_t taken = 1; taken <= *groups && a + taken <= a_count; taken++) {
-                deals = deals * (double)(*groups - taken + 1) / (double)taken;
+                choices = choices * (double)(*groups - taken + 1) / (double)taken;
                 size_t b_after = b + *groups - taken, gain = taken * (b + b_after);
                 // Each value that side A has yet to take will beat all of B's so far.
                 size_t certain = gain + 2 * b_after * (a_count - a - taken);
                 if (certain > most || b_after > b_count) continue;
-                double *to = ways + (a + taken) * (most + 1) + gain;
+                double *to = ways + (a + taken) * width + gain;
                 size_t last = 2 * a * b < most - certain ? 2 * a * b : most - certain;
-                for (size_t s = 0; s <= last; s++) to[s] += deals * from[s];
+                for (size_t s = 0; s <= last; s++) to[s] += choices * from[s];
             }
         }
     }
+    return (struct deals){ways, width};
+}
+
+static double *rank_sum_tail(const size_t *groups, size_t a_count, size_t b_count, size_t most) {
+    struct deals deals = deal(groups, a_count + b_count, a_count, b_count, most);
     double *tail = xcalloc(most + 1, sizeof *tail);
-    for (size_t s = 0; s <= most; s++) tail[s] = ways[a_count * (most + 1) + s];
-    free(ways);
+    for (size_t s = 0; s <= most; s++) tail[s] = deals.ways[a_count * deals.width + s];
+    free(deals.ways);
     return accumulate(tail, most, choose(a_count + b_count, a_count));
+}
+
+// The ways to take a score from each row with a sum of at most `most`.
+static double ways_within(const double *x, size_t x_width, const double *y, size_t y_width,
+                          size_t most) {
+    double ways = 0, y_ways = 0;
+    for (size_t i = x_width <= most ? x_width : most + 1, j = 0; i-- > 0;) {
+        for (; j < y_width && i + j <= most; j++) y_ways += y[j];
+        ways += x[i] * y_ways;
+    }
+    return ways;
+}
+
+// P(score <= most). The cost of dealing grows with the fourth power of the size, so the halves are
+// dealt apart: the upper one from the top down, which swaps the sides' parts. Reverses `groups`.
+static double tied_tail_at(size_t *groups, size_t group_count, size_t a_count, size_t b_count,
+                           size_t most) {
+    size_t all = a_count + b_count, size = 0;
+    for (size_t i = 0; 2 * size + groups[i] < all; i++) size += groups[i];
+    struct deals lower = deal(groups, size, a_count, b_count, most);
+    for (size_t i = 0, j = group_count; i < j--; i++) {
+        size_t first = groups[i];
+        groups[i] = groups[j];
+        groups[j] = first;
+    }
+    // NOLINTNEXTLINE(readability-suspicious-call-argument): the sides are swapped on purpose.
+    struct deals upper = deal(groups, all - size, b_count, a_count, most);
+    double ways = 0;
+    for (size_t a = size > b_count ? size - b_count : 0; a <= a_count && a <= size; a++) {
+        size_t b = size - a, across = 2 * b * (a_count - a);
+        if (across > most) continue;
+        size_t reach = 2 * a * b < lower.width ? 2 * a * b + 1 : lower.width;
+        ways += ways_within(lower.ways + a * lower.width, reach,
+                            upper.ways + (b_count - b) * upper.width, upper.width, most - across);
+    }
+    free(lower.ways);
+    free(upper.ways);
+    return ways / choose(all, a_count);
 }
 
 // The lower half of a distribution without ties; `b_count` is 0 for the signed-rank one. A report's
@@ -191,10 +245,10 @@ double rank_sum_p(const double *x, size_t x_count, const double *y, size_t y_cou
     size_t statistic = y_lower ? y_score : 2 * product - y_score;
     if (tie_term == 0 && product <= EXACT_PRODUCT)
         return fmin(2 * untied_rank_sum_tail(x_count, y_count)[statistic], 1);
-    if (product <= EXACT_TIED_PRODUCT)
-        return two_sided(rank_sum_tail(groups, y_lower ? y_count : x_count,
-                                       y_lower ? x_count : y_count, statistic),
-                         statistic);
+    if (product <= EXACT_TIED_PRODUCT) {
+        size_t lower = y_lower ? y_count : x_count, higher = x_count + y_count - lower;
+        return fmin(2 * tied_tail_at(groups, group_count, lower, higher, statistic), 1);
+    }
     double variance = (double)product / 12 * (all + 1 - tie_term / (all * (all - 1)));
     return fmax(normal_p((double)(product - statistic) / 2, variance),
                 rank_sum_least_p(x_count, y_count));

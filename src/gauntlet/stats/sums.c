@@ -86,6 +86,7 @@ static double narrow(struct search *search, double *drawn, size_t sample_size, s
 
 double sums_select(const struct sums *sums, uint64_t rank) {
     enum { SMALLEST_SAMPLE = 64, LARGEST_SAMPLE = 1 << 16 };
+    if (sums_count(sums) == 1) return sums->rows[0] + sums->columns[0];
     size_t rows = sums->row_count, sample_size = (rows + sums->column_count) / 4;
     if (sample_size < SMALLEST_SAMPLE) sample_size = SMALLEST_SAMPLE;
     if (sample_size > LARGEST_SAMPLE) sample_size = LARGEST_SAMPLE;
