@@ -1,5 +1,5 @@
 version: 1
-description: The three classic heap tests, single behaviours of malloc, and threaded patterns
+description: The three classic heap tests, malloc's behaviours, threaded patterns
 
 variables:
   scale: {quick: 0.3, default: 1}

@@ -1,5 +1,5 @@
 version: 1
-description: The ten columns of lmbench's process table, and fork and exec against the heap's size
+description: lmbench's process table, and fork and exec against the heap's size
 
 # One variant, so that --label names this boot's kernel. Race allocators with -a.
 allocators: [system]

@@ -23,6 +23,7 @@ class BuiltIn(suites.TestCase):
         lines = self.gauntlet("suite").stdout.splitlines()
         self.assertEqual([line.split()[0] for line in lines[:5]],
                          ["heap", "pool", "process", "programs", "x11"])
+        self.assertLessEqual(max(map(len, lines[:5])), 80)
 
     def test_x11_on_a_real_server(self):
         run = self.suite("x11", *ONCE, "-a", "system,gtmalloc", "--only", "map|popup",
