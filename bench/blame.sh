@@ -83,7 +83,8 @@ growth() {
 
 pool() {
     build_events -o "$scratch/plain"
-    build_events -o "$scratch/pooled" -DPOOLED -I"$source/include" "$build/lib/libgtmalloc.a" -pthread
+    build_events -o "$scratch/pooled" -DPOOLED -I"$source/include" \
+        -L"$build/lib" -Wl,-rpath,"$build/lib" -lgtmalloc
     echo "| Example | Predicted gain | Measured gain | 95% interval |"
     echo "| --- | ---: | ---: | ---: |"
     gauntlet blame -a system -r 7 -- "$scratch/plain" 3000000

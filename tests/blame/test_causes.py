@@ -12,7 +12,7 @@ AWKWARD = FIXTURES / "blame-awkward"
 class Causes(blaming.TestCase):
     def test_each_difference(self):
         for name, (cause, arguments) in CASES.items():
-            if cause == "none":
+            if name in ("itself", "two programs"):
                 continue
             with self.subTest(name):
                 # Enough rounds that a stalled one cannot cost the verdict.

@@ -107,7 +107,7 @@ static void compare_settings(struct case_file *file, const string_list *ours,
                              const string_list *theirs) {
     vector_each(setting, ours) {
         bool shared = false;
-        vector_each(other, theirs) shared |= text_equal(*setting, *other);
+        vector_each(other, theirs) shared |= strcmp(*setting, *other) == 0;
         if (shared) continue;
         if (tunes_allocator(*setting))
             file->allocator_differs = true;

@@ -3,9 +3,6 @@
 #include "run/install.h"
 #include "run/proof.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -30,17 +27,9 @@ static size_t ledger_size(enum ledger_kind kind) {
     return kind == LEDGER_TIMING ? sizeof(struct timing_ledger) : sizeof(struct census_ledger);
 }
 
-// The space is claimed now: on a full disk, a write to the mapping would kill the program.
 static bool create_ledger(struct inquiry *inquiry, const char *path, struct error *error) {
-    size_t size = ledger_size(inquiry->kind);
-    int fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    void *mapped = MAP_FAILED;
-    if (fd >= 0 && (errno = posix_fallocate(fd, 0, (off_t)size)) == 0)
-        mapped = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    if (mapped == MAP_FAILED) error_format(error, "cannot make %s: %s", path, strerror(errno));
-    if (fd >= 0) close(fd);
-    if (mapped == MAP_FAILED) return false;
-    inquiry->head = mapped;
+    inquiry->head = shared_file_create(path, ledger_size(inquiry->kind), error);
+    if (!inquiry->head) return false;
     inquiry->head->kind = inquiry->kind;
     if (inquiry->kind == LEDGER_TIMING) inquiry->timing->timer_only = inquiry->timer_only;
     return true;

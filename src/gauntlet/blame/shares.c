@@ -51,7 +51,7 @@ static double sampling_margin(double share, double samples) {
 // Student's t for 95%: exact up to four degrees of freedom, and then good to 2%.
 static double student_95(size_t freedom) {
     static const double exact[] = {12.706, 4.303, 3.182, 2.776};
-    return freedom <= 4 ? exact[freedom - 1] : NORMAL_95 + 2.9 / (double)freedom;
+    return freedom >= 1 && freedom <= 4 ? exact[freedom - 1] : NORMAL_95 + 2.9 / (double)freedom;
 }
 
 static double run_seconds(const struct timing_run *run, double memory_fraction,

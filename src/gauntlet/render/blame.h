@@ -1,7 +1,7 @@
 // Shows the findings of `gauntlet blame`, from a live run or a saved file.
 //   blame.c         the section in each format, and the folded stacks
-//   blame_tables.c  its tables and sentences
-//   blame_plots.c, blame_flame.c
+//   blame_text.c    names and sentences
+//   blame_tables.c, blame_plots.c, blame_flame.c
 #pragma once
 
 #include "model/findings.h"

@@ -1,28 +1,7 @@
-#include "base/text.h"
 #include "render/blame.h"
 
 #include <math.h>
 #include <stdio.h>
-
-struct estimate entry_estimate(const json_t *entry, const char *key, const char *part) {
-    const json_t *interval = json_object_get(json_object_get(entry, key), part);
-    return (struct estimate){finding_number(interval, "value"), finding_number(interval, "low"),
-                             finding_number(interval, "high")};
-}
-
-char *entry_name(const json_t *entry, bool with_benchmark) {
-    const char *variant = finding_text(entry, "variant");
-    return with_benchmark ? xformat("%s, %s", finding_text(entry, "benchmark"), variant)
-                          : xstrdup(variant);
-}
-
-const char *entry_frame(const json_t *entry, const json_t *stack, size_t depth) {
-    const json_t *names = json_object_get(entry, "frames");
-    double number = json_number_value(json_array_get(json_object_get(stack, "frames"), depth));
-    if (number < 0 || number >= (double)json_array_size(names)) return "?";
-    const char *name = json_string_value(json_array_get(names, (size_t)number));
-    return name ? name : "?";
-}
 
 static void add_figure(struct table *table, double value, struct figure (*format)(double)) {
     table_cell(table, isfinite(value) ? format(value).text : "", value, TONE_PLAIN);
@@ -223,30 +202,6 @@ struct table lifetimes_table(const entry_list *entries) {
     return table;
 }
 
-static void put_place(struct buffer *out, const json_t *place) {
-    enum { LONGEST_NAME = 60 };
-    char *printable = text_printable(finding_text(place, "name"));
-    char *name = text_shorten(printable, LONGEST_NAME);
-    buffer_puts(out, name);
-    const char *file = finding_text(place, "file");
-    if (*file) buffer_printf(out, " (%s:%.0f)", basename(file), finding_number(place, "line"));
-    free(name);
-    free(printable);
-}
-
-char *site_text(const json_t *site, size_t callers) {
-    struct buffer text = {0};
-    const json_t *list = json_object_get(site, "callers");
-    put_place(&text, site);
-    for (size_t i = 0; i < callers && i < json_array_size(list); i++) {
-        if (text_equal(finding_text(site, "function"), "main")) break;
-        site = json_array_get(list, i);
-        buffer_puts(&text, " < ");
-        put_place(&text, site);
-    }
-    return buffer_take(&text);
-}
-
 static char *life_text(const json_t *site) {
     double under = finding_number(site, "median_life_under");
     if (isfinite(under)) return xformat("< %s", format_round_time(under).text);
@@ -277,39 +232,4 @@ struct table sites_table(const json_t *entry, bool with_places) {
         if (with_places) add_cell(&table, site_text(site, SITE_CALLERS), NAN, TONE_PLAIN);
     }
     return table;
-}
-
-char *ceiling_text(const json_t *entry) {
-    return xformat("For %s, an allocator that cost nothing would save at most %.0f%% of the CPU "
-                   "time: %s is in malloc and free, and %s in faults and mapping calls.",
-                   finding_text(entry, "variant"), ceil(100 * finding_number(entry, "ceiling")),
-                   format_percent(entry_estimate(entry, "cpu", "allocator").value).text,
-                   format_percent(entry_estimate(entry, "cpu", "kernel").value).text);
-}
-
-char *instrument_text(const entry_list *entries) {
-    double timing = 0, census = 0;
-    bool perf = false, timer = false;
-    const char *refusal = "";
-    vector_each(entry, entries) {
-        const json_t *instrument = json_object_get(*entry, "instrument");
-        timing = fmax(timing, finding_number(instrument, "timing_cost"));
-        census = fmax(census, finding_number(instrument, "census_cost"));
-        if (*finding_text(instrument, "perf_error"))
-            refusal = finding_text(instrument, "perf_error");
-        perf |= text_equal(finding_text(instrument, "sampler"), "perf_event_open");
-        timer |= text_equal(finding_text(instrument, "sampler"), "timer") || *refusal;
-    }
-    if (!perf && !timer) return NULL;
-    struct buffer text = {0};
-    buffer_printf(&text, "CPU time was sampled with %s",
-                  !timer  ? "perf_event_open"
-                  : !perf ? "a timer"
-                          : "perf_event_open and a timer");
-    if (*refusal) buffer_printf(&text, " (perf_event_open: %s)", refusal);
-    buffer_printf(&text,
-                  ". Sampled runs took up to %.2f times as long as plain ones, and counted runs "
-                  "%.2f times; neither is in any verdict. Margins are 95%% intervals.",
-                  timing, census);
-    return buffer_take(&text);
 }

@@ -5,7 +5,6 @@
 #include "run/install.h"
 #include "tap/proof.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -209,16 +208,6 @@ static void weigh(const struct proof_file *file, const struct trial *trial,
     free(tally.escape);
 }
 
-static struct proof_file *create_file(const char *path, struct error *error) {
-    int fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    void *file = MAP_FAILED;
-    if (fd >= 0 && (errno = posix_fallocate(fd, 0, sizeof(struct proof_file))) == 0)
-        file = mmap(NULL, sizeof(struct proof_file), PROT_READ, MAP_SHARED, fd, 0);
-    if (file == MAP_FAILED) error_format(error, "cannot make %s: %s", path, strerror(errno));
-    if (fd >= 0) close(fd);
-    return file == MAP_FAILED ? NULL : file;
-}
-
 bool proof_take(struct site *site, struct trial trial, struct outcome *outcome,
                 struct evidence *evidence, struct error *error) {
     *outcome = (struct outcome){0};
@@ -234,7 +223,7 @@ bool proof_take(struct site *site, struct trial trial, struct outcome *outcome,
     if (access(tap, R_OK) != 0)
         error_format(error, "%s is missing; build or install Gauntlet again", tap);
     else
-        file = create_file(path, error);
+        file = shared_file_create(path, sizeof *file, error);
     bool ran = file && trial_run(site, &trial, outcome, error);
     if (ran) weigh(file, &trial, outcome, evidence);
     if (file) munmap(file, sizeof *file);

@@ -3,10 +3,12 @@
 #include "run/interrupt.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -38,6 +40,16 @@ char *site_preloadable(struct site *site, const char *library) {
     if (mkdir(folder, 0700) != 0 || symlink(library, link) != 0) string_set(&link, library);
     free(folder);
     return link;
+}
+
+void *shared_file_create(const char *path, size_t size, struct error *error) {
+    int fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    void *file = MAP_FAILED;
+    if (fd >= 0 && (errno = posix_fallocate(fd, 0, (off_t)size)) == 0)
+        file = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    if (file == MAP_FAILED) error_format(error, "cannot make %s: %s", path, strerror(errno));
+    if (fd >= 0) close(fd);
+    return file == MAP_FAILED ? NULL : file;
 }
 
 bool site_interrupted(const struct site *site) {

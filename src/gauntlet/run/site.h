@@ -26,6 +26,10 @@ bool site_interrupted(const struct site *site);
 // Waits, and returns false if it was interrupted.
 bool site_pause(const struct site *site, double seconds);
 
+// Makes a zeroed file for a tap to write in, and maps it; NULL on failure. Its space is claimed at
+// once: on a full disk, a write to the mapping would kill the measured program.
+void *shared_file_create(const char *path, size_t size, struct error *error);
+
 // Removes a folder and all in it, following no link and entering no other file system.
 void remove_tree(const char *path);
 

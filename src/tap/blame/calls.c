@@ -17,9 +17,23 @@ _Thread_local volatile unsigned tap_inside;
 #define DECLARE(name) static __typeof__(name) *next_##name;
 FORWARDED(DECLARE)
 
+// The program's own, where it has them; else NULL.
+static __typeof__(malloc) *own_malloc;
+static __typeof__(realloc) *own_realloc;
+
+static void *defined_before_tap(const char *name) {
+    void *first = dlsym(RTLD_DEFAULT, name);
+    Dl_info theirs, ours;
+    bool is_ours =
+        dladdr(first, &theirs) && dladdr(&own_malloc, &ours) && theirs.dli_fbase == ours.dli_fbase;
+    return is_ours ? NULL : first;
+}
+
 void *calls_resolve(void) {
 #define RESOLVE(name) next_##name = dlsym(RTLD_NEXT, #name);
     FORWARDED(RESOLVE)
+    own_malloc = defined_before_tap("malloc");
+    own_realloc = defined_before_tap("realloc");
     return next_malloc;
 }
 
@@ -137,13 +151,14 @@ TAP_EXPORT void *realloc(void *block, size_t size) {
 
 TAP_EXPORT void *reallocarray(void *block, size_t count, size_t size) {
     size_t total;
-    if (!__builtin_mul_overflow(count, size, &total)) return resize(block, total);
+    if (!__builtin_mul_overflow(count, size, &total))
+        return ready() && own_realloc ? own_realloc(block, total) : resize(block, total);
     errno = ENOMEM;
     return NULL;
 }
 
 INLINE char *duplicate(const char *text, size_t length) {
-    char *copy = allocate(length + 1);
+    char *copy = ready() && own_malloc ? own_malloc(length + 1) : allocate(length + 1);
     if (copy) *(char *)mempcpy(copy, text, length) = '\0';
     return copy;
 }
@@ -205,7 +220,9 @@ static void *look_up(void *_Atomic *cache, const char *name, void *stand_in) {
     void *found = dlsym(RTLD_NEXT, name);
     if (!found) dlerror(); // the program must not find our error
     tap_inside = outer;
-    return *cache = found ? found : stand_in;
+    if (!found) found = stand_in;
+    *cache = found;
+    return found;
 }
 
 INLINE void *next_operator(void *_Atomic *cache, const char *name, void *stand_in) {

@@ -105,15 +105,16 @@ struct stack {
     _Atomic uint64_t resizes, small_steps, step_bytes, moved_bytes; // of realloc
 };
 
+// The tables keep the counters that all threads use off each other's cache lines.
 struct census_ledger {
     struct ledger head;
-    alignas(64) _Atomic uint64_t peak_live; // the largest of any one process
-    alignas(64) _Atomic uint64_t samples;
-    _Atomic uint64_t blocked_ns;  // an estimate of the time that calls spent asleep
-    _Atomic uint32_t stack_count; // may pass LEDGER_STACKS
-    struct tally tallies[LEDGER_TALLIES];
-    struct process_memory processes[LEDGER_PROCESSES];
+    _Atomic uint64_t peak_live; // the largest of any one process
     struct module modules[LEDGER_MODULES];
     _Atomic uint32_t stack_index[2 * LEDGER_STACKS]; // by hash; 0 if empty
-    struct stack stacks[LEDGER_STACKS];              // the first takes what finds no room
+    _Atomic uint64_t samples;
+    _Atomic uint64_t blocked_ns;        // an estimate of the time that calls spent asleep
+    _Atomic uint32_t stack_count;       // may pass LEDGER_STACKS
+    struct stack stacks[LEDGER_STACKS]; // the first takes what finds no room
+    struct tally tallies[LEDGER_TALLIES];
+    struct process_memory processes[LEDGER_PROCESSES];
 };

@@ -62,7 +62,8 @@ bool tracking_begin(const struct allocation *allocation, uint32_t weight, uint32
         stack->untracked += weight;
         return false;
     }
-    uint64_t tracked = ++stack->tracked, alive = stack->alive += weight;
+    uint64_t tracked = atomic_fetch_add(&stack->tracked, 1) + 1;
+    uint64_t alive = atomic_fetch_add(&stack->alive, weight) + weight;
     raise_to(&stack->most_alive, tracked < ENOUGH_TO_SCALE ? tracked : alive);
     slot->stack = number;
     slot->weight = weight;
