@@ -18,6 +18,7 @@ struct Form {
     void (*drop)(void *block, std::size_t size);
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments continue the word `operator`
 #define FORM(make, drop)                                                                           \
     Form {                                                                                         \
 #make ", " #drop,                                                                          \
@@ -25,6 +26,7 @@ struct Form {
                                                                [[maybe_unused]] std::size_t        \
                                                                    size) { operator drop; }        \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 const Form forms[] = {
     FORM(new (size), delete (block)),

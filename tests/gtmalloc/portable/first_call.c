@@ -53,7 +53,7 @@ static bool succeeded;
 
 static void call_first(int argc, char **argv) {
     if (argc < 2) return;
-    ENTRIES(CALL_IF_NAMED)
+    ENTRIES(CALL_IF_NAMED) // NOLINT(clang-analyzer-unix.Malloc): only one entry has the name
 }
 
 __attribute__((section(".preinit_array"), used)) static void (*const first)(int,
