@@ -22,10 +22,6 @@ struct model {
     } slots[SLOTS];
 };
 
-static bool is_filled(const unsigned char *block, size_t size, size_t value) {
-    return !size || (block[0] == (unsigned char)value && !memcmp(block, block + 1, size - 1));
-}
-
 static int find_in_model(void *block, size_t usable, void *context) {
     struct model *model = context;
     size_t i = 0;
