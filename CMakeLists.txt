@@ -3,6 +3,7 @@ project(Gauntlet VERSION 0.1.0 LANGUAGES C)
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
 option(GAUNTLET_TOOL "Build the gauntlet command; off builds the allocator alone" ${top_level})
+option(GAUNTLET_INSTALL "Add the allocator to the install target" ${top_level})
 option(GAUNTLET_TESTS "Build the tests" OFF)
 option(GAUNTLET_BENCH "Add the targets that bench/api.sh builds" OFF)
 option(GAUNTLET_SANITIZE "Build the tool with AddressSanitizer and UBSan" OFF)
@@ -27,6 +28,10 @@ endif()
 
 if(GAUNTLET_BENCH OR GAUNTLET_TESTS)
     add_subdirectory(bench/api)
+endif()
+
+if(GAUNTLET_INSTALL AND NOT GAUNTLET_SANITIZE)
+    add_subdirectory(packaging)
 endif()
 
 if(GAUNTLET_TESTS)

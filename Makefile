@@ -9,7 +9,7 @@ MAKEFLAGS += --no-print-directory
 build = cmake -S . -B $(1) --log-level=WARNING $(2) && cmake --build $(1) --parallel $(JOBS)
 ctest = ctest --output-on-failure --no-tests=error
 
-.PHONY: all demo test soak bench lint format install clean
+.PHONY: all demo test soak bench lint format install uninstall package clean
 
 all:
 	@scripts/setup.sh build
@@ -27,7 +27,7 @@ test:
 	$(ctest) --test-dir $(BUILD) --parallel $(JOBS) -LE soak
 
 soak:
-	@scripts/setup.sh build demo test soak
+	@scripts/setup.sh build demo test package soak
 	@$(call build,$(BUILD),-DGAUNTLET_TESTS=ON)
 	$(ctest) --test-dir $(BUILD) -L soak
 
@@ -44,7 +44,14 @@ format:
 	@scripts/sources.sh | xargs clang-format -i
 
 install: all
-	cmake --install $(BUILD) --prefix "$(PREFIX)"
+	@scripts/install.sh $(BUILD) "$(PREFIX)"
+
+uninstall:
+	@scripts/uninstall.sh "$(PREFIX)"
+
+package: all
+	@scripts/setup.sh package
+	@scripts/package.sh $(BUILD)
 
 clean:
 	rm -rf $(BUILD)

@@ -72,7 +72,7 @@ def spice_in_guest(allocator: str, limits: Sequence[str]) -> Result:
     outcome = guest.run(
         f"'{tool.GAUNTLET}' compare -a {allocator} --runs 1 --cgroup {guest.CGROUP} "
         f"--memory {','.join(limits)} --export-json /out/result.json -- ngspice -b chain.cir",
-        programs=["ngspice", tool.BUILD / "lib/libgtmalloc.so", *parts],
+        programs=["ngspice", tool.BUILD / "lib/libgtmalloc.so.0", *parts],
         files={"/tmp/chain.cir": circuit}, cgroup=True, swap_mib=64, timeout=900)
     if outcome.status:
         sys.exit(outcome.output)

@@ -3,9 +3,16 @@
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS ON)
 set(CMAKE_CXX_STANDARD 17)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_C_FLAGS_RELEASE "-O2 -g -DNDEBUG")
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -g -DNDEBUG")
+
+if(top_level)
+    set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+else()
+    # Inside another project, a debug build still wants a fast malloc, as libc's is. That project's
+    # options come before these, and its warnings must not stop our code.
+    add_compile_options(-O2 -DNDEBUG -w)
+endif()
 
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wundef

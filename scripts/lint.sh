@@ -11,7 +11,7 @@ scripts/sources.sh | xargs clang-format --dry-run --Werror
 
 echo "shellcheck"
 find . \( -name .git -o -path './build*' \) -prune -o -name '*.sh' -print0 |
-    xargs -0 shellcheck .ci/run
+    xargs -0 shellcheck -x .ci/run
 
 for compilers in gcc:g++ clang:clang++; do
     cc=${compilers%:*}

@@ -32,10 +32,11 @@ function(gtmalloc_objects name)
         GTMALLOC_HAS_UNWINDER=$<BOOL:${GTMALLOC_HAS_UNWINDER}>)
     # -fno-builtin-*: a compiler would turn malloc and memset inside calloc into a call to calloc.
     # -fexceptions: std::bad_alloc is thrown through our frames.
+    # -fno-lto: gtmalloc_combine needs machine code.
     target_compile_options(${name} PRIVATE
         -fno-builtin-malloc -fno-builtin-calloc -fno-builtin-realloc -fno-builtin-free
         -fno-builtin-aligned_alloc -fno-builtin-memset -fno-builtin-memcpy
-        -fexceptions -fno-strict-aliasing -fno-plt)
+        -fexceptions -fno-strict-aliasing -fno-plt -fno-lto)
     if(CMAKE_C_COMPILER_ID STREQUAL Clang)
         target_compile_options(${name} PRIVATE -fsemantic-interposition)
     endif()
@@ -81,5 +82,12 @@ foreach(library gtmalloc gtmalloc_static)
     target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 endforeach()
 
-install(TARGETS gtmalloc gtmalloc_static DESTINATION lib COMPONENT library)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ DESTINATION include COMPONENT library)
+add_library(gtmalloc::gtmalloc ALIAS gtmalloc)
+add_library(gtmalloc::static ALIAS gtmalloc_static)
+set_target_properties(gtmalloc_static PROPERTIES EXPORT_NAME static)
+
+# A linker leaves out a library that the program's own code never calls, as in much C++.
+target_link_options(gtmalloc INTERFACE
+    "SHELL:-Wl,--push-state,--no-as-needed \"$<TARGET_FILE:gtmalloc::gtmalloc>\" -Wl,--pop-state")
+target_link_options(gtmalloc_static INTERFACE LINKER:--undefined=gt_version)
+target_link_libraries(gtmalloc_static INTERFACE -pthread)

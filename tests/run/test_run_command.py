@@ -15,7 +15,7 @@ class RunCommand(tool.TestCase):
         (self.tree / "bin").mkdir(parents=True)
         (self.tree / "lib").mkdir()
         shutil.copy(tool.GAUNTLET, self.tree / "bin")
-        for name in "libgtmalloc.so", "libgtmalloc-check.so":
+        for name in "libgtmalloc.so.0", "libgtmalloc-check.so":
             shutil.copy(BUMP, self.tree / "lib" / name)
 
     def run_on_it(self, *arguments, **options):
@@ -24,9 +24,9 @@ class RunCommand(tool.TestCase):
     def test_it_loads_the_library_beside_the_tool(self):
         plain, checked = (self.run_on_it(*options, "--", "cat", "/proc/self/maps").stdout
                           for options in ([], ["--check"]))
-        self.assertIn(f"{self.tree}/lib/libgtmalloc.so", plain)
+        self.assertIn(f"{self.tree}/lib/libgtmalloc.so.0", plain)
         self.assertIn(f"{self.tree}/lib/libgtmalloc-check.so", checked)
-        self.assertNotIn("libgtmalloc.so", checked)
+        self.assertNotIn("libgtmalloc.so.0", checked)
 
     def test_stats(self):
         for option, value in ("--stats", "1\n"), ("--stats=json", "json\n"):
@@ -43,7 +43,7 @@ class RunCommand(tool.TestCase):
         self.assertIn("its own malloc", self.run_on_it(OWN_MALLOC_WORKER, status=1).stderr)
         self.assertIn("not found", self.run_on_it("no-such-program", status=127).stderr)
         self.run_on_it(status=2)
-        (self.tree / "lib" / "libgtmalloc.so").unlink()
+        (self.tree / "lib" / "libgtmalloc.so.0").unlink()
         self.assertIn("is missing", self.run_on_it("true", status=1).stderr)
 
 

@@ -68,7 +68,7 @@ static int run(const struct arguments *arguments, struct error *error) {
     }
     bool checks = option_value(arguments, OPTION_CHECK) != NULL;
     struct allocator allocator = {
-        .path = install_path(checks ? "lib/libgtmalloc-check.so" : "lib/libgtmalloc.so")};
+        .path = install_path(checks ? "lib/libgtmalloc-check.so" : GTMALLOC_PART)};
     string_list variables = variables_inherited();
     if (stats) variables_set(&variables, *stats ? "GTMALLOC_STATS=json" : "GTMALLOC_STATS=1");
     int status = STATUS_FAILED;

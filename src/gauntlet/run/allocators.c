@@ -98,7 +98,7 @@ allocator_list allocators_known(void) {
     allocator_list list = {0};
     vector_push(&list, (struct allocator){.name = xstrdup("system"), .in_default = true});
     vector_push(&list, (struct allocator){.name = xstrdup("glibc"), .path = xstrdup(libc_path())});
-    char *own = install_path("lib/libgtmalloc.so");
+    char *own = install_path(GTMALLOC_PART);
     vector_push(&list, (struct allocator){
                            .name = xstrdup("gtmalloc"), .path = own, .in_default = can_serve(own)});
     string_list folders = library_folders();

@@ -3,9 +3,10 @@
 
 #include "base/alloc.h"
 
+#define GTMALLOC_PART "lib/libgtmalloc.so.0"
 #define LAUNCHER_PART "lib/gauntlet/gauntlet-launch"
 #define PROOF_TAP_PART "lib/gauntlet/libgauntlet-proof.so"
 #define BLAME_TAP_PART "lib/gauntlet/libgauntlet-blame.so"
 
-// The absolute path of a part such as "lib/libgtmalloc.so", whether or not it exists.
+// The absolute path of a part such as those, whether or not it exists.
 NEVER_NULL char *install_path(const char *part);
