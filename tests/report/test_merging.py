@@ -76,15 +76,16 @@ class Merging(ReportCase):
             self.assertEqual(codes(result), warnings)
 
     def test_a_saved_report_reads_back_whole(self):
+        blame = [{"benchmark": "work", "variant": "old", "cause": None}]
         stopped = self.save("stopped.json", series("old", around(1), alpha=0.0125, steps=[0.001] * 12),
-                            series("new", around(1.1), alpha=0.0125), blame=[{"cause": None}],
+                            series("new", around(1.1), alpha=0.0125), blame=blame,
                             seed="18446744073709551615", margin=0.03)
         for words in ([stopped], self.boots(6), self.boots(2)):
             self.text("--export-json", "saved.json", *words)
             first = json.loads((self.folder / "saved.json").read_text())
             self.assertEqual(self.result("saved.json"), first)
         self.assertEqual(self.comparison(stopped)["confidence"], 0.9875)
-        self.assertEqual(self.result(stopped)["blame"], [{"cause": None}])
+        self.assertEqual(self.result(stopped)["blame"], blame)
 
     def test_wrong_usage(self):
         name = self.pair([1], [1])
