@@ -6,7 +6,7 @@ JOBS ?= $(shell nproc)
 MAKEFLAGS += --no-print-directory
 
 # $(call build,FOLDER,OPTIONS)
-build = cmake -S . -B $(1) --log-level=WARNING $(2) && cmake --build $(1) --parallel $(JOBS)
+build = scripts/build.sh $(1) $(JOBS) $(2)
 ctest = ctest --output-on-failure --no-tests=error
 
 .PHONY: all demo test soak bench lint format install uninstall package clean

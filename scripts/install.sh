@@ -8,9 +8,8 @@ build=$1
 find_root "$2"
 
 stage=$(mktemp -d)
-trap 'rm -rf "$stage"' EXIT
-# A copy left by `sudo make install` would be in the way.
-rm -f "$build/install_manifest.txt"
+# CMake's own list goes too: if root wrote it, it would be in the user's way.
+trap 'rm -rf "$stage" "$build/install_manifest.txt"' EXIT
 DESTDIR='' cmake --install "$build" --prefix "$stage/tree" >/dev/null
 mkdir -p "$stage/tree/${manifest%/*}"
 touch "$stage/tree/$manifest"

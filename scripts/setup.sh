@@ -37,6 +37,10 @@ for entry in $missing; do
     done
     chosen="$chosen $name"
 done
+# dpkg prints several lines for each of hundreds of packages, which matter only if it fails.
 # shellcheck disable=SC2086 # one word for each package
-$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
-    -o DPkg::Lock::Timeout=300 $chosen >&2
+if ! said=$($as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq \
+    --no-install-recommends -o DPkg::Lock::Timeout=300 $chosen 2>&1 </dev/null); then
+    printf '%s\n' "$said" "Could not install them. Mend the fault above, then try again." >&2
+    exit 1
+fi
