@@ -16,6 +16,13 @@ extern "C" {
 #define GT_API __attribute__((__visibility__("default")))
 #define GT_USE_RESULT __attribute__((__warn_unused_result__))
 #define GT_ALLOCATES(...) __attribute__((__malloc__, __alloc_size__(__VA_ARGS__))) GT_USE_RESULT
+/* Without this, GCC warns a caller that a fresh block is read. The library's own build, which
+ * defines GTMALLOC_VERSION, would get that warning with it. */
+#if __GNUC__ >= 11 && !defined(__clang__) && !defined(GTMALLOC_VERSION)
+#define GT_ADDRESS_ONLY(argument) __attribute__((__access__(__none__, argument)))
+#else
+#define GT_ADDRESS_ONLY(argument)
+#endif
 
 /* Such as "1.2.3". */
 GT_API const char *gt_version(void);
@@ -27,7 +34,7 @@ GT_API void *gt_calloc(size_t count, size_t size) GT_ALLOCATES(1, 2);
 GT_API void *gt_aligned_alloc(size_t alignment, size_t size) GT_ALLOCATES(2);
 GT_API void *gt_realloc(void *block, size_t size) GT_USE_RESULT;
 GT_API void gt_free(void *block);
-GT_API size_t gt_usable_size(const void *block);
+GT_API size_t gt_usable_size(const void *block) GT_ADDRESS_ONLY(1);
 
 /* The process's heap */
 
