@@ -116,6 +116,9 @@ in K, M, G or T. A wrong value gets a line on standard error, and the default.
 *GTMALLOC_PROFILE_INTERVAL*=_size_
 	The mean bytes between samples. The default is 1M.
 
+*GTMALLOC_PROFILE_SIGNAL*=USR1|USR2
+	That signal writes the profile too.
+
 # THE CHECKER
 
 *gauntlet run --check* preloads _libgtmalloc-check.so_, which reports bad frees,
