@@ -10,7 +10,7 @@
 /* A static program has no other malloc, and need not link the loader for this. */
 #pragma weak dlsym
 
-static _Alignas(GRAIN) char reserve_memory[64 << 10];
+static _Alignas(GRAIN) char reserve_memory[64 << 10] BULKY;
 
 static struct {
     struct lock lock;

@@ -18,7 +18,7 @@ static struct {
     struct lock lock;
     struct sample *unused;
     struct sample *buckets[1 << BUCKET_BITS];
-} table;
+} table BULKY;
 
 /* A lone thread's lock is a plain store, which the fences keep in order for a signal handler. */
 void samples_lock(void) {

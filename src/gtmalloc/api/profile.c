@@ -18,8 +18,8 @@
 #define DEFAULT_INTERVAL MIB
 
 /* Set before any other thread exists. */
-static char file[PATH_MAX];
-static pid_t file_owner;
+static char file[PATH_MAX] BULKY;
+static pid_t file_owner; /* 0 while there is no file. */
 
 void gt_profile_start(size_t interval) {
     /* pprof scales all samples by one interval, so the first one stands. */
@@ -33,7 +33,7 @@ bool profile_set_file(const char *name) {
     size_t length = name[0] != '/' && getcwd(file, sizeof file - 1) ? strlen(file) : 0;
     if (length) file[length++] = '/';
     if (strlen(name) >= sizeof file - length) {
-        file[0] = '\0';
+        file_owner = 0;
         return false;
     }
     memcpy(file + length, name, strlen(name) + 1);
@@ -105,7 +105,7 @@ static int write_to_file(void) {
     if (!mark) return write_profile(file);
     struct text pid = {0};
     text_add_number(&pid, (uint64_t)getpid(), 0);
-    static char path[PATH_MAX + LONGEST_PID]; /* Under the samples' lock. */
+    static char path[PATH_MAX + LONGEST_PID] BULKY; /* Under the samples' lock. */
     char *end = mempcpy(path, file, (size_t)(mark - file));
     memcpy(mempcpy(end, pid.buffer, pid.length), mark + 2, strlen(mark + 2) + 1);
     return write_profile(path);
@@ -119,7 +119,7 @@ static int dump(const char *path) {
 }
 
 int gt_profile_dump(const char *path) {
-    int error = samples_are_on() && (path || file[0]) ? dump(path) : EINVAL;
+    int error = samples_are_on() && (path || file_owner) ? dump(path) : EINVAL;
     if (!error) return 0;
     errno = error;
     return -1;
@@ -139,7 +139,7 @@ static void complain(const char *cause, const char *advice) {
 
 void profile_write_at_exit(void) {
     /* A forked child would only overwrite its parent's. */
-    if (!file[0] || (getpid() != file_owner && !strstr(file, "%p"))) return;
+    if (!file_owner || (getpid() != file_owner && !strstr(file, "%p"))) return;
     int error = dump(NULL);
     if (error) complain(strerror(error), FILE_ADVICE);
 }

@@ -17,7 +17,7 @@ static struct {
     size_t count;
     struct span *unused;
     struct span *buckets[1 << BUCKET_BITS];
-} table;
+} table BULKY;
 
 static struct span **slot_of(const void *address) {
     struct span **slot = &table.buckets[hash_address(address, BUCKET_BITS)];

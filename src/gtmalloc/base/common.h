@@ -17,6 +17,9 @@ _Static_assert(sizeof(void *) == 8, "gtmalloc needs a 64-bit address space");
 #define EXPORT __attribute__((visibility("default")))
 /* On a declaration, this spares each use a load from the GOT. */
 #define HIDDEN __attribute__((visibility("hidden")))
+/* Sets a large, zeroed variable apart, so that the small ones share a page: each page that a start
+ * touches costs a fault. */
+#define BULKY __attribute__((section(".bss.bulky")))
 /* The dynamic TLS models call malloc. */
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 

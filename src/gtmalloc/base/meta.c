@@ -6,7 +6,7 @@
  * because processors prefetch the other line of a pair. */
 enum { FIRST_STOCK = 320 << 10, LATER_STOCK = 1 << 20, SPACING = 2 * CACHE_LINE };
 
-static _Alignas(SPACING) char first_stock[FIRST_STOCK];
+static _Alignas(SPACING) char first_stock[FIRST_STOCK] BULKY;
 
 static struct {
     struct lock lock;

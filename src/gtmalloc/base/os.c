@@ -86,7 +86,8 @@ static char *map_and_trim(size_t bytes, size_t alignment, enum os_backing backin
 
 char *os_map(size_t bytes, size_t alignment, char *hint, enum os_backing backing) {
     char *start = NULL;
-    if (hint || alignment <= os_page_size()) {
+    /* Since Linux 6.7, a mapping of whole huge pages comes aligned to them. */
+    if (hint || alignment <= os_page_size() || (alignment == HUGE_PAGE && bytes % HUGE_PAGE == 0)) {
         start = map_anywhere(bytes, hint, backing);
         if (!start) return NULL;
         if (start != align_down(start, alignment)) {
@@ -118,7 +119,7 @@ bool os_discard(char *start, size_t bytes) {
 
 bool os_discard_works(void) {
     enum { LARGEST_PAGE = 64 << 10 };
-    static char scratch[2 * LARGEST_PAGE];
+    static char scratch[2 * LARGEST_PAGE] BULKY;
     size_t page = os_page_size();
     if (page > LARGEST_PAGE) return false;
     volatile char *canary = align_up(scratch, page);

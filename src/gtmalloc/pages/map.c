@@ -2,7 +2,7 @@
 
 #include "base/meta.h"
 
-struct map_leaf *_Atomic map_root[1 << (ADDRESS_BITS - LEAF_BITS)];
+struct map_leaf *_Atomic map_root[1 << (ADDRESS_BITS - LEAF_BITS)] BULKY;
 
 static struct span *_Atomic *table_slot(struct map_leaf *leaf, const void *address) {
     return &leaf->tables[(uint32_t)(uintptr_t)address >> TABLE_BITS];
