@@ -2,10 +2,16 @@
 
 enum { HALF_LIFE_MS = 2000 };
 
-/* With no thread of our own, what is kept when a program falls idle stays. So little more is kept
- * than the program still uses, unless it has emptied and refilled its whole heap repeatedly. */
+/* With no thread of our own, what is kept when a program falls idle stays. So what is kept is in
+ * proportion to what the program still uses, unless it has emptied and refilled its whole heap
+ * repeatedly. */
+#define LEARNED_PER_BYTE_IN_USE 3
 #define LEARNED_WHEN_EMPTY (6 * MIB)
 #define LEARNED_WHEN_CYCLING (44 * MIB)
+
+/* Each byte that had to be faulted in again earns this many. At 1, a program would pay for all of
+ * the room that it needs, a byte at a time. */
+#define LEARNING_RATE 2
 
 void retention_fade(struct retention *retention, uint64_t now_ms) {
     uint64_t halvings = (now_ms - retention->faded_at) / HALF_LIFE_MS;
@@ -25,7 +31,8 @@ void retention_note_fresh(struct retention *retention, size_t bytes) {
 
 size_t retention_budget(const struct retention *retention, size_t in_use, size_t peak_in_use) {
     size_t allowed = retention->regret > peak_in_use ? LEARNED_WHEN_CYCLING : LEARNED_WHEN_EMPTY;
-    return RETENTION_BASE + min_size(retention->regret, allowed + in_use);
+    allowed += LEARNED_PER_BYTE_IN_USE * in_use;
+    return RETENTION_BASE + min_size(LEARNING_RATE * retention->regret, allowed);
 }
 
 /* Cached pages that fit no request should not raise the peak. But large blocks that are replaced

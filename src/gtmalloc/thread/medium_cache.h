@@ -10,7 +10,7 @@
 #include "arena/chain.h"
 
 enum {
-    MEDIUM_BUCKET_BITS = 3, /* Buckets in each doubling of size, as a power of two. */
+    MEDIUM_BUCKET_BITS = 2, /* Buckets in each doubling of size, as a power of two. */
     MEDIUM_BUCKETS = 7 << MEDIUM_BUCKET_BITS,
 };
 _Static_assert(MEDIUM_MAX == SMALL_MAX << 7, "the buckets cover seven doublings");
