@@ -28,7 +28,8 @@ long syscall(long call, ...) {
     size_t bytes = va_arg(list, size_t);
     long third = va_arg(list, long), fourth = va_arg(list, long);
     va_end(list);
-    if (calls_made && call == plan.call && ++*calls_made >= plan.first && *calls_made <= plan.last) {
+    if (calls_made && call == plan.call && ++*calls_made >= plan.first &&
+        *calls_made <= plan.last) {
         errno = ENOMEM;
         return plan.pretends ? 0 : -1;
     }
