@@ -43,7 +43,8 @@ class Checks:
         self.assertEqual(self.offers("gauntlet suite "),
                          {"mine.yaml", *(path.stem for path in tool.SOURCE.glob("suites/*.yaml"))})
 
-    def test_files(self):
+    def test_files_only_where_one_fits(self):
+        self.assertEqual(self.offers("gauntlet compare --runs s"), set())
         for line in "report s", "compare --export-json s", "compare -- cat s":
             self.assertEqual(self.offers(f"gauntlet {line}"), {"saved-1.json", "saved-2.json"}, line)
 
