@@ -36,12 +36,18 @@ static uint32_t *slot_for(const struct index *index, const void *key, size_t len
 }
 
 static void grow(struct index *index) {
+    enum { AHEAD = 16 };
     free(index->slots);
     index->slot_count = index->slot_count ? index->slot_count * 2 : 16;
     index->slots = xcalloc(index->slot_count, sizeof *index->slots);
     for (size_t i = 0; i < index->keys.count; i++) {
         const struct index_key *key = &index->keys.items[i];
-        *slot_for(index, key->bytes, key->length, key->hash) = slot_value(index, i, key->hash);
+        // A large table misses the cache at every key, so several are fetched at once.
+        if (i + AHEAD < index->keys.count)
+            __builtin_prefetch(&index->slots[key[AHEAD].hash & number_bits(index)], 1);
+        size_t at = key->hash;
+        while (index->slots[at & number_bits(index)]) at++;
+        index->slots[at & number_bits(index)] = slot_value(index, i, key->hash);
     }
 }
 
@@ -55,12 +61,24 @@ size_t index_find(const struct index *index, const char *key) {
     return index_find_bytes(index, key, strlen(key));
 }
 
+// Keys share chunks, which grow with the index: a block for each would double a large one's memory.
+static char *make_room(struct index *index, size_t size) {
+    enum { USUAL_KEY = 16, LARGEST_CHUNK = 1 << 20 };
+    if (size > index->room) {
+        size_t chunk = index->keys.count * USUAL_KEY;
+        index->room = size + (chunk < LARGEST_CHUNK ? chunk : LARGEST_CHUNK);
+        vector_push(&index->chunks, xmalloc(index->room));
+    }
+    index->room -= size;
+    return *vector_last(&index->chunks) + index->room;
+}
+
 size_t index_add_bytes(struct index *index, const void *key, size_t length) {
     if (index->keys.count * 2 >= index->slot_count) grow(index);
     uint32_t hash = hash_of(key, length);
     uint32_t *slot = slot_for(index, key, length, hash);
     if (!*slot) {
-        char *copy = xmalloc(length + 1);
+        char *copy = make_room(index, length + 1);
         memcpy(copy, key, length);
         copy[length] = '\0';
         vector_push(&index->keys, (struct index_key){copy, (uint32_t)length, hash});
@@ -74,7 +92,7 @@ size_t index_add(struct index *index, const char *key) {
 }
 
 void index_free(struct index *index) {
-    vector_each(key, &index->keys) free(key->bytes);
+    string_list_free(&index->chunks);
     vector_free(&index->keys);
     free(index->slots);
     *index = (struct index){0};

@@ -58,16 +58,34 @@ void sort_doubles(double *values, size_t count) {
     insertion_sort(values, count);
 }
 
+// Moves the values below `bound` to the front, and returns their number. It has no branch to
+// mispredict, which is most of what a selection among a few hundred values would cost.
+static size_t gather_below(double *values, size_t count, double bound) {
+    size_t below = 0;
+    for (size_t i = 0; i < count; i++) {
+        double value = values[i];
+        values[i] = values[below];
+        values[below] = value;
+        below += value < bound;
+    }
+    return below;
+}
+
 double select_double(double *values, size_t count, size_t rank) {
     struct random random = {count};
-    for (size_t low = 0, high = count - 1; low < high;) {
-        size_t end = partition(values, low, high, &random);
-        if (rank <= end)
-            high = end;
-        else
-            low = end + 1;
+    while (count > 1) {
+        double pivot = values[random_below(&random, count)];
+        size_t below = gather_below(values, count, pivot);
+        if (below == 0) { // the pivot is the least, so its ties are split off instead
+            below = gather_below(values, count, nextafter(pivot, INFINITY));
+            if (rank < below || below == 0) return pivot;
+        }
+        size_t passed = rank < below ? 0 : below;
+        count = passed ? count - below : below;
+        values += passed;
+        rank -= passed;
     }
-    return values[rank];
+    return *values;
 }
 
 double median_of(double *values, size_t count) {

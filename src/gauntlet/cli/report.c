@@ -57,8 +57,8 @@ static bool check_paths(const struct merge_input *inputs, size_t count,
     return standard < 2 || error_set(error, "standard input can be read only once");
 }
 
-static struct result *merge_selected(const struct arguments *arguments,
-                                     const struct merge_input *inputs, struct error *error) {
+static struct result *merge_selected(const struct arguments *arguments, struct merge_input *inputs,
+                                     struct error *error) {
     const char *pattern = option_value(arguments, OPTION_ONLY);
     regex_t only;
     if (pattern && !pattern_compile(&only, pattern, error)) {
@@ -94,7 +94,7 @@ static struct result *load(const struct arguments *arguments,
         ok = inputs[i].result != NULL;
     }
     struct result *result = ok ? merge_selected(arguments, inputs, error) : NULL;
-    for (size_t i = 0; i < count; i++) result_free((struct result *)inputs[i].result);
+    for (size_t i = 0; i < count; i++) result_free(inputs[i].result);
     free(inputs);
     return result;
 }
@@ -114,7 +114,10 @@ static int report(const struct arguments *arguments, struct error *error) {
         if (!result->invocation) result->invocation = invocation_of(arguments);
         status = (int)present(result, &presentation);
     }
-    result_free(result);
+    // The process ends next, and freeing a million series would take a tenth of its time. A leak
+    // checker still finds the result here.
+    static struct result *volatile last_result __attribute__((used));
+    last_result = result;
     return status;
 }
 

@@ -81,11 +81,11 @@ static bool is_repeat(struct merger *merger, const struct series *into, const st
     return number < known;
 }
 
-static bool has_mixed_units(const struct merger *merger) {
+static bool has_mixed_units(const struct merge_input *inputs, size_t count) {
     struct facts units[2] = {0}; // of each metric, by direction
     bool mixed = false;
-    for (const struct part *part = merger->parts; part < merger->parts + merger->count; part++) {
-        vector_each(each, &part->from->series) {
+    for (const struct merge_input *input = inputs; input < inputs + count; input++) {
+        vector_each(each, &input->result->series) {
             const struct series *series = *each;
             const char *unit = facts_get(&units[series->better], series->metric);
             if (!unit) facts_set(&units[series->better], series->metric, series->unit);
@@ -227,7 +227,6 @@ static void merge_criteria(const struct merger *merger, const struct part *part)
 }
 
 static bool merge_parts(struct merger *merger, struct error *error) {
-    merger->mixed_units = has_mixed_units(merger);
     merger->machine_key = pools_across(merger, FACT_HOST)  ? FACT_HOST
                           : pools_across(merger, FACT_CPU) ? FACT_CPU
                                                            : NULL;
@@ -245,18 +244,45 @@ static bool merge_parts(struct merger *merger, struct error *error) {
     return true;
 }
 
-struct result *result_merge(const struct merge_input *inputs, size_t count, const regex_t *only,
+// A file of a million series takes as long to copy as to judge.
+static bool needs_no_copy(const struct merge_input *input) {
+    const struct result *result = input->result;
+    bool named_after_file = false;
+    string_list names = name_variants(input, 1, 0, &named_after_file);
+    bool same = !input->label && !named_after_file;
+    for (size_t i = 0; i < names.count; i++)
+        same = same && text_equal(names.items[i], index_key(&result->variants, i));
+    string_list_free(&names);
+    return same && !has_mixed_units(input, 1);
+}
+
+static void add_controls(struct result *result, const string_list *controls) {
+    for (size_t i = 0; controls && i < controls->count; i++)
+        criteria_add_control(&result->criteria, controls->items[i]);
+}
+
+static struct result *take_whole(struct merge_input *input, const string_list *controls) {
+    struct result *result = input->result;
+    input->result = NULL;
+    vector_each(source, &result->sources)
+        if (!source->name) string_set(&source->name, input->path);
+    add_controls(result, controls);
+    return result;
+}
+
+struct result *result_merge(struct merge_input *inputs, size_t count, const regex_t *only,
                             const string_list *controls, struct error *error) {
+    if (count == 1 && !only && needs_no_copy(inputs)) return take_whole(inputs, controls);
     struct result *into = result_new();
-    struct merger merger = {.into = into, .count = count, .only = only};
+    struct merger merger = {
+        .into = into, .count = count, .only = only, .mixed_units = has_mixed_units(inputs, count)};
     merger.parts = xcalloc(count, sizeof *merger.parts);
     for (size_t i = 0; i < count; i++) {
         struct part *part = &merger.parts[i];
         *part = (struct part){.from = inputs[i].result, .path = inputs[i].path};
         part->names = name_variants(inputs, count, i, &part->named_after_file);
     }
-    for (size_t i = 0; controls && i < controls->count; i++)
-        criteria_add_control(&into->criteria, controls->items[i]);
+    add_controls(into, controls);
     if (count == 1) {
         string_set(&into->label, inputs->label ? inputs->label : inputs->result->label);
         string_set(&into->invocation, inputs->result->invocation);
@@ -281,6 +307,6 @@ struct result *result_labelled(struct result *result, const char *label) {
     struct result *labelled = result_merge(&input, 1, NULL, NULL, &error);
     // One race gives a metric one unit, so this cannot fail; but nothing measured may be lost.
     if (!labelled) return result;
-    result_free(result);
+    result_free(input.result);
     return labelled;
 }

@@ -7,7 +7,7 @@
 #include <regex.h>
 
 struct merge_input {
-    const struct result *result;
+    struct result *result;
     const char *path;  // as the user gave it; NULL for a live run
     const char *label; // NULL if the user gave none
 };
@@ -19,7 +19,8 @@ struct merge_input {
 //    the names of its benchmarks.
 //  - `only`, unless NULL, keeps the benchmarks that it matches, and the controls.
 // The criteria are those of the first input that states them; `controls` (or NULL) adds to them.
-struct result *result_merge(const struct merge_input *inputs, size_t count, const regex_t *only,
+// An input that would only be copied is returned itself, and its `result` is set to NULL.
+struct result *result_merge(struct merge_input *inputs, size_t count, const regex_t *only,
                             const string_list *controls, struct error *error);
 
 // Applies --label to a live run, as above. Frees `result` and returns its replacement.

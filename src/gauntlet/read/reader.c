@@ -30,8 +30,10 @@ static size_t find_or_add(struct reader *reader, const struct place *place) {
     const char *parts[KEY_PARTS] = {place->host, place->group,   place->benchmark,
                                     place->side, place->variant, place->metric};
     buffer_truncate(&reader->key, 0);
-    for (size_t i = 0; i < KEY_PARTS; i++)
-        buffer_append(&reader->key, or_empty(parts[i]), strlen(or_empty(parts[i])) + 1);
+    for (size_t i = 0; i < KEY_PARTS; i++) {
+        const char *part = or_empty(parts[i]);
+        buffer_append(&reader->key, part, *part ? strlen(part) + 1 : 1);
+    }
     size_t key = index_add_bytes(&reader->keys, reader->key.data, reader->key.length);
     if (key < reader->series.count) return key;
     size_t unit = index_add(&reader->units, or_empty(place->unit.name));
@@ -114,7 +116,7 @@ const char *reader_side(const struct reader *reader) {
 
 static void split_key(const struct reader *reader, size_t key, const char *parts[KEY_PARTS]) {
     const char *part = index_key(&reader->keys, key);
-    for (size_t i = 0; i < KEY_PARTS; i++, part += strlen(part) + 1) parts[i] = part;
+    for (size_t i = 0; i < KEY_PARTS; i++, part += *part ? strlen(part) + 1 : 1) parts[i] = part;
 }
 
 struct naming {
@@ -125,9 +127,9 @@ struct naming {
 };
 
 static void survey(const struct reader *reader, struct naming *naming) {
+    const char *first[KEY_PARTS], *parts[KEY_PARTS];
+    if (reader->series.count) split_key(reader, 0, first);
     for (size_t key = 0; key < reader->series.count; key++) {
-        const char *first[KEY_PARTS], *parts[KEY_PARTS];
-        split_key(reader, 0, first);
         split_key(reader, key, parts);
         if (!text_equal(parts[HOST], first[HOST])) naming->several_hosts = true;
         if (!text_equal(parts[SIDE], first[SIDE])) naming->several_sides = true;

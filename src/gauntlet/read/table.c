@@ -17,10 +17,13 @@ static const char *cell(const struct table *table, enum role role) {
     return csv_field(&table->csv, table->header.columns[role]);
 }
 
-static bool read_direction(struct table *table, struct place *place) {
+static bool read_direction(struct table *table, const struct value_column *column,
+                           struct place *place) {
     const char *better = cell(table, ROLE_BETTER);
+    bool is_rate =
+        place->metric == column->metric ? column->is_rate : sounds_like_rate(place->metric);
     bool higher = *better ? word_among(better, "higher bigger larger more")
-                          : sounds_like_rate(place->unit.name) || sounds_like_rate(place->metric);
+                          : is_rate || (*place->unit.name && sounds_like_rate(place->unit.name));
     // A time is a time, whatever it is called.
     if (!*better && text_equal(place->unit.name, "s")) higher = false;
     place->better = higher ? HIGHER_IS_BETTER : LOWER_IS_BETTER;
@@ -32,7 +35,12 @@ static bool read_value(struct table *table, const struct value_column *column,
                        struct place *place) {
     struct reader *reader = table->reader;
     const char *text = csv_field(&table->csv, column->column), *rest = "";
-    if (!is_digit(*text) && means_missing(text)) return true;
+    if (!is_digit(*text) && means_missing(text)) {
+        if (strcasestr(text, "nan") || strcasestr(text, "inf"))
+            result_note(reader->result, "Values of %s that are NaN or infinite were left out.",
+                        reader->name);
+        return true;
+    }
     struct number number;
     const char *unit = *cell(table, ROLE_UNIT) ? cell(table, ROLE_UNIT) : column->unit;
     if (strchr(text, ':') && number_parse_clock(text, &number))
@@ -49,7 +57,7 @@ static bool read_value(struct table *table, const struct value_column *column,
                         ? cell(table, ROLE_METRIC)
                         : column->metric;
     place->unit = unit_named(unit);
-    return read_direction(table, place) &&
+    return read_direction(table, column, place) &&
            reader_add(reader, place, number.value, rounded ? number.step : 0);
 }
 

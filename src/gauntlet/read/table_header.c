@@ -49,6 +49,7 @@ static bool name_values(const char *name, struct value_column *value) {
                     (unit_is_known(unit) && !word_among(unit, "min"));
     value->metric = xstrdup(*metric ? metric : "value");
     value->unit = xstrdup(unit);
+    value->is_rate = sounds_like_rate(metric);
     free(stem);
     buffer_free(&key);
     return is_known;

@@ -8,6 +8,7 @@ enum role { ROLE_BENCHMARK, ROLE_VARIANT, ROLE_METRIC, ROLE_UNIT, ROLE_BETTER, R
 struct value_column {
     size_t column;
     char *metric, *unit;
+    bool is_rate; // by its metric's name
 };
 
 struct table_header {

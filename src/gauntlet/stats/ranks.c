@@ -66,6 +66,11 @@ struct deals {
     size_t width;
 };
 
+static void add_scaled(double *restrict to, const double *restrict from, size_t count, double by) {
+#pragma GCC unroll 4 // most of the time of a table with ties is spent here
+    for (size_t i = 0; i < count; i++) to[i] += by * from[i];
+}
+
 // Deals the lowest `size` values, leaving out deals that are sure to end above `most`. `groups` has
 // the size of each group of equal values, from the lowest up.
 static struct deals deal(const size_t *groups, size_t size, size_t a_count, size_t b_count,
@@ -87,7 +92,7 @@ static struct deals deal(const size_t *groups, size_t size, size_t a_count, size
                 if (certain > most || b_after > b_count) continue;
                 double *to = ways + (a + taken) * width + gain;
                 size_t last = 2 * a * b < most - certain ? 2 * a * b : most - certain;
-                for (size_t s = 0; s <= last; s++) to[s] += choices * from[s];
+                add_scaled(to, from, last + 1, choices);
             }
         }
     }
