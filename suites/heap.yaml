@@ -2,7 +2,7 @@ version: 1
 description: The three classic heap tests, malloc's behaviours, threaded patterns
 
 variables:
-  scale: {quick: 0.3, default: 1}
+  scale: {quick: 0.2, default: 1}
 runs: {quick: 2}
 main-metric: time
 metrics-only: true
@@ -50,8 +50,13 @@ benchmarks:
   - name: "{probe}"
     command: &probe "{lib}/probe {probe}"
     for:
-      probe: [fit-small, fit-medium, fit-4368, grow-peak, phases]
-    metrics: {name: growth, unit: x, pattern: *figure}
+      probe: [fit-small, fit-medium, fit-4368, grow-peak]
+    metrics: &growth {name: growth, unit: x, pattern: *figure}
+
+  - name: phases
+    mode: default
+    command: "{lib}/probe phases"
+    metrics: *growth
 
   - name: "{probe}"
     command: *probe
