@@ -38,10 +38,20 @@ class RunCommand(tool.TestCase):
         self.assertEqual((run.stdout, run.stderr), ("through", ""))
         self.run_on_it("sh", "-c", "kill -TERM $$", status=-signal.SIGTERM)
 
+    def test_it_looks_behind_wrappers(self):
+        for options in ["-i"], ["-"], ["-u", "LD_PRELOAD"], ["A=1", "LD_PRELOAD="]:
+            run = self.run_on_it("nice", "-n", 1, "env", *options, "true", status=1)
+            self.assertIn("env drops LD_PRELOAD", run.stderr)
+        run = self.run_on_it("timeout", 60, STATIC_WORKER, status=1)
+        self.assertIn("statically linked", run.stderr)
+        self.assertEqual(self.run_on_it("env", "-u", "A", "echo", "-i").stdout, "-i\n")
+
     def test_refusals(self):
         self.assertIn("statically linked", self.run_on_it(STATIC_WORKER, status=1).stderr)
         self.assertIn("its own malloc", self.run_on_it(OWN_MALLOC_WORKER, status=1).stderr)
         self.assertIn("not found", self.run_on_it("no-such-program", status=127).stderr)
+        self.script("here", "")
+        self.assertIn("write ./here", self.run_on_it("here", status=127).stderr)
         self.run_on_it(status=2)
         (self.tree / "lib" / "libgtmalloc.so.0").unlink()
         self.assertIn("is missing", self.run_on_it("true", status=1).stderr)

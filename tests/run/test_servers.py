@@ -55,6 +55,8 @@ class Servers(tool.TestCase):
                         "--conclude", "rm go done", "echo >go; read -r _ <done")
         [user], [system] = run.samples("system", "server-user"), run.samples("system", "server-system")
         self.assertTrue(0.1 <= user + system < 0.39, "the client's stretch, without the start-up")
+        self.assertAlmostEqual(run.samples("system", "server-cpu")[0], user + system)
+        self.assertRegex(run.said, "server CPU time.*server idle memory.*the server of echo made")
         for metric in "server-peak-rss", "server-idle-rss":
             self.assertTrue(24 * MIB < run.samples("system", metric)[0] < 32 * MIB)
         self.assertLess(run.samples("system", "peak-rss")[0], 8 * MIB)
@@ -102,11 +104,12 @@ class Servers(tool.TestCase):
         self.assertRegex(run.said, "the server was killed.*while it was loaded.*sorry")
 
     def test_a_server_that_never_gets_ready(self):
-        for sign in UP, ("--ready", "false"), ("--ready", "sleep 600"):
+        for sign, missing in [(UP, "no line that matches"), (("--ready", "sleep 600"), "not finish"),
+                              (("--ready", "ls /no/such"), "`ls /no/such`")]:
             run = self.race(*QUICK, "-a", "system", *self.server("echo sorry >&2; sleep 600"), *sign,
                             "--ready-timeout", "0.3s", "true", status=1)
             self.assertEqual(run.result["failures"][0]["reason"], "timeout")
-            self.assertIn("not ready", run.said)
+            self.assertRegex(run.said, f"not ready.*{missing}")
 
     def test_it_is_the_server_that_must_take_the_allocator(self):
         self.race(*QUICK, "-a", "jemalloc", "--server", f"{WORKER} say up sleep 600", *UP,

@@ -53,6 +53,7 @@ class Refusals(tool.TestCase):
             (["--metric", "wall=(1)"], "already a metric"),
             (["--expect", "("], "not a POSIX extended pattern"),
             (["--prepare", "a | b"], "--shell"),
+            (["--prepare", "true\ntouch ran"], "starts a new line"),
             (["--setup", "a 'b"], "never closes"),
             (["--input", "missing"], "missing"),
             (["--pin", "100000"], "no CPU"),
@@ -67,6 +68,10 @@ class Refusals(tool.TestCase):
                 run = self.gauntlet("compare", *options, "--", "touch", "ran", status=2)
                 self.assertIn(message, run.said)
                 self.assertFalse((self.folder / "ran").exists())
+
+    def test_a_backslash_continues_a_line(self):
+        self.gauntlet("compare", "-r", 1, "-a", "system", "\ntouch \\\n one t\\\nwo\n")
+        self.assertEqual(sorted(path.name for path in self.folder.iterdir()), ["one", "two"])
 
     def test_slips_in_giving_the_program(self):
         for words, message in [(["sh", "script.sh"], "put -- before"), (["ls", "-l"], "put -- before"),

@@ -18,8 +18,8 @@ struct usage usage_of(const struct trial *trial, const struct outcome *outcome) 
     bool server = has_server(trial);
     return (struct usage){
         .wall = readings_get(readings, METRIC_WALL),
-        .cpu = readings_get(readings, server ? METRIC_SERVER_USER : METRIC_USER) +
-               readings_get(readings, server ? METRIC_SERVER_SYSTEM : METRIC_SYSTEM),
+        .cpu = server ? readings_get(readings, METRIC_SERVER_CPU)
+                      : readings_get(readings, METRIC_USER) + readings_get(readings, METRIC_SYSTEM),
         .peak_resident = readings_get(readings, server ? METRIC_SERVER_PEAK_RSS : METRIC_PEAK_RSS)};
 }
 

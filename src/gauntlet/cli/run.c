@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "run/install.h"
 #include "run/proof.h"
+#include "run/wrappers.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -28,12 +29,16 @@ static bool add_library(string_list *variables, const char *library, struct erro
     return true;
 }
 
-static bool can_serve(const struct allocator *allocator, const char *program, struct error *error) {
-    if (allocator_check(allocator, error) && program_takes_preload(program, error) &&
-        program_leaves_malloc(program, error))
-        return true;
-    error_prefix(error, "cannot run on gtmalloc: ");
-    return false;
+static bool can_serve(const struct allocator *allocator, const struct arguments *arguments,
+                      struct error *error) {
+    char *program = NULL;
+    bool can =
+        allocator_check(allocator, error) &&
+        wrappers_follow(arguments->operands.items, arguments->operands.count, &program, error) &&
+        program_takes_preload(program, error) && program_leaves_malloc(program, error);
+    if (!can) error_prefix(error, "cannot run on gtmalloc: ");
+    free(program);
+    return can;
 }
 
 // The tool becomes the program, so its status, its signals and its terminal are the program's own.
@@ -63,7 +68,7 @@ static int run(const struct arguments *arguments, struct error *error) {
     if (!check_usage(arguments, stats, error)) return STATUS_USAGE;
     char *program = program_find(arguments->operands.items[0], NULL);
     if (!program) {
-        error_format(error, "cannot start %s: not found in PATH", arguments->operands.items[0]);
+        program_not_found(arguments->operands.items[0], error);
         return STATUS_NOT_FOUND;
     }
     bool checks = option_value(arguments, OPTION_CHECK) != NULL;
@@ -72,7 +77,7 @@ static int run(const struct arguments *arguments, struct error *error) {
     string_list variables = variables_inherited();
     if (stats) variables_set(&variables, *stats ? "GTMALLOC_STATS=json" : "GTMALLOC_STATS=1");
     int status = STATUS_FAILED;
-    if (can_serve(&allocator, program, error) && add_library(&variables, allocator.path, error) &&
+    if (can_serve(&allocator, arguments, error) && add_library(&variables, allocator.path, error) &&
         (!checks || checking_fork(&variables, &status, error)))
         status = become(arguments, program, &variables, error);
     string_list_free(&variables);

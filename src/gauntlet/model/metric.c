@@ -2,13 +2,13 @@
 
 #include "base/text.h"
 
-enum role { ROLE_TIME, ROLE_PEAK_MEMORY, ROLE_PRESSURE, ROLE_DETAIL };
+enum role { ROLE_SHOWN, ROLE_PEAK_MEMORY, ROLE_DETAIL };
 
 static const struct built_in {
     const char *name, *title;
     enum role role;
 } built_ins[] = {
-    {"wall", "time", ROLE_TIME},
+    {"wall", "time", ROLE_SHOWN},
     {"user", "user time", ROLE_DETAIL},
     {"system", "system time", ROLE_DETAIL},
     {"peak-rss", "peak memory", ROLE_PEAK_MEMORY},
@@ -16,12 +16,13 @@ static const struct built_in {
     {"major-faults", "major faults", ROLE_DETAIL},
     {"server-user", "server user time", ROLE_DETAIL},
     {"server-system", "server system time", ROLE_DETAIL},
+    {"server-cpu", "server CPU time", ROLE_SHOWN},
     {"server-peak-rss", "server peak memory", ROLE_PEAK_MEMORY},
-    {"tree-peak", "peak memory of the group", ROLE_PRESSURE},
-    {"swap-peak", "peak swap", ROLE_PRESSURE},
-    {"refaults", "refaults", ROLE_PRESSURE},
-    {"stall", "stall time", ROLE_PRESSURE},
-    {"server-idle-rss", "server idle memory", ROLE_DETAIL},
+    {"server-idle-rss", "server idle memory", ROLE_SHOWN},
+    {"tree-peak", "peak memory of the group", ROLE_SHOWN},
+    {"swap-peak", "peak swap", ROLE_SHOWN},
+    {"refaults", "refaults", ROLE_SHOWN},
+    {"stall", "stall time", ROLE_SHOWN},
 };
 
 static const struct built_in *find(const char *metric) {

@@ -199,19 +199,28 @@ static void add_gaps(remark_list *remarks, const struct judgement *judgement, bo
 // The baseline's count for each benchmark: the others' differ little.
 static void add_allocations(remark_list *remarks, const struct judgement *judgement, bool all) {
     enum { MOST_NAMED = 8 };
+    const struct result *result = judgement->result;
     struct buffer text = {0};
     struct index seen = {0}; // pooled files each bring a count
     size_t named = 0;
-    vector_each(proof, &judgement->result->proofs) {
+    vector_each(proof, &result->proofs) {
         if (proof->variant != judgement->baseline || (!all && named == MOST_NAMED)) continue;
         if (index_add(&seen, proof->benchmark) < named) continue;
-        buffer_printf(&text, named++ ? ", %s %s" : "%s made %s allocations", proof->benchmark,
-                      format_count((double)proof->allocations).text);
+        bool served = result_find(result, proof->benchmark, proof->variant, "server-peak-rss");
+        buffer_printf(&text, "%s%s%s %s%s%s", named ? ", " : "",
+                      !served ? ""
+                      : named ? "the server of "
+                              : "In one whole sample, the server of ",
+                      proof->benchmark, named ? "" : "made ",
+                      format_count((double)proof->allocations).text, named ? "" : " allocations");
+        named++;
     }
     index_free(&seen);
-    if (named == 0) return;
     buffer_putc(&text, '.');
-    vector_push(remarks, (struct remark){REMARK_NOTE, NULL, buffer_take(&text), NULL});
+    // A suite that proves its allocators once has a count that stands for nothing else.
+    if (named > 1 || (named == 1 && index_count(&result->benchmarks) == 1))
+        vector_push(remarks, (struct remark){REMARK_NOTE, NULL, buffer_take(&text), NULL});
+    buffer_free(&text);
 }
 
 remark_list remarks_of(const struct judgement *judgement, bool all) {

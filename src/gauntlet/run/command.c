@@ -30,6 +30,8 @@ static bool parse_word(const char *text, const char **cursor, struct buffer *wor
             quote = 0;
         else if (!quote && (*at == '\'' || *at == '"'))
             quote = *at;
+        else if (quote != '\'' && text_starts_with(at, "\\\n"))
+            at++;
         else if (*at == '\\' && at[1] && (!quote || (quote == '"' && strchr("\"\\$`", at[1]))))
             buffer_putc(word, *++at);
         else if ((quote != '\'' && is_expansion(at)) || (!quote && strchr("|&;<>()*", *at)))
@@ -42,9 +44,26 @@ static bool parse_word(const char *text, const char **cursor, struct buffer *wor
     return true;
 }
 
+// Passes blanks, and line ends that a backslash continues.
+static const char *skip_gap(const char *at, bool *new_line) {
+    for (;; at++) {
+        if (text_starts_with(at, "\\\n"))
+            at++;
+        else if (isspace((unsigned char)*at))
+            *new_line |= *at == '\n';
+        else
+            return at;
+    }
+}
+
 static bool split_words(const char *text, string_list *words, struct error *error) {
-    static const char blanks[] = " \t\n\v\f\r";
-    for (const char *at = text; *(at += strspn(at, blanks));) {
+    bool new_line = false;
+    for (const char *at = text; *(at = skip_gap(at, &new_line)); new_line = false) {
+        if (new_line && words->count)
+            return error_set(error,
+                             "`%.*s` starts a new line, and there is no shell unless asked for; "
+                             "add --shell sh for several commands, or end the line before with \\",
+                             (int)strcspn(at, "\n"), at);
         struct buffer word = {0};
         bool parsed = parse_word(text, &at, &word, error);
         vector_push(words, buffer_take(&word));
@@ -178,6 +197,20 @@ string_list command_expand(const struct command *command, const struct placehold
         vector_push(&words, expand_word(*word, is_script, values));
     }
     return words;
+}
+
+void program_not_found(const char *name, struct error *error) {
+    if (strchr(name, ' '))
+        error_format(error,
+                     "cannot start %s: not found in PATH; after --, give the program and its "
+                     "arguments as separate words",
+                     name);
+    else if (access(name, X_OK) == 0)
+        error_format(error, "cannot start %s: not found in PATH; for the one here, write ./%s",
+                     name, name);
+    else
+        error_format(error, "cannot start %s: not found in PATH; install it, or give its path",
+                     name);
 }
 
 char *program_find(const char *name, const char *search) {

@@ -43,3 +43,5 @@ string_list command_expand(const struct command *command, const struct placehold
 
 // The file that a shell would run for this name, or NULL. `search` is a PATH, or NULL for ours.
 char *program_find(const char *name, const char *search);
+// Says so, with the likely fix.
+void program_not_found(const char *name, struct error *error);

@@ -81,8 +81,9 @@ struct race_plan {
     size_t warmup;
     double budget; // for each benchmark; 0 for 60 s, which the first look outranks
     bool keep_going;
-    bool announce; // say on standard error how long it will take
-    bool silent;   // show no progress
+    bool announce;        // say on standard error how long it will take
+    bool silent;          // show no progress
+    bool about_allocator; // even if no variant preloads one
     uint64_t seed;
 };
 

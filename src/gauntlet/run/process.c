@@ -66,9 +66,14 @@ static bool spawn_launcher(struct process *process, const struct process_setup *
         posix_spawn(&process->launcher, launcher, &files, &attributes, argv.items, escaped.items);
     if (code && access(launcher, X_OK) != 0)
         error_format(error, "%s is missing; build or install Gauntlet again", launcher);
+    else if (code && setup->directory && access(setup->directory, X_OK) != 0)
+        error_format(error, "cannot start %s in the folder %s: %s", words->items[0],
+                     setup->directory, strerror(code));
+    else if (code && setup->input)
+        error_format(error, "cannot start %s with the input %s: %s", words->items[0], setup->input,
+                     strerror(code));
     else if (code)
-        error_format(error, "cannot start %s: %s; check its input file and its folder",
-                     words->items[0], strerror(code));
+        error_format(error, "cannot start %s: %s", words->items[0], strerror(code));
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     string_list_free(&argv);
@@ -101,11 +106,7 @@ bool process_start(struct process *process, struct site *site, const struct proc
     *process = (struct process){0};
     string_list words = command_expand(setup->command, &setup->placeholders);
     process->program = program_find(words.items[0], variables_get(setup->variables, "PATH"));
-    if (!process->program)
-        error_format(error, "cannot start %s: not found in PATH; %s", words.items[0],
-                     strchr(words.items[0], ' ')
-                         ? "after --, give the program and its arguments as separate words"
-                         : "install it, or give its path");
+    if (!process->program) program_not_found(words.items[0], error);
     bool started = process->program && capture_open(&process->out, site, error) &&
                    capture_open(&process->err, site, error) &&
                    launch(process, setup, &words, error);

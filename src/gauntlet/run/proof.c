@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "run/binary.h"
 #include "run/install.h"
+#include "run/wrappers.h"
 #include "tap/proof.h"
 
 #include <fcntl.h>
@@ -68,17 +69,6 @@ bool program_leaves_malloc(const char *program, struct error *why) {
     bool leaves = !binary_inspect(path).defines_malloc || has_own_malloc(path, why);
     free(path);
     return leaves;
-}
-
-// Programs whose job is to start another. That they were served proves nothing about the other.
-static bool is_wrapper(const char *program) {
-    static const char *const wrappers[] = {
-        "sh",    "bash",   "dash",    "ksh",     "zsh",    "busybox", "env",      "nice",
-        "nohup", "setsid", "timeout", "taskset", "stdbuf", "time",    "chrt",     "ionice",
-        "xargs", "flock",  "numactl", "setarch", "make",   "dirname", "basename", "readlink"};
-    for (size_t i = 0; i < COUNT_OF(wrappers); i++)
-        if (text_equal(basename(program), wrappers[i])) return true;
-    return false;
 }
 
 static bool is_real_program(const char *program) {

@@ -77,10 +77,6 @@ static void record_evidence(struct race *race, const struct course *course,
         facts_set(details, DETAIL_VERSION, evidence->version ? evidence->version : "unknown");
         facts_set(details, DETAIL_BUILD_ID, library.build_id[0] ? library.build_id : "none");
     }
-    if (course->plan->server.commands.count && evidence->served_by)
-        result_note(
-            result,
-            "With a server, the allocations counted are the server's, over one whole sample.");
     if (evidence->unserved)
         result_warn(result, "partly-served",
                     "%s: a small part of the run is outside the allocators' reach: %s.",
@@ -179,7 +175,7 @@ bool qualify_by_running(struct race *race, struct course *course, struct error *
         return !race->plan->announce || estimate_cost(race, course, error);
     const struct heat *heat = first_heat(race, course);
     struct footprint leanest = {0};
-    bool preloads = false;
+    bool about_allocator = race->plan->about_allocator;
     double start = clock_now();
     race->untimed_work = "checking the allocator";
     for (size_t i = 0; i < race->plan->variants.count && !race->halted; i++) {
@@ -187,10 +183,10 @@ bool qualify_by_running(struct race *race, struct course *course, struct error *
         if (!heat->out[i] && !prove_variant(race, course, i, &footprint, error)) return false;
         if (footprint.from_malloc && (!leanest.from_malloc || footprint.private < leanest.private))
             leanest = footprint;
-        preloads |= race->plan->variants.items[i].allocator.path != NULL;
+        about_allocator |= race->plan->variants.items[i].allocator.path != NULL;
     }
     race->untimed_work = NULL;
-    if (preloads) check_bypass(race, course, leanest);
+    if (about_allocator) check_bypass(race, course, leanest);
     vector_each(each, &race->heats)
         if (each->course == course) each->round_cost = clock_now() - start;
     return true;

@@ -16,6 +16,7 @@ static const struct {
     [METRIC_MAJOR_FAULTS] = {"major-faults", ""},
     [METRIC_SERVER_USER] = {"server-user", "s"},
     [METRIC_SERVER_SYSTEM] = {"server-system", "s"},
+    [METRIC_SERVER_CPU] = {"server-cpu", "s"},
     [METRIC_SERVER_PEAK_RSS] = {"server-peak-rss", "B"},
     [METRIC_SERVER_IDLE_RSS] = {"server-idle-rss", "B"},
     [METRIC_TREE_PEAK] = {"tree-peak", "B"},

@@ -60,12 +60,20 @@ static bool printed_line(const struct capture *capture, size_t *offset, const re
     return found;
 }
 
+// Fails if the command cannot be run. If it runs and says no, `error` has its words.
 static bool run_probe(struct process *server, struct site *site, const struct process_setup *setup,
                       bool *succeeded, struct error *error) {
     struct process probe;
     bool ran =
         process_start(&probe, site, setup, error) && process_wait(&probe, site, server, error);
     *succeeded = ran && probe.reported && probe.report.status == 0;
+    // The deadline cuts the last try short, and an earlier one has more to say.
+    if (ran && !*succeeded && !probe.report.timed_out) {
+        char *words = process_last_words(&probe);
+        error_format(error, "`%s` still failed%s%.*s", setup->command->text, words ? ": " : "",
+                     words ? (int)strcspn(words, "\n") : 0, words ? words : "");
+        free(words);
+    }
     process_end(&probe);
     return ran;
 }
@@ -76,15 +84,22 @@ static enum readiness await_signs(struct process *server, const struct server_pl
                                   struct error *error) {
     double start = clock_now(), deadline = start + probe.timeout;
     size_t out_offset = 0, err_offset = 0;
+    bool probed = false;
     while (!process_poll(server, 0)) {
         bool ready = !line || *ready_text ||
                      printed_line(&server->out, &out_offset, line, ready_text) ||
-                     printed_line(&server->err, &err_offset, line, ready_text);
-        if (ready && plan->ready_port) ready = port_accepts(plan->ready_port);
-        probe.placeholders.ready = *ready_text;
-        probe.timeout = fmax(deadline - clock_now(), 0.001);
-        if (ready && plan->ready.text && !run_probe(server, site, &probe, &ready, error))
-            return SERVER_ERROR;
+                     printed_line(&server->err, &err_offset, line, ready_text) ||
+                     error_set(error, "it had printed and flushed no line that matches `%s`",
+                               plan->ready_line);
+        ready = ready && (!plan->ready_port || port_accepts(plan->ready_port) ||
+                          error_set(error, "nothing listened on port %d", plan->ready_port));
+        if (ready && plan->ready.text) {
+            if (!probed) error_format(error, "`%s` did not finish", plan->ready.text);
+            probed = true;
+            probe.placeholders.ready = *ready_text;
+            probe.timeout = fmax(deadline - clock_now(), 0.001);
+            if (!run_probe(server, site, &probe, &ready, error)) return SERVER_ERROR;
+        }
         if (ready) return process_poll(server, 0) ? SERVER_ENDED : SERVER_READY;
         if (clock_now() > deadline) return SERVER_LATE;
         // Asks less often as time goes by, so that a slow start is not slowed further.

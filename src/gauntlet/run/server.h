@@ -10,7 +10,8 @@ bool server_check_port_free(const struct server_plan *plan, struct error *error)
 enum readiness { SERVER_READY, SERVER_ENDED, SERVER_LATE, SERVER_ERROR };
 
 // Waits for all of the plan's signs. `probe` says how to run its ready command, and its timeout
-// bounds the whole wait. *ready_text gets the group of the ready line, to free.
+// bounds the whole wait. *ready_text gets the group of the ready line, to free. If the server is
+// late, `error` says which sign is missing.
 enum readiness server_await(struct process *server, const struct server_plan *plan,
                             struct site *site, struct process_setup probe, char **ready_text,
                             struct error *error);

@@ -25,10 +25,10 @@ static bool start_server(struct stage *stage) {
     enum readiness readiness =
         server_await(&stage->server, plan, stage->site, probe, &stage->ready, stage->error);
     if (readiness == SERVER_LATE)
-        return stage_fail(
-            stage, FAILURE_TIMEOUT,
-            xformat("the server was not ready after %s", format_time(probe.timeout).text),
-            process_last_words(&stage->server));
+        return stage_fail(stage, FAILURE_TIMEOUT,
+                          xformat("the server was not ready after %s: %s",
+                                  format_time(probe.timeout).text, stage->error->text),
+                          process_last_words(&stage->server));
     return readiness != SERVER_ERROR && stage_check_server(stage, "before it was ready");
 }
 
@@ -50,6 +50,7 @@ static void add_server_time(reading_list *readings, struct server_usage before,
     double user_share = user + system > 0 ? user / (user + system) : 1;
     readings_add(readings, METRIC_SERVER_USER, cpu * user_share);
     readings_add(readings, METRIC_SERVER_SYSTEM, cpu * (1 - user_share));
+    readings_add(readings, METRIC_SERVER_CPU, cpu);
 }
 
 static bool run_client(struct stage *stage) {
