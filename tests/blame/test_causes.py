@@ -20,6 +20,8 @@ class Causes(blaming.TestCase):
                 entry = run.result["blame"][1]
                 self.assertEqual(entry["cause"], cause, run.stdout)
                 self.assertIn(entry["sentence"], run.said)
+                self.assertIn("not the cause" if cause == "elsewhere" else "The cause is",
+                              run.result["conclusion"])
                 self.assertEqual(len(run.samples(entry["variant"], "wall")), 10)
                 part = entry["difference"][cause]
                 self.assertTrue(0 < part["low"] < part["value"] < part["high"], part)

@@ -43,6 +43,27 @@ class Reports(blaming.TestCase):
             svg = xml.etree.ElementTree.fromstring(page[start:page.index("</figure>", start)])
             self.assertTrue(svg.findall(".//rect") or svg.findall(".//path"), plot)
 
+    def test_a_lone_variant_concludes_with_the_ceiling(self):
+        self.assertRegex(self.blame("-a", "system", "--", KNOWN, "calls").result["conclusion"],
+                         r"^An allocator that cost nothing would save at most [1-9]")
+        self.assertEqual(self.alone(KNOWN, "nothing")["ceiling"], 0)
+
+    def test_a_site_has_the_caller_of_nearly_all_its_blocks(self):
+        [site] = self.alone(KNOWN, "regrow")["sites"]
+        self.assertEqual((site["allocations"], site["callers"][0]["function"]), (2004, "main"))
+
+    def test_no_figure_is_cut_to_fit(self):
+        result = self.blame("-a", "system,a-long-name=system", "--", KNOWN, "calls").result
+        wide = {"value": -123456.789, "low": -246913.578, "high": 0}
+        for entry in result["blame"]:
+            entry["cpu"]["seconds"] = 1
+            entry["difference"] = {"seconds": 1, "allocator": wide, "kernel": wide,
+                                   "placement": wide, "elsewhere": wide}
+        self.save(result)
+        text = self.gauntlet("report", "saved.json").stdout
+        self.assertEqual(text.count("-123456789 ±123456789"), 8)
+        self.assertLessEqual(max(map(len, text.splitlines())), 80)
+
     def test_folded_stacks(self):
         run = self.gauntlet("blame", "-r", 1, "-a", "system", "--export-folded", "-", "--",
                             KNOWN, "calls")

@@ -59,7 +59,8 @@ static void each_part_can_be_the_cause(void **state) {
 
 static void mixed_evidence_gives_the_split(void **state) {
     (void)state;
-    expect(against(0.4, 0.3, 0.8), CAUSE_MIXED, "60% of the difference is in the allocator, 40%");
+    expect(against(0.4, 0.3, 0.8), CAUSE_MIXED,
+           "60% of the difference is inside malloc and free, 40%");
     struct case_file vague = against(0.2, 0.1, 0.8);
     vague.variant.shares[SHARE_ALLOCATOR].margin = 0.2;
     expect(vague, CAUSE_MIXED, "allocator");

@@ -78,8 +78,36 @@ class Verdicts(ReportCase):
         self.assertEqual(codes(race(1)), [])
         moved = race(0.8)
         self.assertEqual(codes(moved), ["control-moved"])
+        self.assertNotIn("noise", moved["warnings"][0]["text"])
+        once = self.result("--control", "work", self.pair([1], [2]))
+        self.assertIn("may be only noise", once["warnings"][0]["text"])
         self.assertAlmostEqual(moved["comparisons"][0]["over_control"], 1, delta=0.01)
         self.assertIn('did you mean "idle"', self.refusal("--control", "idel", "control.json"))
+
+    def test_a_value_that_is_not_finite_is_not_dropped_in_silence(self):
+        for value, noted in ("inf", True), ("-", False):
+            (self.folder / "t.csv").write_text(f"benchmark,variant,value\na,x,1\na,x,{value}\n")
+            self.assertEqual("NaN or infinite" in self.text("t.csv"), noted)
+
+    def field(self, **figures):
+        """The conclusion on variants that each have a time and a peak, against ones."""
+        return self.result(self.save("field.json", *(
+            series(name, around(value, seed=name), metric=metric, unit=unit)
+            for name, both in {"old": (1, 1), **figures}.items()
+            for value, metric, unit in zip(both, ("wall", "peak-rss"), "sB"))))["conclusion"]
+
+    def test_memory_decides_where_time_does_not(self):
+        self.assertRegex(self.field(fat=(0.79, 1.2), lean=(0.8, 0.9), slow=(0.9, 0.5)),
+                         "^Of 4 variants, 2 do about equally well, and lean is the leanest.* 20% less")
+        self.assertIn("fat does best", self.field(fat=(0.7, 1.2), lean=(0.8, 0.9)))
+        self.assertIn("; lean has 20% less peak memory", self.field(fat=(1, 1.2), lean=(1, 0.8)))
+        self.assertIn("; 2 variants have more peak memory", self.field(a=(1, 1.2), b=(1, 1.3)))
+
+    def test_a_failed_gate_has_the_last_word(self):
+        text = self.text("--fail-above", "5%", "--fail-above", "user=5%", self.save(
+            "two.json", series("old", around(1)), series("new", around(2)),
+            series("old", around(1), metric="user"), series("new", around(1), metric="user")), status=3)
+        self.assertLess(text.index("Gate passed"), text.index("Gate failed"))
 
     def test_odd_shapes_are_pointed_out(self):
         self.assertEqual(codes(self.result(self.pair([3] + around(1, 11), around(1)))),

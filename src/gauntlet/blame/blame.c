@@ -16,6 +16,7 @@ enum {
     ENOUGH_SAMPLES = 4000, // which fix a share of 10% to within 1%
 };
 #define DEFAULT_TIMING_SECONDS 30.0
+#define BRIEF_SECONDS 1.0 // for which a short program goes on past the most rounds
 
 // One heat under examination.
 struct hearing {
@@ -81,7 +82,8 @@ static bool needs_round(const struct hearing *hearing, size_t rounds, double spe
     for (const struct dossier *each = hearing->dossiers; each < hearing->dossiers + hearing->count;
          each++) {
         size_t most = each->timing.used_perf ? MOST_PERF_ROUNDS : MOST_TIMER_ROUNDS;
-        bool too_few = each->timing.samples < ENOUGH_SAMPLES && rounds < most;
+        bool too_few =
+            each->timing.samples < ENOUGH_SAMPLES && (rounds < most || spent < BRIEF_SECONDS);
         needed |= !each->refusal && (rounds < FEWEST_ROUNDS || too_few);
     }
     return needed;
@@ -107,9 +109,9 @@ static bool take_census(struct hearing *hearing, size_t variant) {
         double share = timing_share(&dossier->timing, SHARE_ALLOCATOR, SHARE_ALLOCATOR).value;
         dossier->census_wall = inquiry.usage.wall;
         dossier->blocked = (double)inquiry.census->blocked_ns / 1e9;
-        dossier_write_timing(dossier);
         counts_write(dossier->entry, &inquiry, hearing->namer,
                      (struct costs){.cpu = cpu, .in_allocator = cpu * share});
+        dossier_write_timing(dossier);
     }
     inquiry_free(&inquiry);
     return ran;

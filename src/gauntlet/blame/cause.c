@@ -103,13 +103,15 @@ static enum cause choose(const struct case_file *file, const struct explanation 
 
 static char *describe_mixed(const struct explanation *explanation, double direction,
                             const double weights[PART_COUNT]) {
-    static const char *const phrases[] = {"in the allocator", "in faults and mapping calls",
+    static const char *const phrases[] = {"inside malloc and free", "in faults and mapping calls",
                                           "from the placement of blocks", "elsewhere"};
     if (explanation->total * direction <= 0)
         return xstrdup("The time that it takes does not follow the main metric, so no part of that "
                        "time can account for the difference.");
     struct buffer text = {0};
-    const char *lead = "No one cause stands out of the noise: about ";
+    const char *lead = weights[CAUSE_ELSEWHERE] <= 1 - DOMINANT
+                           ? "It is mostly the allocator's doing, but in no one way: about "
+                           : "No one cause stands out: about ";
     for (size_t part = 0; part < PART_COUNT; part++) {
         if (weights[part] < 0.05) continue;
         buffer_printf(&text, "%s%.0f%%%s %s", lead, 100 * weights[part],

@@ -71,7 +71,9 @@ void dossier_write_timing(const struct dossier *dossier) {
     write_interval(cpu, "kernel", timing_share(timing, SHARE_KERNEL, SHARE_KERNEL), 0, 1);
     write_interval(cpu, "rest", timing_share(timing, SHARE_PROGRAM, SHARE_OTHER), 0, 1);
     struct measure both = timing_share(timing, SHARE_ALLOCATOR, SHARE_KERNEL);
-    finding_set_number(dossier->entry, "ceiling", fmin(both.value + both.margin, 1));
+    bool allocates = finding_number(dossier->entry, "allocations") > 0;
+    finding_set_number(dossier->entry, "ceiling",
+                       allocates ? fmin(both.value + both.margin, 1) : 0);
     write_instrument(dossier, plain);
 }
 

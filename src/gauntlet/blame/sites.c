@@ -15,7 +15,8 @@ enum {
     POOL_TURNOVER = 20,    // and each place in it is used this many times
 };
 #define POOL_SECONDS 2e-9 // to take a block from a pool and give it back
-#define WORTHWHILE 0.01   // of CPU time
+#define NEARLY_ALL 0.9
+#define WORTHWHILE 0.01 // of CPU time
 
 // A run of neighbours in the sorted stacks.
 struct site_group {
@@ -95,10 +96,11 @@ static void write_advice(json_t *site, const struct figures *figures, const stru
                       100 * gain, format_count(figures->blocks).text,
                       format_size(figures->largest).text, format_count(figures->most_alive).text)
             : xformat("A buffer grows by %s small reallocs, of %s on average, up to %s, and "
-                      "%s were moved; reserve its size, or double it.",
+                      "this allocator moved %s of its bytes; reserve its size, or double it.",
                       format_count(figures->small_steps).text,
                       format_size(round(figures->step_bytes / figures->small_steps)).text,
-                      format_size(figures->largest).text, format_size(figures->moved_bytes).text);
+                      format_size(figures->largest).text,
+                      figures->moved_bytes > 0 ? format_size(figures->moved_bytes).text : "none");
     json_t *advice = finding_add_object(site, "advice");
     finding_set_text(advice, "kind", gain > 0 ? "pool" : "growth");
     finding_set_number(advice, "gain", gain > 0 ? gain : NAN);
@@ -126,13 +128,26 @@ static void write_place(json_t *object, const struct frame *frame, const struct 
     free(name);
 }
 
-// The site itself, and then those callers that all of its stacks have.
-static void write_places(json_t *site, const struct site_group *group,
-                         const struct census_ledger *ledger, struct namer *namer) {
-    size_t shared = stacks_shared(group->first, group->end - 1);
+// Narrows the group to stacks that share `depth` frames and make `least` blocks, if there are such.
+static bool narrow_to_caller(struct site_group *group, size_t depth, double least) {
+    for (const struct call_stack *next = group->first; next < group->end;) {
+        struct site_group callers = group_at(next, group->end, depth);
+        if (next->depth >= depth && callers.figures.blocks >= least) {
+            *group = callers;
+            return true;
+        }
+        next = callers.end;
+    }
+    return false;
+}
+
+// The site itself, and then the callers that nearly all of its blocks have.
+static void write_places(json_t *site, struct site_group group, const struct census_ledger *ledger,
+                         struct namer *namer) {
+    double least = NEARLY_ALL * group.figures.blocks;
     json_t *callers = NULL;
-    for (size_t i = 0; i < shared && i < SITE_DEPTH; i++) {
-        struct frame frame = namer_find(namer, ledger, group->first->frames[i]);
+    for (size_t i = 0; i < SITE_DEPTH && narrow_to_caller(&group, i + 1, least); i++) {
+        struct frame frame = namer_find(namer, ledger, group.first->frames[i]);
         for (const struct place *place = own_place(&frame); place <= vector_last(&frame.places);
              place++) {
             write_place(callers ? finding_append_object(callers) : site, &frame, place);
@@ -193,7 +208,7 @@ void sites_write(json_t *entry, const stack_list *stacks, const struct census_le
     vector_each(group, &sites) {
         if (!group->listed) continue;
         json_t *site = finding_append_object(listed);
-        write_places(site, group, ledger, namer);
+        write_places(site, *group, ledger, namer);
         write_figures(site, &group->figures);
         write_advice(site, &group->figures, costs);
     }

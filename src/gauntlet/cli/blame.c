@@ -46,6 +46,7 @@ static enum exit_status race_and_explain(struct racing *racing, struct error *er
 static int blame(const struct arguments *arguments, struct error *error) {
     const char *suite = option_value(arguments, OPTION_SUITE);
     struct racing racing = racing_new(arguments);
+    racing.plan.about_allocator = true;
     int status = STATUS_USAGE;
     if (blame_check_installed(error) &&
         (suite ? prepare_suite(&racing, suite, error) : prepare_program(&racing, error)))

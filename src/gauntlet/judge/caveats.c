@@ -45,10 +45,12 @@ static bool has_moved(const struct comparison *control, double margin) {
 static void warn_of_controls(struct judgement *judgement) {
     struct buffer moves = {0};
     const char *named = NULL;
+    bool tested = false;
     vector_each(control, &judgement->comparisons) {
         if (!control->is_control || !control->leads) continue;
         if (!has_moved(control, judgement->result->criteria.margin)) continue;
         const struct series *series = control->variant;
+        tested |= !isnan(control->p);
         if (named) buffer_puts(&moves, named == series->benchmark ? "," : ";");
         if (named != series->benchmark) buffer_printf(&moves, " \"%s\" by", series->benchmark);
         named = series->benchmark;
@@ -62,8 +64,9 @@ static void warn_of_controls(struct judgement *judgement) {
         warn(judgement, "control-moved",
              "The control moved:%s. The change under test cannot affect it, so something else "
              "differs, and the change's own work (for an allocator, time spent allocating) does "
-             "not explain these results. Read each row relative to the control.",
-             buffer_text(&moves));
+             "not explain these results. Read each row relative to the control.%s",
+             buffer_text(&moves),
+             tested ? "" : " With too few runs for an interval, what differs may be only noise.");
     buffer_free(&moves);
 }
 

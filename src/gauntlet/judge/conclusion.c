@@ -31,11 +31,19 @@ static void put_amount(struct buffer *out, const char *metric, double ratio) {
         buffer_printf(out, "%s %s %s", percent.text, ratio < 1 ? "lower" : "higher", title);
 }
 
-static void put_memory(struct buffer *out, const struct judgement *judgement, const char *variant,
-                       const char *main_metric) {
-    const struct overall *memory = judgement_overall(judgement, variant, "server-peak-rss");
-    if (!memory) memory = judgement_overall(judgement, variant, "peak-rss");
-    if (!memory || text_equal(memory->metric, main_metric)) return;
+// NULL if there is none, or it is the metric that the sentence is about.
+static const struct overall *memory_of(const struct judgement *judgement,
+                                       const struct standing *standing) {
+    const struct series *series = standing->first->variant;
+    const struct overall *memory = judgement_overall(judgement, series->variant, "server-peak-rss");
+    if (!memory) memory = judgement_overall(judgement, series->variant, "peak-rss");
+    return memory && memory->metric != series->metric ? memory : NULL;
+}
+
+static void put_memory(struct buffer *out, const struct judgement *judgement,
+                       const struct standing *standing) {
+    const struct overall *memory = memory_of(judgement, standing);
+    if (!memory) return;
     if (memory->verdicts[VERDICT_BETTER] + memory->verdicts[VERDICT_WORSE]) {
         buffer_puts(out, ", with ");
         put_amount(out, memory->metric, memory->ratio);
@@ -69,7 +77,7 @@ static void put_claim(struct buffer *out, const struct judgement *judgement,
         }
         buffer_putc(out, ')');
     }
-    put_memory(out, judgement, series->variant, series->metric);
+    put_memory(out, judgement, standing);
 }
 
 // One standing for each variant, on the main metric if that was compared at all.
@@ -117,11 +125,12 @@ static bool wins(const struct standing *standing) {
 // All the variants that were compared and never failed, taken together.
 struct field {
     const struct standing *best, *worst; // `worst` only among those with a verdict of worse
+    const struct standing *all, *end;    // with those that are not in the field
     size_t count, verdicts[4], rounds_needed;
 };
 
 static struct field survey(const struct standing *all, size_t count) {
-    struct field field = {0};
+    struct field field = {.all = all, .end = all + count};
     for (const struct standing *each = all; each < all + count; each++) {
         if (!each->first || each->failed) continue;
         field.count++;
@@ -137,6 +146,62 @@ static struct field survey(const struct standing *all, size_t count) {
     return field;
 }
 
+// Where time decides nothing, memory may: names the leanest, or else counts those that are fatter.
+static void put_memory_of_field(struct buffer *out, const struct judgement *judgement,
+                                const struct field *field) {
+    const struct overall *leanest = NULL, *fat = NULL;
+    size_t fatter = 0;
+    for (const struct standing *each = field->all; each < field->end; each++) {
+        const struct overall *memory =
+            each->first && !each->failed ? memory_of(judgement, each) : NULL;
+        if (!memory) continue;
+        if (memory->verdicts[VERDICT_BETTER] && memory->ratio < (leanest ? leanest->ratio : 1))
+            leanest = memory;
+        if (!memory->verdicts[VERDICT_WORSE] || !(memory->ratio > 1)) continue;
+        fat = memory;
+        fatter++;
+    }
+    const struct overall *named = leanest ? leanest : fat;
+    if (!named) return;
+    if (leanest || fatter == 1) {
+        buffer_printf(out, "; %s has ", named->variant);
+        put_amount(out, named->metric, named->ratio);
+    } else {
+        buffer_printf(out, "; %zu variants have more %s", fatter, metric_title(named->metric));
+    }
+}
+
+// Whether the samples cannot tell a winner from the best, or the margin says that it is no matter.
+static bool rivals(const struct standing *each, const struct standing *best, double margin) {
+    if (!each->first || each->failed || !wins(each)) return false;
+    const struct estimate *own = &each->first->ratio;
+    return gain_of(best) - gain_of(each) <= log1p(margin) ||
+           (each->benchmarks == 1 && own->low <= best->ratio && best->ratio <= own->high);
+}
+
+// Opens the sentence for a field whose best gains, and returns the variant to go on about.
+static const struct standing *put_leader(struct buffer *out, const struct judgement *judgement,
+                                         const struct field *field) {
+    const struct standing *leanest = NULL;
+    size_t leaders = 0;
+    for (const struct standing *each = field->all; each < field->end; each++) {
+        if (!rivals(each, field->best, judgement->result->criteria.margin)) continue;
+        leaders++;
+        const struct overall *memory = memory_of(judgement, each);
+        if (memory && (!leanest || memory->ratio < memory_of(judgement, leanest)->ratio))
+            leanest = each;
+    }
+    const struct standing *leader = leaders > 1 && leanest ? leanest : field->best;
+    const char *name = leader->first->variant->variant;
+    buffer_printf(out, "Of %zu variants, ", field->count + 1);
+    if (leaders < 2)
+        buffer_printf(out, "%s does best: ", name);
+    else
+        buffer_printf(out, "%zu do about equally well, and %s is %s of them: ", leaders, name,
+                      leanest ? "the leanest" : "one");
+    return leader;
+}
+
 static void put_no_difference(struct buffer *out, const struct judgement *judgement,
                               const struct field *field) {
     const struct series *series = field->best->first->variant;
@@ -149,10 +214,11 @@ static void put_no_difference(struct buffer *out, const struct judgement *judgem
         buffer_printf(out, "No clear difference in %s between %s and %s", title,
                       judgement->baseline, field->count > 1 ? "the others" : series->variant);
     }
-    if (field->count == 1) put_memory(out, judgement, series->variant, series->metric);
+    if (field->count == 1) put_memory(out, judgement, field->best);
     if (field->rounds_needed && field->best->benchmarks == 1)
         buffer_printf(out, "; about %zu %s would settle it", field->rounds_needed,
                       comparison_counted(field->best->first));
+    if (field->count > 1) put_memory_of_field(out, judgement, field);
 }
 
 static void put_finding(struct buffer *out, const struct judgement *judgement,
@@ -170,8 +236,7 @@ static void put_finding(struct buffer *out, const struct judgement *judgement,
     bool ranks = field->count > 1 && !unproven;
     bool leads = ranks && subject == best && gain_of(best) > 0;
     if (leads)
-        buffer_printf(out, "Of %zu variants, %s does best: ", field->count + 1,
-                      best->first->variant->variant);
+        subject = put_leader(out, judgement, field);
     else if (ranks)
         buffer_printf(
             out, "Nothing %s %s: ", field->verdicts[VERDICT_UNCLEAR] ? "clearly beats" : "beats",

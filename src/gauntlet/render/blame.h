@@ -18,6 +18,8 @@ struct blame_view {
 struct blame_view blame_view_of(const struct judgement *judgement, bool all);
 void blame_view_free(struct blame_view *view);
 struct section blame_section(const struct blame_view *view);
+// The judgement's conclusion with the cause added; or, with nothing to compare, the ceiling.
+NEVER_NULL char *blame_conclusion(const struct blame_view *view);
 
 bool render_folded(struct buffer *out, const struct result *result, struct error *error);
 

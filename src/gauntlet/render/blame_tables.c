@@ -16,15 +16,13 @@ static void add_cell(struct table *table, char *text, double key, enum tone tone
 static struct table named_table(const char *title, bool with_benchmark, const char *const *figures,
                                 size_t count) {
     struct table table = {.title = xstrdup(title)};
-    if (with_benchmark) table_column(&table, "benchmark", COLUMN_TEXT);
-    table_column(&table, "variant", COLUMN_TEXT);
+    table_column(&table, with_benchmark ? "benchmark" : "variant", COLUMN_TEXT);
     for (size_t i = 0; i < count; i++) table_column(&table, figures[i], COLUMN_FIGURE);
     return table;
 }
 
-static void add_names(struct table *table, const json_t *entry, bool with_benchmark) {
-    if (with_benchmark) table_text(table, finding_text(entry, "benchmark"));
-    table_text(table, finding_text(entry, "variant"));
+static void add_name(struct table *table, const json_t *entry, bool with_benchmark) {
+    add_cell(table, entry_name(entry, with_benchmark), NAN, TONE_PLAIN);
 }
 
 static double margin_of(struct estimate estimate) {
@@ -38,7 +36,7 @@ struct table cpu_table(const entry_list *entries, bool with_benchmark) {
                                      with_benchmark, columns, COUNT_OF(columns));
     vector_each(entry, entries) {
         if (!entry_has_figures(*entry)) continue;
-        add_names(&table, *entry, with_benchmark);
+        add_name(&table, *entry, with_benchmark);
         add_figure(&table, finding_number(json_object_get(*entry, "cpu"), "seconds"), format_time);
         for (size_t i = 1; i <= 3; i++) {
             struct estimate share = entry_estimate(*entry, "cpu", columns[i]);
@@ -63,7 +61,7 @@ struct table difference_table(const entry_list *entries, bool with_benchmark) {
         if (isnan(total)) continue;
         double cpu = finding_number(json_object_get(*entry, "cpu"), "seconds");
         int digits = cpu < 0.01 ? 2 : cpu < 0.3 ? 1 : 0;
-        add_names(&table, *entry, with_benchmark);
+        add_name(&table, *entry, with_benchmark);
         add_cell(&table, xformat("%+.*f", digits, 1e3 * total), total, TONE_PLAIN);
         for (size_t i = 1; i < COUNT_OF(columns); i++) {
             struct estimate part = entry_estimate(*entry, "difference", columns[i]);
@@ -175,7 +173,7 @@ struct figure format_round_size(double bytes) {
 }
 
 static struct figure format_round_time(double seconds) {
-    static const char *const units[] = {"s", "ms", "µs"};
+    static const char *const units[] = {"s", "ms", "us"};
     struct figure figure;
     size_t unit = 0;
     for (; seconds < 0.99 && unit + 1 < COUNT_OF(units); unit++) seconds *= 1000;
@@ -209,8 +207,9 @@ static char *life_text(const json_t *site) {
 }
 
 struct table sites_table(const json_t *entry, bool with_places) {
-    struct table table = {
-        .title = xformat("The sites that allocate most, in %s", finding_text(entry, "variant"))};
+    struct table table = {.title =
+                              xformat("The sites that allocate most in %s, estimated from samples",
+                                      finding_text(entry, "variant"))};
     table_column(&table, "#", COLUMN_FIGURE);
     static const char *const figures[] = {"allocations", "bytes", "size", "median life"};
     for (size_t i = 0; i < COUNT_OF(figures); i++) table_column(&table, figures[i], COLUMN_FIGURE);

@@ -48,11 +48,59 @@ char *site_text(const json_t *site, size_t callers) {
 }
 
 char *ceiling_text(const json_t *entry) {
-    return xformat("For %s, an allocator that cost nothing would save at most %.0f%% of the CPU "
-                   "time: %s is in malloc and free, and %s in faults and mapping calls.",
-                   finding_text(entry, "variant"), ceil(100 * finding_number(entry, "ceiling")),
-                   format_percent(entry_estimate(entry, "cpu", "allocator").value).text,
-                   format_percent(entry_estimate(entry, "cpu", "kernel").value).text);
+    return xformat(
+        "For %s, an allocator that cost nothing would save at most %.0f%% of the CPU "
+        "time: %s is in malloc and free, and %s in faults and mapping calls, the heap's or not.",
+        finding_text(entry, "variant"), ceil(100 * finding_number(entry, "ceiling")),
+        format_percent(entry_estimate(entry, "cpu", "allocator").value).text,
+        format_percent(entry_estimate(entry, "cpu", "kernel").value).text);
+}
+
+// NULL if no entry has one.
+static char *ceiling_conclusion(const struct blame_view *view) {
+    double low = INFINITY, high = -INFINITY;
+    for (size_t i = 0; i < view->count; i++) {
+        double ceiling = ceil(100 * finding_number(json_array_get(view->entries, i), "ceiling"));
+        low = fmin(low, ceiling);
+        high = fmax(high, ceiling);
+    }
+    if (low > high) return NULL;
+    const char *lead = "An allocator that cost nothing would save at most";
+    return low == high ? xformat("%s %.0f%% of the CPU time.", lead, high)
+                       : xformat("%s %.0f%% to %.0f%% of the CPU time, depending on the benchmark.",
+                                 lead, low, high);
+}
+
+// The cause of every difference that was found, or NULL if they have no one cause.
+static const char *common_cause(const struct blame_view *view) {
+    const char *common = NULL;
+    for (size_t i = 0; i < view->count; i++) {
+        const json_t *entry = json_array_get(view->entries, i);
+        const char *cause = finding_text(entry, "cause");
+        if (!*cause || text_equal(cause, "none")) continue;
+        bool same_baseline = text_equal(finding_text(entry, "baseline"), view->judgement->baseline);
+        if (!same_baseline || (common && !text_equal(cause, common))) return NULL;
+        common = cause;
+    }
+    return common;
+}
+
+char *blame_conclusion(const struct blame_view *view) {
+    static const char *const sentences[][2] = {
+        {"allocator", "The cause is time inside malloc and free."},
+        {"kernel", "The cause is page faults and mapping calls."},
+        {"placement", "The cause is where the blocks were placed."},
+        {"elsewhere", "The allocator is not the cause."}};
+    const struct judgement *judgement = view->judgement;
+    const struct result *result = judgement->result;
+    bool alone = index_count(&result->variants) == 1 && !result->failures.count;
+    char *ceiling = alone ? ceiling_conclusion(view) : NULL;
+    if (ceiling) return ceiling;
+    const char *cause = common_cause(view);
+    for (size_t i = 0; i < COUNT_OF(sentences); i++)
+        if (text_equal(cause, sentences[i][0]))
+            return xformat("%s %s", judgement->conclusion, sentences[i][1]);
+    return xstrdup(judgement->conclusion);
 }
 
 char *instrument_text(const entry_list *entries) {

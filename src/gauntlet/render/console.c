@@ -89,7 +89,14 @@ void console_quote(struct buffer *out, const char *lines, const struct style *st
     free(printable);
 }
 
-enum { INDENT = 2, GAP = 2, WIDEST_ARM = 6, NARROWEST_ARM = 3, NARROWEST_CELL = 8 };
+enum {
+    INDENT = 2,
+    GAP = 2,
+    WIDEST_ARM = 6,
+    NARROWEST_ARM = 3,
+    NARROWEST_TEXT = 12,
+    WIDEST_FIGURE = 24
+};
 
 // A bar has two arms around a centre line.
 static void put_bar(struct buffer *out, const struct cell *cell, double scale, size_t arm,
@@ -111,6 +118,8 @@ static void put_bar(struct buffer *out, const struct cell *cell, double scale, s
 
 struct layout {
     size_t *widths; // 0 for a column that is left out
+    size_t *floors; // the least that each can be cut to
+    size_t count;
     double bar_scale;
 };
 
@@ -121,46 +130,62 @@ static size_t printed_width(const char *text) {
     return width;
 }
 
-static size_t excess_of(const size_t *widths, size_t count, const struct style *style) {
+// Of the names and the columns from `first` up to `end`.
+static size_t excess_of(const size_t *widths, size_t first, size_t end, const struct style *style) {
     size_t total = INDENT + widths[0];
-    for (size_t i = 1; i < count; i++) total += widths[i] ? GAP + widths[i] : 0;
+    for (size_t i = first; i < end; i++) total += widths[i] ? GAP + widths[i] : 0;
     return total > style->width ? total - style->width : 0;
 }
 
+static size_t narrowed(size_t width, size_t excess, size_t floor) {
+    return width <= floor ? width : width > floor + excess ? width - excess : floor;
+}
+
 // Room is found by shortening the bars, then dropping them, then narrowing the names, which take a
-// line of their own when they do not fit, and only then cutting the widest cells.
-static void fit(size_t *widths, size_t count, size_t bar, const struct style *style) {
-    while (bar && excess_of(widths, count, style) && widths[bar] > 2 * NARROWEST_ARM + 1)
+// line of their own when they do not fit, and then cutting the widest words. A figure is never cut.
+static void fit(const struct layout *layout, size_t bar, const struct style *style) {
+    size_t *widths = layout->widths, count = layout->count;
+    while (bar && excess_of(widths, 1, count, style) && widths[bar] > 2 * NARROWEST_ARM + 1)
         widths[bar] -= 2;
-    if (bar && excess_of(widths, count, style)) widths[bar] = 0;
-    size_t excess = excess_of(widths, count, style), floor = widths[0] < 12 ? widths[0] : 12;
-    widths[0] = widths[0] > floor + excess ? widths[0] - excess : floor;
-    while ((excess = excess_of(widths, count, style))) {
+    if (bar && excess_of(widths, 1, count, style)) widths[bar] = 0;
+    widths[0] = narrowed(widths[0], excess_of(widths, 1, count, style), NARROWEST_TEXT);
+    for (size_t excess; (excess = excess_of(widths, 1, count, style));) {
         size_t widest = 0;
         for (size_t i = 1; i < count; i++)
-            if (widths[i] > widths[widest]) widest = i;
-        if (widths[widest] <= NARROWEST_CELL) return;
-        widths[widest] -= excess > style->width ? widths[widest] / 2 : 1;
+            if (widths[i] > layout->floors[i] && (!widest || widths[i] > widths[widest]))
+                widest = i;
+        if (!widest) break;
+        widths[widest] = narrowed(widths[widest], excess > style->width ? widths[widest] / 2 : 1,
+                                  layout->floors[widest]);
     }
+    size_t excess = excess_of(widths, 1, count, style);
+    if (excess <= widths[0]) widths[0] -= excess;
 }
 
 static struct layout lay_out(const struct table *table, const struct style *style) {
     size_t count = table->columns.count, bar = 0;
-    struct layout layout = {xcalloc(count, sizeof(size_t)), 1};
+    struct layout layout = {xcalloc(count, sizeof(size_t)), xcalloc(count, sizeof(size_t)), count,
+                            1};
     for (size_t column = 0; column < count; column++) {
-        size_t widest = printed_width(table->columns.items[column].title);
+        enum column_kind kind = table->columns.items[column].kind;
+        size_t title = printed_width(table->columns.items[column].title), widest = 1;
         for (size_t row = 0; row < table_rows(table); row++) {
             size_t width = printed_width(table_at(table, row, column)->text);
             if (width > widest) widest = width;
         }
-        if (table->columns.items[column].kind == COLUMN_BAR) {
+        if (kind == COLUMN_BAR) {
             bar = column;
             widest = 2 * WIDEST_ARM + 1;
             layout.bar_scale = table_bar_scale(table, column);
         }
-        layout.widths[column] = widest ? widest : 1;
+        // Only a unit from a file can make a figure longer than this.
+        bool whole = kind == COLUMN_FIGURE && widest > NARROWEST_TEXT;
+        layout.floors[column] = !whole                   ? NARROWEST_TEXT
+                                : widest < WIDEST_FIGURE ? widest
+                                                         : WIDEST_FIGURE;
+        layout.widths[column] = widest > title ? widest : title;
     }
-    fit(layout.widths, count, bar, style);
+    fit(&layout, bar, style);
     return layout;
 }
 
@@ -181,7 +206,8 @@ static void end_line(struct buffer *out) {
 }
 
 static void put_row(struct buffer *out, const struct table *table, const struct cell *cells,
-                    const struct layout *layout, const struct style *style) {
+                    const struct layout *layout, size_t first, size_t end,
+                    const struct style *style) {
     buffer_repeat(out, " ", INDENT);
     if (printed_width(cells[0].text) > layout->widths[0]) {
         put_cell(out, &cells[0], style->width - INDENT, false, style);
@@ -190,7 +216,7 @@ static void put_row(struct buffer *out, const struct table *table, const struct 
     } else {
         put_cell(out, &cells[0], layout->widths[0], false, style);
     }
-    for (size_t column = 1; column < table->columns.count; column++) {
+    for (size_t column = first; column < end; column++) {
         enum column_kind kind = table->columns.items[column].kind;
         size_t width = layout->widths[column];
         if (width == 0) continue;
@@ -215,9 +241,17 @@ void table_put_terminal(struct buffer *out, const struct table *table, const str
     struct cell *titles = xcalloc(table->columns.count, sizeof *titles);
     for (size_t i = 0; i < table->columns.count; i++)
         titles[i] = (struct cell){table->columns.items[i].title, NAN, TONE_QUIET};
-    put_row(out, table, titles, &layout, style);
-    for (size_t row = 0; row < table_rows(table); row++)
-        put_row(out, table, table_at(table, row, 0), &layout, style);
+    // Columns that still do not fit go below, beside the names again.
+    size_t end = 1;
+    do {
+        size_t first = end;
+        while (end < layout.count &&
+               (end == first || !excess_of(layout.widths, first, end + 1, style)))
+            end++;
+        put_row(out, table, titles, &layout, first, end, style);
+        for (size_t row = 0; row < table_rows(table); row++)
+            put_row(out, table, table_at(table, row, 0), &layout, first, end, style);
+    } while (end < layout.count);
     if (table->rows_left_out) {
         char *more = xformat("... and %zu more; --all shows them", table->rows_left_out);
         put_footer(out, more, style);
@@ -226,4 +260,5 @@ void table_put_terminal(struct buffer *out, const struct table *table, const str
     if (table->legend) put_footer(out, table->legend, style);
     free(titles);
     free(layout.widths);
+    free(layout.floors);
 }

@@ -204,6 +204,12 @@ void render_html(struct buffer *out, const struct judgement *judgement,
     struct table contrasts = contrast_table(judgement);
     if (table_rows(&contrasts)) table_put_html(out, &contrasts);
     table_free(&contrasts);
+    const struct section *section = presentation->section;
+    if (section) {
+        open_section(out, section->title, NULL);
+        section->html(out, section->data);
+        buffer_puts(out, "</section>\n");
+    }
     put_ratios(out, judgement, presentation->all);
 
     table_list tables = result_tables(
@@ -216,13 +222,6 @@ void render_html(struct buffer *out, const struct judgement *judgement,
     table_list_free(&tables);
     remark_list_free(&remarks);
 
-    for (size_t i = 0; i < presentation->section_count; i++) {
-        const struct section *section = &presentation->sections[i];
-        if (!section->html) continue;
-        open_section(out, section->title, NULL);
-        section->html(out, section->data);
-        buffer_puts(out, "</section>\n");
-    }
     put_samples(out, judgement);
     put_method(out, judgement->result);
     buffer_printf(out,

@@ -86,10 +86,9 @@ void render_markdown(struct buffer *out, const struct judgement *judgement,
         judgement, (struct extent){.all_rows = true, .all_metrics = presentation->all});
     vector_each(table, &tables) table_put_markdown(out, table);
     table_list_free(&tables);
-    for (size_t i = 0; i < presentation->section_count; i++) {
-        const struct section *section = &presentation->sections[i];
-        if (!section->markdown) continue;
-        if (section->title) put_heading(out, "###", section->title);
+    const struct section *section = presentation->section;
+    if (section) {
+        put_heading(out, "###", section->title);
         section->markdown(out, section->data);
     }
     put_remarks(out, judgement);

@@ -138,8 +138,10 @@ enum exit_status present(const struct result *result, const struct presentation 
     struct section section = blame_section(&blame);
     struct presentation whole = *presentation;
     if (blame.count) {
-        whole.sections = &section;
-        whole.section_count = 1;
+        whole.section = &section;
+        char *conclusion = blame_conclusion(&blame);
+        free(judgement->conclusion);
+        judgement->conclusion = conclusion;
     }
     enum exit_status status = put_out(judgement, &whole);
     blame_view_free(&blame);

@@ -24,8 +24,7 @@ struct style {
     bool colour, unicode;
 };
 
-// A part of the output that is drawn from result.extras, placed after the tables. Any function may
-// be NULL.
+// A part of the output that is drawn from result.extras.
 struct section {
     const char *title;
     const void *data;
@@ -37,8 +36,7 @@ struct section {
 struct presentation {
     const char *exports[EXPORT_FORMAT_COUNT]; // a path, "-" for standard output, or NULL
     bool all;                                 // every row and metric, not only those that lead
-    const struct section *sections;           // present() fills these
-    size_t section_count;
+    const struct section *section;            // present() fills this, or leaves it NULL
 };
 
 // Refuses exports that could not be written, or that share a path. Call it before any run.

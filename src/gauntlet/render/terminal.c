@@ -38,11 +38,16 @@ static void put_remark(struct buffer *out, const struct remark *remark, const st
     free(label);
 }
 
+// Those that passed come first, so that a log never ends on a pass after a failure.
 static void put_gates(struct buffer *out, const struct judgement *judgement,
                       const struct style *style) {
-    vector_each(gate, &judgement->gates)
-        console_paragraph(out, gate_title(gate->outcome), gate_tone(gate->outcome), gate->text,
-                          EMPHASIS_NONE, style);
+    for (int passed = 1; passed >= 0; passed--) {
+        vector_each(gate, &judgement->gates) {
+            if ((gate->outcome == GATE_PASSED) != passed) continue;
+            console_paragraph(out, gate_title(gate->outcome), gate_tone(gate->outcome), gate->text,
+                              EMPHASIS_NONE, style);
+        }
+    }
 }
 
 void render_cautions(struct buffer *out, const struct judgement *judgement,
@@ -66,12 +71,10 @@ void render_terminal(struct buffer *out, const struct judgement *judgement,
         table_put_terminal(out, table, style);
     }
     table_list_free(&tables);
-    for (size_t i = 0; i < presentation->section_count; i++) {
-        const struct section *section = &presentation->sections[i];
-        if (!section->terminal) continue;
+    const struct section *section = presentation->section;
+    if (section) {
         buffer_putc(out, '\n');
-        if (section->title)
-            console_paragraph(out, NULL, TONE_PLAIN, section->title, EMPHASIS_BOLD, style);
+        console_paragraph(out, NULL, TONE_PLAIN, section->title, EMPHASIS_BOLD, style);
         section->terminal(out, section->data, style);
     }
     remark_list remarks = remarks_of(judgement, presentation->all);
