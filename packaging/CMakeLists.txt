@@ -57,7 +57,10 @@ if(GAUNTLET_TOOL)
     completions(gauntlet.zsh zsh/site-functions/_gauntlet)
     completions(gauntlet.fish fish/vendor_completions.d/gauntlet.fish)
 
-    install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION share/doc/gauntlet COMPONENT tool)
+    # Laid out as in the source, so that the pages' links hold.
+    install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/doc/gauntlet COMPONENT tool)
+    install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples
+        DESTINATION share/doc/gauntlet COMPONENT tool PATTERN CMakeLists.txt EXCLUDE)
 endif()
 
 add_custom_target(gauntlet_manual ALL DEPENDS ${made})

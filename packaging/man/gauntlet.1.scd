@@ -74,7 +74,7 @@ _share/gauntlet/suites_
 	The built-in suites.
 
 _share/doc/gauntlet_
-	The manual. Start with _choosing.md_.
+	The manual. Start with _docs/choosing.md_.
 
 # EXAMPLES
 

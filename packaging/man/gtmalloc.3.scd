@@ -143,4 +143,4 @@ status of 0 into 23. It also reads:
 # SEE ALSO
 
 *gauntlet*(1), *malloc*(3), *ld.so*(8), and _api.md_ and _deploying.md_ in
-_share/doc/gauntlet_.
+_share/doc/gauntlet/docs_.

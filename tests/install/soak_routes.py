@@ -74,6 +74,10 @@ class Routes(installing.TestCase):
         prefix = self.folder / "prefix"
         run("cmake", "--install", build, "--prefix", prefix)
         self.assertEqual(contents(prefix), set())
+        run("cmake", "-DGAUNTLET_INSTALL=ON", build)
+        run("cmake", "--build", build)
+        run("cmake", "--install", build, "--prefix", prefix)
+        self.assertIn("lib/libgtmalloc.so.0", contents(prefix))
 
     def test_the_allocator_installs_alone(self):
         build, prefix = self.folder / "build", self.folder / "prefix"

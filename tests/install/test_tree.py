@@ -27,7 +27,8 @@ class Tree(installing.TestCase):
             "lib/libgtmalloc.so", "share/man/man1/gauntlet.1", "share/man/man3/gtmalloc.3",
             "share/man/man5/gauntlet-suite.5", "share/bash-completion/completions/gauntlet",
             "share/zsh/site-functions/_gauntlet", "share/fish/vendor_completions.d/gauntlet.fish",
-            "share/doc/gauntlet/compare.md"}, contents(prefix))
+            "share/doc/gauntlet/docs/api.md", "share/doc/gauntlet/examples/scratch_pool.c"},
+            contents(prefix))
         self.assertIn("soname: [libgtmalloc.so.0]",
                       run("readelf", "--dynamic", prefix / "lib/libgtmalloc.so").stdout)
         for path in prefix.rglob("*"):
