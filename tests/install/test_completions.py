@@ -46,7 +46,8 @@ class Checks:
     def test_files_only_where_one_fits(self):
         self.assertEqual(self.offers("gauntlet compare --runs s"), set())
         for line in "report s", "compare --export-json s", "compare -- cat s":
-            self.assertEqual(self.offers(f"gauntlet {line}"), {"saved-1.json", "saved-2.json"}, line)
+            offered = self.offers(f"gauntlet {line}")
+            self.assertEqual(offered, {"saved-1.json", "saved-2.json"}, line)
 
     def test_programs(self):
         self.assertIn("lua5.4", self.offers("gauntlet run -- lua"))

@@ -1,4 +1,4 @@
-"""Runs a page's commands at an imagined reader's desk: an installed tree, and the files it names."""
+"""Runs a page's commands at a reader's desk: an installed tree, and the files it names."""
 
 import os
 import re
@@ -42,7 +42,8 @@ class TestCase(tool.TestCase):
         self.variables = {
             "PATH": f"{self.stand_ins}:{os.environ['PATH']}", "TMPDIR": self.temporary,
             "GAUNTLET": self.prefix / "bin/gauntlet", "CMAKE_PREFIX_PATH": self.prefix,
-            "PKG_CONFIG_PATH": self.prefix / "lib/pkgconfig", "LD_LIBRARY_PATH": self.prefix / "lib"}
+            "PKG_CONFIG_PATH": self.prefix / "lib/pkgconfig",
+            "LD_LIBRARY_PATH": self.prefix / "lib"}
         self.furnish()
 
     def place(self, source, names):
@@ -57,8 +58,9 @@ class TestCase(tool.TestCase):
             (self.desk / name).write_text(
                 (SAMPLES / "x11perf.txt").read_text().replace("10x10", "500x500"))
         for names, pause in (PROGRAMS, 0), (SLOWER_PROGRAMS, 30_000):
-            installing.run("cc", "-g", f"-DPAUSE={pause}", HERE / "app.c", "-o", self.folder / "app")
-            self.place(self.folder / "app", names)
+            program = self.folder / "app"
+            installing.run("cc", "-g", f"-DPAUSE={pause}", HERE / "app.c", "-o", program)
+            self.place(program, names)
         self.place(self.stand_ins / "gauntlet", ["build/bin/gauntlet"])
         (self.desk / "build/lib").symlink_to(self.prefix / "lib")
         (self.desk / "suites").symlink_to(tool.SOURCE / "suites")

@@ -22,7 +22,8 @@ class Text(unittest.TestCase):
         self.assertEqual(sum(bool(block.mark) for block in BLOCKS), marks)
         for block in BLOCKS:
             self.assertIn((block.mark, bool(block.argument)),
-                          [("", False), ("slow", False), ("skip", True), ("file", True)], block.place)
+                          [("", False), ("slow", False), ("skip", True), ("file", True)],
+                          block.place)
             if block.language in ("", "bash", "shell", "text"):
                 self.assertNotRegex(block.text, r"(?m)^(\$ |gauntlet \w)",
                                     f"{block.place}: a block of commands is sh or console")

@@ -67,7 +67,8 @@ class TestCase(tool.TestCase):
         self.assertEqual("[libgtmalloc.so.0]" in needs, shared, program.name)
 
     def assert_pkg_config_links(self, prefix):
-        for package, linking in ("gtmalloc", []), ("gtmalloc-static", []), ("gtmalloc", ["-static"]):
+        ways = ("gtmalloc", []), ("gtmalloc-static", []), ("gtmalloc", ["-static"])
+        for package, linking in ways:
             flags = run("pkg-config", "--cflags", "--libs", package, *["--static"] * len(linking),
                         env={"PKG_CONFIG_PATH": prefix / "lib/pkgconfig"}).stdout
             for source in SOURCES:
