@@ -35,6 +35,8 @@ class Counts(blaming.TestCase):
             self.assertEqual((entry["calls"]["new"], entry["calls"]["delete"]), (700, 700))
             self.assertLess(entry["allocations"], 705)
             self.assertEqual(entry["sites"][0]["function"], "main")
+            self.assertEqual([caller for site in entry["sites"] for caller in site["callers"]
+                              if "/c++/" in (caller["file"] or "")], [])
 
     def test_threads_fork_and_exec_are_followed(self):
         entry = self.alone(KNOWN, "family")
@@ -42,6 +44,7 @@ class Counts(blaming.TestCase):
         self.assertAlmostEqual(entry["freed_by_another_thread"], 1 / 7, places=3)
         self.assertAlmostEqual(sum(row["share"] for row in entry["lifetimes"]), 1, places=2)
         self.assertEqual(site_in(entry, "make_pairs")["allocations"], 6000)
+        self.assertEqual(len(entry["sites"]), 2, "a thread's one block of TLS is no leading site")
 
     def test_sampled_sites_add_up_to_the_exact_count(self):
         entry = self.alone(WORK, "churn", 500_000)

@@ -15,6 +15,7 @@ enum {
     POOL_TURNOVER = 20,    // and each place in it is used this many times
 };
 #define POOL_SECONDS 2e-9 // to take a block from a pool and give it back
+#define TRIFLE 0.002      // of all blocks or bytes: a site with less is not listed
 #define NEARLY_ALL 0.9
 #define WORTHWHILE 0.01 // of CPU time
 
@@ -108,13 +109,10 @@ static void write_advice(json_t *site, const struct figures *figures, const stru
     free(text);
 }
 
-// Code that was inlined from a system header, as std::allocator is, tells the user nothing.
-static const struct place *own_place(const struct frame *frame) {
-    const struct place *place = frame->places.items;
-    while (place < vector_last(&frame->places) && place->file &&
-           (text_starts_with(place->file, "/usr/include/") || strstr(place->file, "/include/c++/")))
-        place++;
-    return place;
+// Code from a system header, as std::allocator is, tells the user nothing.
+static bool is_systems(const struct place *place) {
+    return place->file &&
+           (text_starts_with(place->file, "/usr/include/") || strstr(place->file, "/include/c++/"));
 }
 
 static void write_place(json_t *object, const struct frame *frame, const struct place *place) {
@@ -148,8 +146,8 @@ static void write_places(json_t *site, struct site_group group, const struct cen
     json_t *callers = NULL;
     for (size_t i = 0; i < SITE_DEPTH && narrow_to_caller(&group, i + 1, least); i++) {
         struct frame frame = namer_find(namer, ledger, group.first->frames[i]);
-        for (const struct place *place = own_place(&frame); place <= vector_last(&frame.places);
-             place++) {
+        vector_each(place, &frame.places) {
+            if (is_systems(place) && (callers || place < vector_last(&frame.places))) continue;
             write_place(callers ? finding_append_object(callers) : site, &frame, place);
             if (!callers) callers = finding_add_array(site, "callers");
         }
@@ -176,11 +174,14 @@ static int by_count(const void *one, const void *other) {
 
 static void choose_listed(site_list *sites, const struct costs *costs) {
     qsort(sites->items, sites->count, sizeof *sites->items, by_count);
+    struct figures all = {0};
+    vector_each(site, sites) figures_add(&all, &site->figures);
     size_t advised = 0;
     vector_each(site, sites) {
         bool has_advice = grows_in_steps(&site->figures) || pool_gain(&site->figures, costs) > 0;
-        site->listed =
-            site - sites->items < LISTED_BY_COUNT || (has_advice && advised++ < LISTED_FOR_ADVICE);
+        bool leads =
+            site - sites->items < LISTED_BY_COUNT && site->figures.blocks >= TRIFLE * all.blocks;
+        site->listed = leads || (has_advice && advised++ < LISTED_FOR_ADVICE);
     }
     double limit = INFINITY;
     for (size_t i = 0; i < LISTED_BY_BYTES; i++) {
@@ -189,7 +190,7 @@ static void choose_listed(site_list *sites, const struct costs *costs) {
             double bytes = site->figures.bytes;
             if (bytes < limit && (!largest || bytes > largest->figures.bytes)) largest = site;
         }
-        if (!largest) break;
+        if (!largest || largest->figures.bytes < TRIFLE * all.bytes) break;
         largest->listed = true;
         limit = largest->figures.bytes;
     }

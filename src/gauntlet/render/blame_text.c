@@ -48,12 +48,12 @@ char *site_text(const json_t *site, size_t callers) {
 }
 
 char *ceiling_text(const json_t *entry) {
-    return xformat(
-        "For %s, an allocator that cost nothing would save at most %.0f%% of the CPU "
-        "time: %s is in malloc and free, and %s in faults and mapping calls, the heap's or not.",
-        finding_text(entry, "variant"), ceil(100 * finding_number(entry, "ceiling")),
-        format_percent(entry_estimate(entry, "cpu", "allocator").value).text,
-        format_percent(entry_estimate(entry, "cpu", "kernel").value).text);
+    return xformat("For %s, an allocator that cost nothing would save at most %.0f%% of the CPU "
+                   "time: %s is in malloc and free, and %s in faults and mapping calls, the heap's "
+                   "or not. Better placement of blocks could save more.",
+                   finding_text(entry, "variant"), ceil(100 * finding_number(entry, "ceiling")),
+                   format_percent(entry_estimate(entry, "cpu", "allocator").value).text,
+                   format_percent(entry_estimate(entry, "cpu", "kernel").value).text);
 }
 
 // NULL if no entry has one.

@@ -13,7 +13,8 @@ static const char *const format_names[EXPORT_FORMAT_COUNT] = {
     "x11perfcomp", "x11perfcomp-r", "x11perfcomp-ro", "lmbench", "folded",
 };
 
-bool present_takes_stdout(const struct presentation *presentation) {
+// Then nothing else may go there.
+static bool takes_stdout(const struct presentation *presentation) {
     for (size_t i = 0; i < EXPORT_FORMAT_COUNT; i++)
         if (text_equal(presentation->exports[i], "-") ||
             text_equal(presentation->exports[i], "/dev/stdout"))
@@ -97,7 +98,7 @@ static bool show(const struct judgement *judgement, const struct presentation *p
                  struct error *error) {
     struct buffer out = {0};
     bool ok = true;
-    if (present_takes_stdout(presentation)) {
+    if (takes_stdout(presentation)) {
         struct style style = style_for(STDERR_FILENO);
         render_cautions(&out, judgement, &style);
         file_write_all(STDERR_FILENO, out.data, out.length);

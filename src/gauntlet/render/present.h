@@ -42,9 +42,6 @@ struct presentation {
 // Refuses exports that could not be written, or that share a path. Call it before any run.
 bool present_check(const struct presentation *presentation, struct error *error);
 
-// Whether an export takes standard output, so that nothing else may go there.
-bool present_takes_stdout(const struct presentation *presentation);
-
 // Judges the result, prints it, and writes every export that it can, reporting the others on
 // standard error. Returns the exit status, by the order 2, 1, 3, 4.
 enum exit_status present(const struct result *result, const struct presentation *presentation);

@@ -207,13 +207,14 @@ static void add_allocations(remark_list *remarks, const struct judgement *judgem
         if (proof->variant != judgement->baseline || (!all && named == MOST_NAMED)) continue;
         if (index_add(&seen, proof->benchmark) < named) continue;
         bool served = result_find(result, proof->benchmark, proof->variant, "server-peak-rss");
-        buffer_printf(&text, "%s%s%s %s%s%s", named ? ", " : "",
-                      !served ? ""
-                      : named ? "the server of "
-                              : "In one whole sample, the server of ",
-                      proof->benchmark, named ? "" : "made ",
-                      format_count((double)proof->allocations).text, named ? "" : " allocations");
-        named++;
+        struct figure count = format_count((double)proof->allocations);
+        if (named++)
+            buffer_printf(&text, ", %s%s %s", served ? "the server of " : "", proof->benchmark,
+                          count.text);
+        else
+            buffer_printf(&text, "%s%s made %s allocation%s",
+                          served ? "In one whole sample, the server of " : "", proof->benchmark,
+                          count.text, plural(proof->allocations));
     }
     index_free(&seen);
     buffer_putc(&text, '.');

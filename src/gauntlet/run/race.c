@@ -180,16 +180,6 @@ enum exit_status race_run(struct race *race, struct error *error) {
     return status;
 }
 
-struct trial race_trial(struct race *race, size_t benchmark, size_t variant, const char *purpose) {
-    race->untimed_work = purpose;
-    size_t heats_each = race->heats.count / race->courses.count;
-    return heat_trial(race, &race->heats.items[benchmark * heats_each], variant);
-}
-
-struct site *race_site(struct race *race) {
-    return &race->site;
-}
-
 bool race_end(struct race *race, struct error *error) {
     bool clean = true;
     race->site.interrupts_heeded = interrupt_count();

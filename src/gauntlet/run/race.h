@@ -2,7 +2,7 @@
 //   what to run          plan, command, allocators, linked, install
 //   rounds               race, heat, qualify, pace, order, progress, machine
 //   one sample           trial, stage, serving, server, hooks, cgroup, readings
-//   can it be trusted?   proof, binary, outputs, patterns
+//   can it be trusted?   proof, wrappers, binary, outputs, patterns
 //   one process          process, launcher/, capture, variables, site, interrupt
 #pragma once
 
@@ -18,11 +18,6 @@ struct race *race_new(const struct race_plan *plan, struct result *result, struc
 // the whole rounds before an interrupt (see interrupt_signal), or before an error that ends it.
 // Returns STATUS_DONE, or the status that such an error calls for.
 enum exit_status race_run(struct race *race, struct error *error);
-
-// For runs of one's own after race_run: a variant's trial, which may be given an instrument, and
-// the site to run it at. `benchmark` and `variant` count in the plan.
-struct trial race_trial(struct race *race, size_t benchmark, size_t variant, const char *purpose);
-struct site *race_site(struct race *race);
 
 // Runs the clean-up commands, ends all that is left and frees the race. Fails if a clean-up does.
 bool race_end(struct race *race, struct error *error);

@@ -123,7 +123,7 @@ static double ways_within(const double *x, size_t x_width, const double *y, size
 static double tied_tail_at(size_t *groups, size_t group_count, size_t a_count, size_t b_count,
                            size_t most) {
     size_t all = a_count + b_count, size = 0;
-    for (size_t i = 0; 2 * size + groups[i] < all; i++) size += groups[i];
+    for (size_t i = 0; i < group_count && 2 * size + groups[i] < all; i++) size += groups[i];
     struct deals lower = deal(groups, size, a_count, b_count, most);
     for (size_t i = 0, j = group_count; i < j--; i++) {
         size_t first = groups[i];
