@@ -103,6 +103,12 @@ class Verdicts(ReportCase):
         self.assertIn("; lean has 20% less peak memory", self.field(fat=(1, 1.2), lean=(1, 0.8)))
         self.assertIn("; 2 variants have more peak memory", self.field(a=(1, 1.2), b=(1, 1.3)))
 
+    def test_a_winner_within_the_noise_is_not_called_best(self):
+        for noisy, steady in (0.7, 0.73), (0.73, 0.7):
+            self.save("near.json", series("old", [1] * 12), series("steady", [steady] * 12),
+                      series("noisy", [noisy * (0.85 + 0.3 * i / 11) for i in range(12)]))
+            self.assertIn("2 do about equally well", self.result("near.json")["conclusion"])
+
     def test_a_failed_gate_has_the_last_word(self):
         text = self.text("--fail-above", "5%", "--fail-above", "user=5%", self.save(
             "two.json", series("old", around(1)), series("new", around(2)),

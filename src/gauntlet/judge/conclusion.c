@@ -174,9 +174,10 @@ static void put_memory_of_field(struct buffer *out, const struct judgement *judg
 // Whether the samples cannot tell a winner from the best, or the margin says that it is no matter.
 static bool rivals(const struct standing *each, const struct standing *best, double margin) {
     if (!each->first || each->failed || !wins(each)) return false;
-    const struct estimate *own = &each->first->ratio;
-    return gain_of(best) - gain_of(each) <= log1p(margin) ||
-           (each->benchmarks == 1 && own->low <= best->ratio && best->ratio <= own->high);
+    const struct estimate *own = &each->first->ratio, *other = &best->first->ratio;
+    bool overlap = own->low <= other->value && other->value <= own->high;
+    overlap |= other->low <= own->value && own->value <= other->high;
+    return gain_of(best) - gain_of(each) <= log1p(margin) || (each->benchmarks == 1 && overlap);
 }
 
 // Opens the sentence for a field whose best gains, and returns the variant to go on about.

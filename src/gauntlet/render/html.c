@@ -23,7 +23,9 @@ static void put_element(struct buffer *out, const char *tag, const char *text) {
 static void put_cell(struct buffer *out, const struct cell *cell, enum column_kind kind,
                      double bar_scale) {
     static const char *const kinds[] = {"text", "figure", "bar"};
-    buffer_printf(out, "<td class=\"%s %s\"", kinds[kind], tone_classes[cell->tone]);
+    enum { LONG_TEXT = 48 }; // which a phone would squeeze into a word a line
+    buffer_printf(out, "<td class=\"%s %s%s\"", kinds[kind], tone_classes[cell->tone],
+                  strlen(cell->text) > LONG_TEXT ? " long" : "");
     if (isfinite(cell->key)) buffer_printf(out, " data-key=\"%.9g\"", cell->key);
     buffer_putc(out, '>');
     put_html(out, cell->text);
