@@ -131,6 +131,43 @@ static void a_rebuilt_buffer_is_not_faulted_in_again(void) {
     CHECK(faults() - before < 1000);
 }
 
+/* A loop this tight earns the largest medium cache, unless the machine is very slow. */
+static void replace_medium_blocks(size_t count, size_t least, uint64_t *random) {
+    for (int i = 0; i < 300000; i++) {
+        size_t index = draw(random, count), alignment = (size_t)16 << (i % 8 ? 0 : draw(random, 6));
+        CHECK(!blocks[index] || *(size_t *)blocks[index] == index);
+        free(blocks[index]);
+        blocks[index] = aligned_alloc(alignment, least + draw(random, least));
+        CHECK(blocks[index] && (uintptr_t)blocks[index] % alignment == 0);
+        *(size_t *)blocks[index] = index;
+    }
+}
+
+static size_t medium_bytes_cached(void) {
+    gt_statistics all;
+    gt_stats(&all, sizeof all);
+    return all.classes[GT_CLASS_COUNT - 2].cached;
+}
+
+static void an_earned_cache_keeps_no_stale_sizes(void) {
+    uint64_t random = 1;
+    for (size_t least = 16 * KIB; least >= KIB; least /= 2) {
+        size_t count = 8 * MIB / least;
+        replace_medium_blocks(count, least, &random);
+        CHECK(medium_bytes_cached() < 2560 * KIB);
+        CHECK_HEAP();
+    }
+}
+
+static void an_earned_cache_goes_with_the_heap(void) {
+    uint64_t random = 1;
+    const size_t count = 2000;
+    replace_medium_blocks(count, 16 * KIB, &random);
+    for (size_t i = 0; i < count; i++) free(blocks[i]);
+    CHECK(medium_bytes_cached() <= 128 * KIB);
+    CHECK_HEAP();
+}
+
 enum { THREADS = 8, OWN_BLOCKS = 300 };
 
 static pthread_barrier_t all_running;
@@ -169,6 +206,8 @@ int main(int argc, char **argv) {
         {"barely-touched", barely_touched_buffers_stay_cheap},
         {"grow-without-copy", large_blocks_grow_without_a_copy},
         {"rebuilt-buffer", a_rebuilt_buffer_is_not_faulted_in_again},
+        {"stale-sizes", an_earned_cache_keeps_no_stale_sizes},
+        {"letting-go", an_earned_cache_goes_with_the_heap},
         {"own-cache-lines", threads_share_no_cache_line},
     };
     CHECK(argc == 2);

@@ -29,10 +29,10 @@ static void *try_once(size_t size, size_t alignment, bool zero, bool sampled) {
     struct cache *cache = thread_cache;
     size_t size_class = block_class(size, alignment);
     /* A sample needs a header to be marked in, so that free's fast path need not look for it. */
-    if (sampled || (!size_class && (size > MEDIUM_MAX || alignment > MIN_ALIGNMENT)))
+    if (sampled || (!size_class && (!medium_cache_is_for(size) || alignment >= UNIT)))
         return block_alloc_fitted(cache->arena, size, alignment, zero);
     void *block = size_class ? cache_alloc_small(cache, size_class)
-                             : medium_cache_alloc(&cache->medium, cache->arena, size);
+                             : medium_cache_alloc(&cache->medium, cache->arena, size, alignment);
     return block && zero ? memset(block, 0, size) : block;
 }
 
@@ -59,7 +59,7 @@ static NOINLINE void *alloc_general(size_t size, size_t alignment, bool zero) {
 
 /* A cached medium block, which the fast path passes over. */
 ALWAYS_INLINE void *alloc_unsampled(size_t size, size_t alignment) {
-    if (size <= SMALL_MAX || size > MEDIUM_MAX || samples_are_on()) return NULL;
+    if (!medium_cache_is_for(size) || samples_are_on()) return NULL;
     return medium_cache_take(&thread_cache->medium, size, alignment);
 }
 
@@ -103,7 +103,7 @@ static void free_medium(void *block) {
     medium_free(block);
 }
 
-void free_slow(void *block, size_t kind) {
+static NOINLINE void free_general(void *block, size_t kind) {
     if (kind_is_class(kind)) {
         free_small(block, kind);
     } else if (kind == KIND_MEDIUM) {
@@ -118,4 +118,10 @@ void free_slow(void *block, size_t kind) {
         else
             foreign_free(block);
     }
+}
+
+void free_slow(void *block, size_t kind) {
+    if (kind != KIND_MEDIUM || chunk_of(block)->state != CHUNK_LIVE ||
+        !medium_cache_put(&thread_cache->medium, block))
+        free_general(block, kind);
 }

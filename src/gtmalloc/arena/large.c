@@ -92,23 +92,24 @@ static struct arena *strike_off(struct span *span) {
 }
 
 void *large_alloc(struct arena *arena, size_t size, size_t alignment, bool zero) {
-    bool zeroed = true;
+    size_t fresh = SIZE_MAX;
     struct span *span;
     if (size >= DIRECT_FROM || alignment > HUGE_PAGE) {
         span = direct_new(size, alignment);
     } else {
         size_t bytes = round_up(size, UNIT);
         struct page_request request = {bytes, bytes, max_size(alignment, UNIT), PAGES_SPARSE};
-        span = span_for_run(pages_take(request, &zeroed));
+        span = span_for_run(pages_take(request, &fresh));
     }
     if (!span) return NULL;
-    /* A zeroed table is often touched here and there, which would make all of it resident. */
-    if (!zero) allow_huge_pages(span);
+    /* A zeroed table is often touched here and there, which would make all of it resident. And
+     * cached memory has its pages already, so the two system calls would buy nothing. */
+    if (!zero && fresh) allow_huge_pages(span);
     if (!enrol(arena, span, true)) {
         discard_span(span);
         return NULL;
     }
-    if (zero && !zeroed) memset(span->start, 0, size);
+    if (zero && fresh < span->large.bytes) memset(span->start, 0, size);
     return span->start;
 }
 

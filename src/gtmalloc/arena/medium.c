@@ -71,9 +71,10 @@ ALWAYS_INLINE void *hand_out(struct arena *arena, struct chunk *chunk) {
     return chunk_block(chunk);
 }
 
-void *medium_alloc_without_growing(struct arena *arena, size_t size, size_t *out_bytes) {
+void *medium_alloc_without_growing(struct arena *arena, size_t size, size_t alignment,
+                                   size_t *out_bytes) {
     lock_acquire(&arena->lock);
-    void *block = hand_out(arena, fit_alloc(&arena->fit, size, MIN_ALIGNMENT));
+    void *block = hand_out(arena, fit_alloc(&arena->fit, size, alignment));
     *out_bytes = arena->medium_tally.bytes;
     lock_release(&arena->lock);
     return block;

@@ -8,7 +8,8 @@ void *medium_alloc(struct arena *arena, size_t size, size_t alignment);
 
 /* As medium_alloc, from the free memory that the arena already has. Also says how many
  * medium bytes the arena has out. */
-void *medium_alloc_without_growing(struct arena *arena, size_t size, size_t *out_bytes);
+void *medium_alloc_without_growing(struct arena *arena, size_t size, size_t alignment,
+                                   size_t *out_bytes);
 
 void medium_free(void *block);
 bool medium_resize(void *block, size_t size);

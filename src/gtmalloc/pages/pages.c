@@ -132,7 +132,7 @@ static struct range take_fresh(struct page_request request, size_t *fresh) {
     return range;
 }
 
-struct range pages_take(struct page_request request, bool *zeroed) {
+struct range pages_take(struct page_request request, size_t *fresh_bytes) {
     struct range range = {0};
     size_t fresh = 0;
     lock_acquire(&pool.lock);
@@ -148,7 +148,7 @@ struct range pages_take(struct page_request request, bool *zeroed) {
     }
     if (range.start) note_taken(range.bytes, fresh);
     lock_release(&pool.lock);
-    if (zeroed) *zeroed = fresh == range.bytes;
+    if (fresh_bytes) *fresh_bytes = fresh;
     return range;
 }
 

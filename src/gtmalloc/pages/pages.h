@@ -17,8 +17,9 @@ struct page_request {
     enum page_use use;
 };
 
-/* An empty range when the kernel or the limit refuses. `zeroed` may be NULL. */
-struct range pages_take(struct page_request request, bool *zeroed);
+/* An empty range when the kernel or the limit refuses. Unless it is NULL, *fresh_bytes is set to
+ * how much of the range is new zeros rather than cached memory. */
+struct range pages_take(struct page_request request, size_t *fresh_bytes);
 /* Takes exactly this range, if it is free. */
 bool pages_take_at(struct range range);
 /* The caller has already marked its units as KIND_FREED. */

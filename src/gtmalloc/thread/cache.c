@@ -37,7 +37,7 @@ static void reset_stack(struct stack *stack, size_t size_class) {
 void cache_reset(struct cache *cache) {
     for (size_t size_class = 1; size_class <= LAST_CLASS; size_class++)
         reset_stack(&cache->stacks[size_class], size_class);
-    cache->medium = (struct medium_cache){0};
+    medium_cache_reset(&cache->medium);
 }
 
 static void lengthen(struct stack *stack, size_t size_class) {

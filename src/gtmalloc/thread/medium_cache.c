@@ -3,25 +3,25 @@
 #include "arena/medium.h"
 #include "base/os.h"
 
-#define BASE_BUDGET (128 * KIB)
-#define MOST_EARNED (4 * MIB)
+#define LEAST_BUDGET (128 * KIB)
+#define MOST_BUDGET (4 * MIB)
+_Static_assert(LEAST_BUDGET >= MEDIUM_MAX, "any block fits an empty cache");
+/* A run of frees this long is a program letting go of its heap, not a batch that will come back. */
+#define LETTING_GO (2 * MOST_BUDGET)
+/* Cached and live blocks together pass the peak of the live ones by at most this, and 1/n of it. */
+#define PEAK_SLACK (512 * KIB)
+#define PEAK_SHARE 16
 
 enum {
-    LIVE_SHARE = 8, /* It earns at most 1/n of the arena's medium blocks. */
     /* A miss costs about 0.1 us. At this rate they take a tenth of the thread's time, which is
      * worth some memory; at a quarter of it, they are not. */
     MISSES_IN_A_WINDOW = 8192,
     HURRIED_WINDOW_MS = 10,
     CALM_WINDOW_MS = 40,
-    OVERFLOWS_IN_A_RUN = 32,
 };
 
 static bool is_churning(const struct medium_cache *cache) {
-    return cache->earned > BASE_BUDGET;
-}
-
-static bool has_room(struct medium_cache *cache, size_t size) {
-    return load_relaxed(&cache->bytes) + size <= BASE_BUDGET + cache->earned;
+    return cache->budget > LEAST_BUDGET;
 }
 
 static void empty(struct medium_cache *cache) {
@@ -29,67 +29,78 @@ static void empty(struct medium_cache *cache) {
         while (cache->tops[bucket]) medium_free(medium_cache_pop(cache, bucket));
 }
 
+static void evict_down_to(struct medium_cache *cache, size_t bytes) {
+    while (load_relaxed(&cache->bytes) > bytes) {
+        cache->next_victim = (cache->next_victim + 1) % MEDIUM_BUCKETS;
+        if (cache->tops[cache->next_victim])
+            medium_free(medium_cache_pop(cache, cache->next_victim));
+    }
+}
+
+void medium_cache_reset(struct medium_cache *cache) {
+    *cache = (struct medium_cache){.budget = LEAST_BUDGET};
+}
+
 void medium_cache_flush(struct medium_cache *cache) {
     empty(cache);
-    *cache = (struct medium_cache){0};
+    medium_cache_reset(cache);
 }
 
 static size_t size_for_churn(struct medium_cache *cache, size_t size) {
     size_t bucket = medium_bucket_of(size);
-    /* Too short, or it would have been taken. */
+    /* Too short or misaligned, or it would have been taken. */
     if (cache->tops[bucket]) medium_free(medium_cache_pop(cache, bucket));
     cache->largest_asked[bucket] = (uint32_t)max_size(cache->largest_asked[bucket], size);
     return cache->largest_asked[bucket];
 }
 
-/* Counts a miss that a larger cache would have avoided. */
-static void count_miss(struct medium_cache *cache) {
-    if (++cache->misses % MISSES_IN_A_WINDOW) return;
+static void count_miss(struct medium_cache *cache, size_t size) {
+    cache->avoidable_misses += cache->spilled != 0;
+    cache->spilled = excess_over(cache->spilled, size);
+    cache->spilled_in_a_run = 0;
+    if (++cache->misses < MISSES_IN_A_WINDOW) return;
     uint64_t now = os_milliseconds(), elapsed = now - cache->window_start;
+    if (elapsed <= HURRIED_WINDOW_MS && cache->avoidable_misses > MISSES_IN_A_WINDOW / 2)
+        cache->budget = min_size(3 * cache->budget, MOST_BUDGET);
+    if (elapsed > CALM_WINDOW_MS) cache->budget = max_size(cache->budget / 2, LEAST_BUDGET);
     cache->window_start = now;
-    if (elapsed <= HURRIED_WINDOW_MS) cache->earned = 2 * (cache->earned + BASE_BUDGET);
-    if (elapsed > CALM_WINDOW_MS) cache->earned /= 2;
+    cache->misses = cache->avoidable_misses = 0;
 }
 
-void *medium_cache_alloc(struct medium_cache *cache, struct arena *arena, size_t size) {
-    void *block = medium_cache_take(cache, size, MIN_ALIGNMENT);
+/* `out` is what the arena has out: the live blocks, and those in this cache. */
+static void hold_the_peak_down(struct medium_cache *cache, size_t out) {
+    size_t live = excess_over(out, load_relaxed(&cache->bytes));
+    cache->peak_live = max_size(cache->peak_live, live);
+    evict_down_to(cache, cache->peak_live - live + cache->peak_live / PEAK_SHARE + PEAK_SLACK);
+}
+
+void *medium_cache_alloc(struct medium_cache *cache, struct arena *arena, size_t size,
+                         size_t alignment) {
+    void *block = medium_cache_take(cache, size, alignment);
     if (block) return block;
     if (is_churning(cache)) size = size_for_churn(cache, size);
-    size_t arena_bytes;
-    block = medium_alloc_without_growing(arena, size, &arena_bytes);
-    if (cache->overflows) count_miss(cache);
-    cache->earned = min_size(cache->earned, min_size(arena_bytes / LIVE_SHARE, MOST_EARNED));
-    cache->overflows = 0;
-    if (likely(block)) return block;
-    /* Cached blocks keep their free neighbours apart: merge them before the heap grows. */
-    if (!is_churning(cache)) empty(cache);
-    return medium_alloc(arena, size, MIN_ALIGNMENT);
-}
-
-/* Returns whether it made room. Sizes that are no longer asked for must not keep new ones out. */
-static NOINLINE bool overflow(struct medium_cache *cache, size_t bucket, size_t size) {
-    if (++cache->overflows == OVERFLOWS_IN_A_RUN && is_churning(cache)) medium_cache_flush(cache);
-    if (cache->tops[bucket] || size > BASE_BUDGET) return false;
-    while (!has_room(cache, size)) {
-        cache->next_victim = (cache->next_victim + 1) % MEDIUM_BUCKETS;
-        if (cache->tops[cache->next_victim])
-            medium_free(medium_cache_pop(cache, cache->next_victim));
-    }
-    return true;
+    count_miss(cache, size);
+    size_t out;
+    block = medium_alloc_without_growing(arena, size, alignment, &out);
+    if (is_churning(cache))
+        hold_the_peak_down(cache, out);
+    else if (!block)
+        empty(cache); /* Cached blocks keep their free neighbours apart. */
+    return likely(block) ? block : medium_alloc(arena, size, alignment);
 }
 
 void medium_cache_free(struct medium_cache *cache, void *block) {
+    if (medium_cache_put(cache, block)) return;
     size_t size = chunk_usable(chunk_of(block));
-    size_t bucket = size > SMALL_MAX ? medium_bucket_of(size) : MEDIUM_BUCKETS;
-    if (unlikely(bucket >= MEDIUM_BUCKETS ||
-                 (!has_room(cache, size) && !overflow(cache, bucket, size)))) {
-        medium_free(block);
-        return;
+    if (medium_cache_is_for(size)) {
+        cache->spilled = min_size(cache->spilled + size, LETTING_GO);
+        cache->spilled_in_a_run += size;
+        if (cache->spilled_in_a_run > LETTING_GO && is_churning(cache)) medium_cache_flush(cache);
+        /* Sizes that are no longer asked for must not keep new ones out. */
+        if (!cache->tops[medium_bucket_of(size)]) evict_down_to(cache, cache->budget - size);
+        if (medium_cache_put(cache, block)) return;
     }
-    chunk_of(block)->state = CHUNK_CACHED;
-    chain_link(block, cache->tops[bucket]);
-    cache->tops[bucket] = block;
-    store_relaxed(&cache->bytes, load_relaxed(&cache->bytes) + size);
+    medium_free(block);
 }
 
 bool medium_cache_is_sound(struct medium_cache *cache) {

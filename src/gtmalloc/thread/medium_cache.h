@@ -2,7 +2,8 @@
  *
  * It starts just large enough for a buffer that is freed and allocated again. A thread that
  * replaces its medium blocks at a high rate earns a larger one, and then also makes the blocks of
- * a bucket alike, so that any of them serves any request. A run of frees takes all that back.
+ * a bucket alike, so that any of them serves any request. A long run of frees takes all that
+ * back.
  */
 #pragma once
 
@@ -15,19 +16,25 @@ enum {
 };
 _Static_assert(MEDIUM_MAX == SMALL_MAX << 7, "the buckets cover seven doublings");
 
-/* Zeroed memory is an empty one. */
+/* Zeroed memory is one that holds nothing and takes nothing. */
 struct medium_cache {
     _Atomic size_t bytes; /* Statistics read it from other threads. */
-    size_t earned;        /* Added to the base budget. */
-    uint32_t overflows;   /* Since the last allocation that missed. */
-    uint32_t next_victim;
-    uint32_t misses;
-    uint64_t window_start;
+    size_t budget;
     void *tops[MEDIUM_BUCKETS];
+
+    size_t spilled;          /* Bytes that found no room, less those that have missed since. */
+    size_t spilled_in_a_run; /* Since the last miss. */
+    size_t peak_live;        /* Of the arena's medium blocks, as seen at misses. */
+    uint64_t window_start;
+    uint32_t misses, avoidable_misses; /* In this window. More room would avoid the second kind. */
+    uint32_t next_victim;
     uint32_t largest_asked[MEDIUM_BUCKETS];
 };
 
-/* `size` is above SMALL_MAX. */
+static inline bool medium_cache_is_for(size_t size) {
+    return size > SMALL_MAX && size <= MEDIUM_MAX;
+}
+
 static inline size_t medium_bucket_of(size_t size) {
     unsigned shift = log2_floor(size - 1) - MEDIUM_BUCKET_BITS;
     size_t first = (size_t)(log2_floor(SMALL_MAX) - MEDIUM_BUCKET_BITS + 1) << MEDIUM_BUCKET_BITS;
@@ -51,8 +58,25 @@ ALWAYS_INLINE void *medium_cache_take(struct medium_cache *cache, size_t size, s
     return suits ? medium_cache_pop(cache, bucket) : NULL;
 }
 
+/* Takes a block in CHUNK_LIVE, if there is room. */
+ALWAYS_INLINE bool medium_cache_put(struct medium_cache *cache, void *block) {
+    size_t size = chunk_usable(chunk_of(block)), bytes = load_relaxed(&cache->bytes) + size;
+    if (unlikely(!medium_cache_is_for(size) || bytes > cache->budget)) return false;
+    void **top = &cache->tops[medium_bucket_of(size)];
+    chunk_of(block)->state = CHUNK_CACHED;
+    chain_link(block, *top);
+    *top = block;
+    store_relaxed(&cache->bytes, bytes);
+    return true;
+}
+
 /* From the cache or else the arena; NULL when out of memory. */
-void *medium_cache_alloc(struct medium_cache *cache, struct arena *arena, size_t size);
+void *medium_cache_alloc(struct medium_cache *cache, struct arena *arena, size_t size,
+                         size_t alignment);
+/* To the cache or else the block's arena. */
 void medium_cache_free(struct medium_cache *cache, void *block);
+
+/* Empties it without giving anything back. */
+void medium_cache_reset(struct medium_cache *cache);
 void medium_cache_flush(struct medium_cache *cache);
 bool medium_cache_is_sound(struct medium_cache *cache);

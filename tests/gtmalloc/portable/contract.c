@@ -139,14 +139,15 @@ CASE(posix_memalign_refuses_bad_alignments, ANYWHERE) {
 }
 
 CASE(aligned_alloc_wants_a_power_of_two, ANYWHERE) {
-    static const size_t bad[] = {0, 3, 24, 48, SIZE_MAX}, good[] = {1, 2, 4, 8};
+    /* volatile: Clang 14 crashes on a constant alignment of 0. */
+    static const volatile size_t bad[] = {0, 3, 24, 48, SIZE_MAX}, good[] = {1, 2, 4, 8};
     FOR_EACH(alignment, bad) CHECK_FAILS(aligned_alloc(alignment, 96), EINVAL);
     FOR_EACH(alignment, good) check_and_free(aligned_alloc(alignment, 33), 33, 16);
 }
 
 CASE(memalign_rounds_its_alignment_up, ANYWHERE) {
-    static const size_t asked_and_given[][2] = {{0, 16},  {3, 16},      {17, 32},
-                                                {48, 64}, {5000, 8192}, {1024 * MIB, 1024 * MIB}};
+    static const volatile size_t asked_and_given[][2] = {
+        {0, 16}, {3, 16}, {17, 32}, {48, 64}, {5000, 8192}, {1024 * MIB, 1024 * MIB}};
     for (size_t i = 0; i < sizeof asked_and_given / sizeof *asked_and_given; i++) {
         void *blocks[8];
         for (int j = 0; j < 8; j++) blocks[j] = memalign(asked_and_given[i][0], 10);
