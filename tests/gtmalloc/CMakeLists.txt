@@ -21,7 +21,7 @@ set_tests_properties(gtmalloc_stress_3 PROPERTIES ENVIRONMENT GTMALLOC_HUGE_PAGE
 
 gtmalloc_test_program(gtmalloc_lean lean.c)
 foreach(case scattered-frees trim-holes small-holes barely-touched grow-without-copy rebuilt-buffer
-        stale-sizes letting-go own-cache-lines)
+        rebuilt-in-order stale-sizes letting-go own-cache-lines)
     add_test(NAME gtmalloc_lean_${case} COMMAND gtmalloc_lean ${case})
 endforeach()
 gauntlet_python_test(gtmalloc_probes test_probes.py)

@@ -62,6 +62,19 @@ static void scattered_frees_go_back(void) {
     CHECK(malloc_trim(0) == 0);
 }
 
+static void a_rebuilt_structure_lies_in_order(void) {
+    enum { COUNT = 20000, SIZE = 80 };
+    uint64_t random = 1;
+    for (size_t i = 0; i < COUNT; i++) blocks[i] = filled(SIZE);
+    shuffle(COUNT, &random);
+    for (size_t i = 0; i < COUNT; i++) free(blocks[i]);
+    size_t leaps = 0;
+    for (size_t i = 0; i < COUNT; i++) blocks[i] = filled(SIZE);
+    for (size_t i = 1; i < COUNT; i++) leaps += blocks[i] != (char *)blocks[i - 1] + SIZE;
+    CHECK(leaps < COUNT / 100);
+    CHECK_HEAP();
+}
+
 /* One block in `kept` stays, so every slab and region stays in use, with holes. */
 static void trim_holes(size_t size, size_t kept) {
     size_t count = 64 * MIB / size, pages_of_each = size / (4 * KIB) + 2;
@@ -201,6 +214,7 @@ int main(int argc, char **argv) {
         void (*run)(void);
     } cases[] = {
         {"scattered-frees", scattered_frees_go_back},
+        {"rebuilt-in-order", a_rebuilt_structure_lies_in_order},
         {"trim-holes", trim_gives_back_holes},
         {"small-holes", small_holes_are_filled_before_growing},
         {"barely-touched", barely_touched_buffers_stay_cheap},

@@ -27,6 +27,7 @@ static void *try_once(size_t size, size_t alignment, bool zero, bool sampled) {
     if (!thread_has_cache() && !thread_earn_cache(true))
         return from_shared_arena(size, alignment, zero);
     struct cache *cache = thread_cache;
+    if (unlikely(cache->in_a_run)) cache_end_runs(cache);
     size_t size_class = block_class(size, alignment);
     /* A sample needs a header to be marked in, so that free's fast path need not look for it. */
     if (sampled || (!size_class && (!medium_cache_is_for(size) || alignment >= UNIT)))

@@ -11,6 +11,8 @@
 #define FIRST_HALF_MOST 16
 #define LAST_HALF_MOST 64
 #define OVERFLOWS_IN_A_RUN 16
+#define FAST_MAX_IN_A_RUN 1
+_Static_assert(LAST_CLASS <= 64, "in_a_run has a bit for each class");
 
 static size_t stack_length(struct stack *stack) {
     return excess_over(load_relaxed(&stack->limit), load_relaxed(&stack->room));
@@ -76,8 +78,7 @@ static void *nth_block(void *block, size_t n) {
 
 /* Keeps the newest blocks, which are in the processor's cache, and gives back the batch below them.
  * The rest of a long refill stays, or a class could pass the same long chain to and fro. */
-static NOINLINE void overflow(struct cache *cache, size_t size_class) {
-    struct stack *stack = &cache->stacks[size_class];
+static void *cut_batch(struct stack *stack) {
     size_t length = stack_length(stack), surplus = length - stack->half;
     size_t batch = min_size(surplus, 2 * (size_t)stack->half);
     void *last_kept = nth_block(stack->top, stack->half);
@@ -88,15 +89,47 @@ static NOINLINE void overflow(struct cache *cache, size_t size_class) {
         chain_link(last, NULL);
     }
     chain_link(last_kept, rest);
-    /* In a long run of frees, each block left here may be all that keeps a slab in use. */
-    if (stack->overflows < OVERFLOWS_IN_A_RUN)
-        stack->overflows++;
-    else
-        stack->half = first_half(size_class);
     set_length(stack, length - batch);
-    struct arena *owner = map_span(first)->owner;
+    return first;
+}
+
+static void *cut_all(struct stack *stack) {
+    void *chain = stack->top;
+    stack->top = NULL;
+    set_length(stack, 0);
+    return chain;
+}
+
+static void change_fast_max(struct cache *cache, size_t from, size_t to) {
+    atomic_compare_exchange_strong_explicit(&cache->fast_max, &from, to, memory_order_relaxed,
+                                            memory_order_relaxed);
+}
+
+static NOINLINE void overflow(struct cache *cache, size_t size_class) {
+    struct stack *stack = &cache->stacks[size_class];
+    void *chain;
+    if (stack->overflows < OVERFLOWS_IN_A_RUN) {
+        stack->overflows++;
+        chain = cut_batch(stack);
+    } else {
+        if (!cache->in_a_run) change_fast_max(cache, SMALL_MAX, FAST_MAX_IN_A_RUN);
+        cache->in_a_run |= (uint64_t)1 << (size_class - 1);
+        stack->half = first_half(size_class);
+        chain = cut_all(stack);
+    }
+    struct arena *owner = map_span(chain)->owner;
     if (owner != cache->arena) cache->lenders[size_class] = owner;
-    slab_give_chain(first, size_class);
+    slab_give_chain(chain, size_class);
+}
+
+/* After a structure has been torn down, each block left on a stack may be all that keeps a slab in
+ * use, with its free list in no order. An empty slab is carved again from front to back. */
+void cache_end_runs(struct cache *cache) {
+    for (; cache->in_a_run; cache->in_a_run &= cache->in_a_run - 1) {
+        size_t size_class = (size_t)__builtin_ctzll(cache->in_a_run) + 1;
+        slab_give_chain(cut_all(&cache->stacks[size_class]), size_class);
+    }
+    change_fast_max(cache, FAST_MAX_IN_A_RUN, SMALL_MAX);
 }
 
 void cache_free_small(struct cache *cache, size_t size_class, void *block) {

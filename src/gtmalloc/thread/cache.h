@@ -23,9 +23,12 @@ _Static_assert(sizeof(struct stack) == CLASS_STEP, "a rounded size is its stack'
 
 struct cache {
     struct stack stacks[KIND_COUNT];
-    /* SMALL_MAX, or 0 while each allocation must be looked at: for the profile. Other threads set
-     * it; a stale value only delays the first sample. */
+    /* Larger sizes leave the fast path. It is SMALL_MAX; or 1 during a long run of frees, so that
+     * the next allocation sees the run end; or 0 for good, under the profile. Other threads store
+     * the 0, so the owner changes it only by exchange. A stale value only delays the first sample.
+     */
     _Atomic size_t fast_max;
+    uint64_t in_a_run; /* Bit n - 1: class n has had a long run of frees. */
     struct arena *arena;
     struct medium_cache medium;
     /* Another arena that the class's last overflow went to. Without taking blocks back from there,
@@ -53,6 +56,9 @@ void cache_reset(struct cache *cache);
 void *cache_alloc_small(struct cache *cache, size_t size_class);
 /* Pushes a block, first making room if need be. */
 void cache_free_small(struct cache *cache, size_t size_class, void *block);
+
+/* To be called before allocating if `in_a_run` is not 0. */
+void cache_end_runs(struct cache *cache);
 
 /* Gives every block back to its arena. */
 void cache_flush(struct cache *cache);
