@@ -29,6 +29,12 @@ class Plain(ReadTest):
                 result = self.read(text)
                 self.assertEqual((len(result["series"]), result.values("a", "x")), (1, [1.5]))
 
+    def test_long_numbers_after_a_gap_are_not_prose(self):
+        for separator in ", ", " ":
+            text = table("0.2500000000000000", "1500.000000000000", separator=separator)
+            result = self.read(text.replace("\n", "\n\n"))
+            self.assertEqual(result.values("a", "x"), [0.25, 1500])
+
     def test_the_file_tells_its_decimal_mark(self):
         for cells, separator, values in ((["1,234", "2,5"], ";", [1.234, 2.5]),
                                          (["1.234", "2,5"], ";", [1234, 2.5]),

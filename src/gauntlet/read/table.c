@@ -110,11 +110,6 @@ static bool read_units(struct table *table) {
     return true;
 }
 
-static bool begins_with_number(const char *text) {
-    struct number number;
-    return number_scan(text, &number) != NULL;
-}
-
 // Prose, a comment, a rule, or a row with no values.
 static bool read_other_line(struct table *table, bool attached) {
     struct reader *reader = table->reader;
@@ -161,7 +156,9 @@ static bool read_line(struct table *table) {
     vector_each(column, &table->header.values) {
         const char *text = csv_field(&table->csv, column->column);
         // In prose, a number may follow the second comma too, but words follow it.
-        has_number |= begins_with_number(text) && (attached || strlen(text) < 16);
+        struct number number;
+        const char *rest = number_scan(text, &number);
+        has_number |= rest && (attached || strlen(text) < 16 || !*rest || unit_is_known(rest));
     }
     if (!has_number || csv_filled(&table->csv) > table->header.width)
         return read_other_line(table, attached);
