@@ -36,6 +36,13 @@ class Merging(ReportCase):
         self.assertEqual(twice["comparisons"], self.result(name)["comparisons"])
         self.assertEqual(codes(twice), ["duplicate"])
 
+    def test_a_busy_machine_is_mentioned_once(self):
+        names = [self.save(name, series("system", [1], race=name),
+                           warnings=[{"code": code, "text": name} for code in ("busy-machine", "own")])
+                 for name in "ab"]
+        found = codes(self.result("--label", "x", *names))
+        self.assertEqual((found.count("busy-machine"), found.count("own")), (1, 2))
+
     def test_machines_are_never_pooled(self):
         result = self.result("--label", "x", self.lone("a", host="ant"), self.lone("b", host="bee"))
         self.assertEqual([each["benchmark"] for each in result["series"]], ["ant/work", "bee/work"])

@@ -22,6 +22,7 @@ struct merger {
     const regex_t *only;
     const char *machine_key; // the fact that joins benchmarks' names, or NULL
     bool mixed_units;        // some metric has more than one unit or direction
+    bool was_busy;           // an input had the warning busy-machine
     struct index batches;    // the runs of each race that each series already has
     struct index measures;   // benchmark and metric, to the first series of `firsts`
     VECTOR(const struct series *) firsts;
@@ -113,34 +114,39 @@ static bool check_unit(struct merger *merger, const struct series *into, const s
                      from->unit, better[from->better], first->unit, better[first->better]);
 }
 
-static void pool(struct series *into, const struct series *from, uint32_t first_source) {
-    bool fresh = into->samples.count == 0;
+static void pool(struct series *into, struct series *from, uint32_t first_source, bool may_take) {
+    size_t before = into->samples.count;
+    bool fresh = before == 0;
     into->total = fresh ? from->total : NAN;
     into->stddev = fresh ? from->stddev : NAN;
     into->one_process |= from->one_process;
     into->summary_only |= from->summary_only;
     if (from->alpha > 0 && (into->alpha == 0 || from->alpha < into->alpha))
         into->alpha = from->alpha;
-    vector_each(sample, &from->samples) {
-        vector_push(&into->samples, *sample);
-        vector_last(&into->samples)->source += first_source;
+    if (fresh && may_take) {
+        into->samples = from->samples;
+        from->samples = (__typeof__(from->samples)){0};
     }
+    vector_each(sample, &from->samples) vector_push(&into->samples, *sample);
+    for (size_t i = before; i < into->samples.count; i++)
+        into->samples.items[i].source += first_source;
 }
 
 static bool merge_series(struct merger *merger, const struct part *part, struct error *error) {
     vector_each(each, &part->from->series) {
-        const struct series *from = *each;
+        struct series *from = *each;
         char *benchmark = selected(merger, part, from->benchmark);
         if (!benchmark) continue;
-        struct series *into = result_series(merger->into, benchmark, new_name(part, from->variant),
-                                            from->metric, from->unit, from->better);
+        struct series *into =
+            result_series(merger->into, benchmark, part->names.items[from->variant_id],
+                          from->metric, from->unit, from->better);
         free(benchmark);
         if (merger->mixed_units && !check_unit(merger, into, part, from, error)) return false;
         if (is_repeat(merger, into, part, from))
             result_warn(merger->into, "duplicate",
                         "%s repeats runs that an earlier file holds; they count once.", part->path);
-        else
-            pool(into, from, part->first_source);
+        else // Only mixed units can fail a merge, which must then leave its inputs whole.
+            pool(into, from, part->first_source, !merger->mixed_units);
     }
     return true;
 }
@@ -166,7 +172,7 @@ static void merge_findings(const struct merger *merger, const struct part *part)
     json_decref(theirs);
 }
 
-static void merge_records(const struct merger *merger, const struct part *part) {
+static void merge_records(struct merger *merger, const struct part *part) {
     struct result *into = merger->into;
     vector_each(failure, &part->from->failures) {
         char *benchmark = selected(merger, part, failure->benchmark);
@@ -187,8 +193,13 @@ static void merge_records(const struct merger *merger, const struct part *part) 
         if (benchmark) facts_set(&into->commands, benchmark, facts_value(&part->from->commands, i));
         free(benchmark);
     }
-    vector_each(warning, &part->from->warnings)
-        warning_add(&into->warnings, warning->code, warning->text);
+    vector_each(warning, &part->from->warnings) {
+        // Each race words it with its own figures, but the advice is the same.
+        bool is_busy = text_equal(warning->code, "busy-machine");
+        if (!is_busy || !merger->was_busy)
+            warning_add(&into->warnings, warning->code, warning->text);
+        merger->was_busy |= is_busy;
+    }
     vector_each(note, &part->from->notes) result_note(into, "%s", *note);
     merge_findings(merger, part);
     facts_fill(&into->extras, &part->from->extras);

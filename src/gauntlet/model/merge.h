@@ -19,7 +19,8 @@ struct merge_input {
 //    the names of its benchmarks.
 //  - `only`, unless NULL, keeps the benchmarks that it matches, and the controls.
 // The criteria are those of the first input that states them; `controls` (or NULL) adds to them.
-// An input that would only be copied is returned itself, and its `result` is set to NULL.
+// An input that would only be copied is returned itself, and its `result` is set to NULL. The
+// others may have lost their samples to the result, and are only fit to be freed.
 struct result *result_merge(struct merge_input *inputs, size_t count, const regex_t *only,
                             const string_list *controls, struct error *error);
 

@@ -96,9 +96,17 @@ static void file_series(struct result *result, struct series *series, const uint
     result->chains.items[key[0]] = series;
 }
 
+// Files tend to list benchmarks in one order, so most are the last series' or the one after it.
+static size_t benchmark_id(struct result *result, const char *name) {
+    size_t last = result->series.count ? (*vector_last(&result->series))->benchmark_id : 0;
+    for (size_t id = last; id < last + 2 && id < index_count(&result->benchmarks); id++)
+        if (strcmp(index_key(&result->benchmarks, id), name) == 0) return id;
+    return index_add(&result->benchmarks, name);
+}
+
 struct series *result_series(struct result *result, const char *benchmark, const char *variant,
                              const char *metric, const char *unit, enum direction better) {
-    uint32_t key[] = {(uint32_t)index_add(&result->benchmarks, benchmark),
+    uint32_t key[] = {(uint32_t)benchmark_id(result, benchmark),
                       (uint32_t)variant_id(result, variant),
                       (uint32_t)index_add(&result->metrics, metric)};
     size_t chained;
