@@ -156,6 +156,7 @@ static void *find_operator(void *_Atomic *cache, const char *name) {
     static char missing;
     if (!*cache) {
         void *found = ready() ? dlsym(RTLD_NEXT, name) : NULL;
+        if (!found) dlerror(); // the program must not find our error
         *cache = found ? found : &missing;
     }
     return *cache == &missing ? NULL : *cache;

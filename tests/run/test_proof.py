@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import sys
 import unittest
 
 import tool
@@ -65,6 +66,18 @@ class Counts(tool.TestCase):
         for steps, bypassed in ("hold 2 map 32", True), ("hold 32 map 12", False), ("map 1", False):
             run = self.race("-r", 1, "-a", "system,glibc", f"{WORKER} {steps}")
             self.assertEqual("bypassed" in run.warnings, bypassed, steps)
+
+    def test_a_lone_system_allocator_gets_that_warning_only_from_blame(self):
+        for command, bypassed in ("blame", True), ("compare", False):
+            run = self.race("-r", 1, "-a", "system", f"{WORKER} hold 2 map 32", command=command)
+            self.assertEqual("bypassed" in run.warnings, bypassed, command)
+
+    def test_the_tap_leaves_no_loader_error_behind(self):
+        # Python has no C++ runtime, so only the tap defines the operator, and finds none behind it.
+        program = ("import ctypes; c = ctypes.CDLL(None); error = c.dlerror\n"
+                   "if hasattr(c, '_Znwm'): c._Znwm(8); print(error(), file=open('seen', 'w'))")
+        self.race("-r", 1, "-a", "system", "--", sys.executable, "-c", program)
+        self.assertEqual(self.lines("seen"), ["0"])
 
 
 class Refusals(tool.TestCase):
