@@ -40,6 +40,8 @@ MISTAKES = [
     (HEAD + "    metrics: {name: m, pattern: (x), better: hihger}\n", 4, '"higher"?'),
     (HEAD + "    server: {command: x}\n", 4, "nothing says when it is ready"),
     (HEAD + "    server:\n      command: x\n      ready_port: 1\n", 6, '"ready-port"?'),
+    (HEAD + "    calibrate: 1s\n    prepare: echo {reps}\n", 5, "{reps} has no value here"),
+    (HEAD + "    calibrate: 1s\n    env: {N: '{reps}'}\n", 5, "{reps} has no value here"),
     (HEAD + "    server: {command: x, ready-port: 70000}\n", 4, "65535"),
     (HEAD + "runs: 0\n", 4, "at least 1"),
     (HEAD + "controls: [b]\n", 4, 'no benchmark is called "b"'),

@@ -68,9 +68,22 @@ const struct field benchmark_fields[] = {
     {0},
 };
 
+// Calibration fills in {reps} only here: anywhere else, a program would get the word itself.
+static bool read_program(const struct node *node, const struct scope *scope, void *target,
+                         struct error *error) {
+    struct suite_benchmark *benchmark = target;
+    struct facts reps = {0};
+    if (benchmark->calibrate) facts_set(&reps, "reps", REPS_PLACEHOLDER);
+    struct scope inner = scope_within(scope);
+    inner.fixed = &reps;
+    bool read = read_next_command(node, &inner, &benchmark->plan.programs, error);
+    facts_free(&reps);
+    return read;
+}
+
 // These are read once for each variant, with its variables.
 const struct field build_fields[] = {
-    {"command", read_next_command, AT(plan.programs)},
+    {"command", read_program, 0},
     {"prepare", read_next_command, AT(plan.prepare)},
     {"conclude", read_next_command, AT(plan.conclude)},
     {0},
@@ -187,13 +200,9 @@ bool benchmark_read(const struct node *entry, const struct node *defaults,
         (shell_node && !read_text(shell_node, scope, &shell, error)))
         return false;
 
-    struct facts reps = {0};
-    if (layers_get(layers, scope, "calibrate")) facts_set(&reps, "reps", REPS_PLACEHOLDER);
     struct scope inner = scope_within(scope);
-    inner.fixed = &reps;
     inner.shell = text_equal(shell, "none") ? NULL : shell;
     bool read = read_parts(layers, variants, &inner, benchmark, error);
-    facts_free(&reps);
     free(shell);
     return read;
 }
