@@ -70,6 +70,8 @@ class Aarch64(unittest.TestCase):
                     report = run_portable(folder, linkage, 40, emulator)
                     self.assertIn(f"pages of {page} bytes", report)
             run(*emulator, folder / "first_call_shared", "malloc_huge")
+        # Only a shared library has another free behind it, to take an unmapped block for its own.
+        run(*emulator, folder / "cases_shared", "--emulated", "a_double_free_stops_at_any_size")
 
 
 class ThreadSanitizer(unittest.TestCase):

@@ -108,9 +108,13 @@ char *os_remap(char *start, size_t bytes, size_t new_bytes) {
     return as_address(on_pages(SYS_mremap, start, bytes, (long)new_bytes, MREMAP_MAYMOVE, 0));
 }
 
+/* Two calls that change nothing: emulators let the first succeed anywhere, and old kernels the
+ * second. */
 bool os_is_unmapped(const void *address) {
     size_t page = os_page_size();
-    return advise(align_down((char *)address, page), page, MADV_WILLNEED) == -ENOMEM;
+    char *start = align_down((char *)address, page);
+    return advise(start, page, MADV_WILLNEED) == -ENOMEM ||
+           on_pages(SYS_mremap, start, page, (long)page, 0, 0) == -EFAULT;
 }
 
 bool os_discard(char *start, size_t bytes) {

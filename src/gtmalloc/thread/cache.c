@@ -36,10 +36,17 @@ static void reset_stack(struct stack *stack, size_t size_class) {
     set_length(stack, 0);
 }
 
+static void change_fast_max(struct cache *cache, size_t from, size_t to) {
+    atomic_compare_exchange_strong_explicit(&cache->fast_max, &from, to, memory_order_relaxed,
+                                            memory_order_relaxed);
+}
+
 void cache_reset(struct cache *cache) {
     for (size_t size_class = 1; size_class <= LAST_CLASS; size_class++)
         reset_stack(&cache->stacks[size_class], size_class);
     medium_cache_reset(&cache->medium);
+    cache->in_a_run = 0;
+    change_fast_max(cache, FAST_MAX_IN_A_RUN, SMALL_MAX);
 }
 
 static void lengthen(struct stack *stack, size_t size_class) {
@@ -62,10 +69,10 @@ static size_t refill(struct cache *cache, size_t size_class, void **chain) {
 void *cache_alloc_small(struct cache *cache, size_t size_class) {
     struct stack *stack = &cache->stacks[size_class];
     if (!stack->top) {
-        if (stack->overflows && stack->overflows < OVERFLOWS_IN_A_RUN) lengthen(stack, size_class);
-        stack->overflows = 0;
         size_t count = refill(cache, size_class, &stack->top);
         if (unlikely(!count)) return NULL;
+        if (stack->overflows && stack->overflows < OVERFLOWS_IN_A_RUN) lengthen(stack, size_class);
+        stack->overflows = 0;
         set_length(stack, count);
     }
     return stack_pop(stack);
@@ -98,11 +105,6 @@ static void *cut_all(struct stack *stack) {
     stack->top = NULL;
     set_length(stack, 0);
     return chain;
-}
-
-static void change_fast_max(struct cache *cache, size_t from, size_t to) {
-    atomic_compare_exchange_strong_explicit(&cache->fast_max, &from, to, memory_order_relaxed,
-                                            memory_order_relaxed);
 }
 
 static NOINLINE void overflow(struct cache *cache, size_t size_class) {

@@ -34,7 +34,8 @@ class Session:
 
     def __init__(self, folder, on_gtmalloc):
         self.folder = pathlib.Path(folder)
-        # A copy, which a server that has dropped its privileges can still read.
+        # A copy, which a process that has dropped its privileges can still read.
+        self.folder.chmod(0o755)
         self.preload = [shutil.copy(LIBRARY, folder)] if on_gtmalloc else []
         self.options = {"cwd": folder}
 
