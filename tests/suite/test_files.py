@@ -39,6 +39,7 @@ MISTAKES = [
     (HEAD + "    metrics:\n      - name: m\n        pattern: x\n", 5, "has no group"),
     (HEAD + "    metrics: {name: m, pattern: (x), better: hihger}\n", 4, '"higher"?'),
     (HEAD + "    server: {command: x}\n", 4, "nothing says when it is ready"),
+    (HEAD + "    server: {command: x}\nserver: none\n", 4, "nothing says when it is ready"),
     (HEAD + "    server:\n      command: x\n      ready_port: 1\n", 6, '"ready-port"?'),
     (HEAD + "    calibrate: 1s\n    prepare: echo {reps}\n", 5, "{reps} has no value here"),
     (HEAD + "    calibrate: 1s\n    env: {N: '{reps}'}\n", 5, "{reps} has no value here"),

@@ -148,6 +148,7 @@ static bool read_server(struct layers outer, const struct node *variants, const 
                         struct suite_benchmark *benchmark, struct error *error) {
     const struct field *const tables[] = {server_build_fields, server_fields, NULL};
     struct layers server = {node_get(outer.own, "server"), node_get(outer.defaults, "server")};
+    if (server.defaults && text_equal(server.defaults->text, "none")) server.defaults = NULL;
     const struct node *nearest = server.own ? server.own : server.defaults;
     if (!nearest || text_equal(nearest->text, "none")) return true;
     if ((server.own && !fields_check(server.own, "a server", tables, error)) ||
