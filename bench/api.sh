@@ -7,7 +7,7 @@ build=${1:-build}/bench-api
 cmake -S "$source" -B "$build" -DGAUNTLET_TOOL=OFF -DGAUNTLET_BENCH=ON >/dev/null
 cmake --build "$build" --parallel "$(nproc)" --target bench_pool bench_heap >/dev/null
 
-"$build/bench/api/bench_pool"
+python3 -B "$source/bench/lib/medians.py" 9 "$build/bench/api/bench_pool"
 echo
 "$build/bench/api/bench_heap"
 echo

@@ -56,7 +56,7 @@ def print_header(title: str, variants: list[str]) -> None:
 def print_values(title: str, variants: list[str], cells: Cells, units: dict[str, str]) -> None:
     print_header(title, variants)
     for row, values in cells.items():
-        print_row(row, *(amount(values[v], units[row]) if v in values else "failed"
+        print_row(row, *(amount(values[v], units[row]) if v in values else "timed out"
                          for v in variants))
 
 
@@ -95,7 +95,8 @@ def main() -> None:
     parser.add_argument("title")
     parser.add_argument("metrics", nargs="+")
     parser.add_argument("--values", action="store_true", help="medians instead of ratios")
-    parser.add_argument("--over", metavar="RESULT", help="each median over that of another race")
+    parser.add_argument("--over", nargs=2, metavar=("A", "B"),
+                        help="the median of A/ALLOCATOR over that of B/ALLOCATOR")
     parser.add_argument("--intervals", action="store_true", help=f"show {OURS}'s intervals")
     parser.add_argument("--first", type=int, default=0, help="also the mean of the first N rows")
     options = parser.parse_args()
@@ -103,8 +104,9 @@ def main() -> None:
     variants = [variant["name"] for variant in result["variants"]]
     cells, units = medians(result, options.metrics)
     if options.over:
-        base, _ = medians(load(options.over), options.metrics)
-        cells = {row: {v: value / base[row][v] for v, value in values.items()}
+        above, below = options.over
+        variants = [v.split("/")[1] for v in variants if v.startswith(f"{above}/")]
+        cells = {row: {v: values[f"{above}/{v}"] / values[f"{below}/{v}"] for v in variants}
                  for row, values in cells.items()}
         print_values(options.title, variants, cells, dict.fromkeys(cells, "x"))
     elif options.values:
