@@ -1,7 +1,6 @@
 """Prints one metric of a saved race as a Markdown table, with a column for each allocator."""
 import argparse
 import json
-import math
 import statistics
 from typing import Any, Optional
 
@@ -38,10 +37,6 @@ def amount(value: float, unit: str) -> str:
     step, name = next((pair for pair in STEPS[unit] if value >= pair[0]), STEPS[unit][-1])
     scaled = value / step
     return f"{scaled:.0f} {name}" if scaled >= 100 else f"{scaled:.3g} {name}"
-
-
-def geometric_mean(values: list[float]) -> float:
-    return math.exp(statistics.fmean(map(math.log, values)))
 
 
 def print_row(*cells: str) -> None:
@@ -84,7 +79,7 @@ def print_ratios(title: str, result: Result, metric: str, intervals: bool, first
                   *(ratio_cell(found.get((row, v)), best, intervals and v == OURS) for v in others))
     whole = [row for row in cells if all((row, v) in found for v in others)]
     for rows in ([whole[:first]] if first else []) + [whole]:
-        means = [geometric_mean([found[row, v]["ratio"] for row in rows]) for v in others]
+        means = [statistics.geometric_mean(found[row, v]["ratio"] for row in rows) for v in others]
         which = "first" if rows is not whole else "all" if len(whole) == len(cells) else "the"
         print_row(f"Geometric mean, {which} {len(rows)}", "1", *(f"{mean:.3f}" for mean in means))
 

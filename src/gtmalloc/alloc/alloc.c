@@ -30,7 +30,7 @@ static void *try_once(size_t size, size_t alignment, bool zero, bool sampled) {
     if (unlikely(cache->in_a_run)) cache_end_runs(cache);
     size_t size_class = block_class(size, alignment);
     /* A sample needs a header to be marked in, so that free's fast path need not look for it. */
-    if (sampled || (!size_class && (!medium_cache_is_for(size) || alignment >= UNIT)))
+    if (sampled || (!size_class && (size <= SMALL_MAX || !block_is_medium(size, alignment))))
         return block_alloc_fitted(cache->arena, size, alignment, zero);
     void *block = size_class ? cache_alloc_small(cache, size_class)
                              : medium_cache_alloc(&cache->medium, cache->arena, size, alignment);
@@ -96,7 +96,7 @@ static void free_small(void *block, size_t size_class) {
 static void free_medium(void *block) {
     uint32_t state = chunk_of(block)->state;
     if (likely(state == CHUNK_LIVE && thread_has_cache())) {
-        medium_cache_free(&thread_cache->medium, block);
+        medium_cache_overflow(&thread_cache->medium, block);
         return;
     }
     if (!chunk_is_live(chunk_of(block))) die_not_a_block(block);

@@ -89,8 +89,7 @@ void *medium_cache_alloc(struct medium_cache *cache, struct arena *arena, size_t
     return likely(block) ? block : medium_alloc(arena, size, alignment);
 }
 
-void medium_cache_free(struct medium_cache *cache, void *block) {
-    if (medium_cache_put(cache, block)) return;
+void medium_cache_overflow(struct medium_cache *cache, void *block) {
     size_t size = chunk_usable(chunk_of(block));
     if (medium_cache_is_for(size)) {
         cache->spilled = min_size(cache->spilled + size, LETTING_GO);

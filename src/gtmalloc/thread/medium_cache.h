@@ -73,8 +73,8 @@ ALWAYS_INLINE bool medium_cache_put(struct medium_cache *cache, void *block) {
 /* From the cache or else the arena; NULL when out of memory. */
 void *medium_cache_alloc(struct medium_cache *cache, struct arena *arena, size_t size,
                          size_t alignment);
-/* To the cache or else the block's arena. */
-void medium_cache_free(struct medium_cache *cache, void *block);
+/* For a block that medium_cache_put refused: makes room for it, or gives it to its arena. */
+void medium_cache_overflow(struct medium_cache *cache, void *block);
 
 /* Empties it without giving anything back. */
 void medium_cache_reset(struct medium_cache *cache);
