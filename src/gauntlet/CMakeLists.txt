@@ -3,9 +3,9 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
 
-# gauntlet_layer(NAME [library...]): builds every source in this folder but main.c as gauntlet_NAME.
+# gauntlet_layer(NAME [library...]): builds every source under this folder but main.c as gauntlet_NAME.
 function(gauntlet_layer name)
-    file(GLOB sources CONFIGURE_DEPENDS *.c)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
     list(FILTER sources EXCLUDE REGEX "/main\\.c$")
     add_library(gauntlet_${name} STATIC ${sources})
     gauntlet_tool_code(gauntlet_${name})
@@ -13,8 +13,6 @@ function(gauntlet_layer name)
     target_link_libraries(gauntlet_${name} PUBLIC ${ARGN})
 endfunction()
 
-foreach(layer base symbols model stats judge read run suite blame render cli)
-    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${layer}/CMakeLists.txt)
-        add_subdirectory(${layer})
-    endif()
+foreach(layer base symbols model stats judge read process allocators trial proof race suite blame render cli)
+    add_subdirectory(${layer})
 endforeach()

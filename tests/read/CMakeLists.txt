@@ -7,7 +7,7 @@ gauntlet_tool_code(show_result)
 target_link_libraries(show_result PRIVATE gauntlet_read)
 
 # The same, with the limits on samples, series and JSON values within a small file's reach.
-set(read ${PROJECT_SOURCE_DIR}/src/gauntlet/read)
+set(read ${PROJECT_SOURCE_DIR}/src/gauntlet/read/scan)
 add_executable(show_small_result show_result.c ${read}/reader.c ${read}/json_parse.c)
 gauntlet_tool_code(show_small_result)
 target_compile_definitions(show_small_result PRIVATE COUNT_DIVISOR=10000)
@@ -27,7 +27,8 @@ endif()
 
 find_program(FUZZ_COMPILER clang REQUIRED)
 set(tool ${PROJECT_SOURCE_DIR}/src/gauntlet)
-file(GLOB fuzzed CONFIGURE_DEPENDS ${tool}/base/*.[ch] ${tool}/model/*.[ch] ${tool}/read/*.[ch])
+file(GLOB_RECURSE fuzzed CONFIGURE_DEPENDS
+    ${tool}/base/*.[ch] ${tool}/model/*.[ch] ${tool}/read/*.[ch])
 set(sources ${fuzzed})
 list(FILTER sources INCLUDE REGEX "\\.c$")
 pkg_check_modules(FUZZ_JANSSON REQUIRED jansson)

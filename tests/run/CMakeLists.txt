@@ -11,7 +11,7 @@ add_executable(run-worker-linked fixtures/worker.c)
 target_link_libraries(run-worker-linked PRIVATE run-bump)
 add_executable(run-news fixtures/news.cpp)
 
-gauntlet_unit_test(run-units SOURCES test_units.c LIBRARIES gauntlet_run)
+gauntlet_unit_test(run-units SOURCES test_units.c LIBRARIES gauntlet_race)
 gauntlet_unit_test(run-curve SOURCES test_curve.c LIBRARIES gauntlet_judge)
 
 foreach(topic usage rounds output failures proof terminal servers run_command)

@@ -1,10 +1,10 @@
 #include "base/random.h"
 #include "base/text.h"
-#include "run/command.h"
-#include "run/machine.h"
-#include "run/order.h"
-#include "run/readings.h"
-#include "run/variables.h"
+#include "process/command.h"
+#include "process/variables.h"
+#include "race/machine.h"
+#include "race/order.h"
+#include "trial/readings.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

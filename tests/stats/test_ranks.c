@@ -1,7 +1,7 @@
 #include "base/sort.h"
 #include "noise.h"
 #include "stats/holm.h"
-#include "stats/plan.h"
+#include "stats/looks.h"
 #include "stats/ranks.h"
 #include "stats/shift.h"
 
@@ -137,14 +137,14 @@ static void holm_steps_down(void **state) {
 static void looks_double_and_spend_half(void **state) {
     (void)state;
     for (size_t m = 1; m < 300; m++)
-        assert_int_equal(plan_next_look(m, 0), (size_t)ceil(log2(80 * (double)m)));
-    assert_int_equal(plan_next_look(4, 9), 18);
-    assert_near(plan_alpha(4, 8), 0.05, 0);
-    assert_near(plan_alpha(4, 9), 0.025, 0);
-    assert_near(plan_alpha(4, 10), 0.0125, 0);
-    assert_near(plan_alpha(4, 18), 0.0125, 0);
-    assert_int_equal(plan_least_per_side(0.05 / 222), 8);
-    assert_int_equal(plan_least_per_side(0.05 / 10), 6);
+        assert_int_equal(look_after(m, 0), (size_t)ceil(log2(80 * (double)m)));
+    assert_int_equal(look_after(4, 9), 18);
+    assert_near(look_alpha(4, 8), 0.05, 0);
+    assert_near(look_alpha(4, 9), 0.025, 0);
+    assert_near(look_alpha(4, 10), 0.0125, 0);
+    assert_near(look_alpha(4, 18), 0.0125, 0);
+    assert_int_equal(least_per_side(0.05 / 222), 8);
+    assert_int_equal(least_per_side(0.05 / 10), 6);
 }
 
 int main(void) {

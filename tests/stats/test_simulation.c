@@ -1,7 +1,7 @@
 // Races with a known truth, put through the judge as the runner puts them.
 #include "judge/judge.h"
 #include "noise.h"
-#include "stats/plan.h"
+#include "stats/looks.h"
 
 #include <stdio.h>
 
@@ -74,7 +74,7 @@ static struct outcomes race(const struct truth *truth, size_t budget, int trials
         struct result *result = start(truth);
         size_t rounds = 0;
         do {
-            size_t look = plan_next_look(truth->variants, rounds);
+            size_t look = look_after(truth->variants, rounds);
             if (look > budget) look = budget;
             run_rounds(result, truth, rounds, look, &random);
             rounds = look;

@@ -3,9 +3,9 @@
 #include "base/text.h"
 #include "blame/counts.h"
 #include "blame/dossier.h"
-#include "run/heat.h"
-#include "run/install.h"
-#include "run/interrupt.h"
+#include "process/install.h"
+#include "process/interrupt.h"
+#include "race/heat.h"
 
 #include <unistd.h>
 
@@ -48,7 +48,7 @@ static bool take_plain_run(struct hearing *hearing, size_t variant) {
     struct dossier *dossier = &hearing->dossiers[variant];
     struct trial trial = trial_of(hearing, variant, "timing it");
     struct outcome outcome;
-    bool ran = trial_run(&hearing->race->site, &trial, &outcome, hearing->error);
+    bool ran = trial_run(&hearing->race->workspace, &trial, &outcome, hearing->error);
     if (ran && outcome.failed) dossier->refusal = xformat("it %s", outcome.detail);
     if (ran && !outcome.failed) vector_push(&dossier->plain, usage_of(&trial, &outcome));
     outcome_free(&outcome);
@@ -62,7 +62,7 @@ static bool take_timing_run(struct hearing *hearing, size_t variant) {
         return false;
     if (dossier->refusal) return true;
     struct inquiry inquiry = {.kind = LEDGER_TIMING, .timer_only = hearing->timer_only};
-    bool ran = inquiry_run(&inquiry, &hearing->race->site,
+    bool ran = inquiry_run(&inquiry, &hearing->race->workspace,
                            trial_of(hearing, variant, "sampling its CPU time"), hearing->error);
     string_set(&dossier->refusal, inquiry.refusal);
     if (ran && !inquiry.refusal) {
@@ -101,7 +101,7 @@ static bool take_census(struct hearing *hearing, size_t variant) {
     struct dossier *dossier = &hearing->dossiers[variant];
     if (dossier->refusal) return true;
     struct inquiry inquiry = {.kind = LEDGER_CENSUS};
-    bool ran = inquiry_run(&inquiry, &hearing->race->site,
+    bool ran = inquiry_run(&inquiry, &hearing->race->workspace,
                            trial_of(hearing, variant, "counting its allocations"), hearing->error);
     string_set(&dossier->refusal, inquiry.refusal);
     if (ran && !inquiry.refusal) {

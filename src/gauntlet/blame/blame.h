@@ -7,7 +7,7 @@
 //   counts, stacks, sites   from a census run to figures, call stacks and advice
 #pragma once
 
-#include "run/race.h"
+#include "race/race.h"
 
 // Fails if the tap is missing, which is better known before the race.
 bool blame_check_installed(struct error *error);

@@ -1,7 +1,7 @@
 #include "blame/inquiry.h"
 
-#include "run/install.h"
-#include "run/proof.h"
+#include "process/install.h"
+#include "proof/proof.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -66,7 +66,7 @@ static void on_client(void *context, bool running) {
     if (!running) watch_stop(&window->watch);
 }
 
-static bool run_tapped(struct inquiry *inquiry, struct site *site, struct trial *trial,
+static bool run_tapped(struct inquiry *inquiry, struct workspace *workspace, struct trial *trial,
                        struct error *error) {
     struct window window = {.ledger = inquiry->head};
     window.ledger->paused = has_server(trial);
@@ -75,7 +75,7 @@ static bool run_tapped(struct inquiry *inquiry, struct site *site, struct trial 
     if (inquiry->kind == LEDGER_CENSUS)
         watch_start(&window.watch, inquiry->census, &inquiry->curve);
     struct outcome outcome;
-    bool ran = trial_run(site, trial, &outcome, error);
+    bool ran = trial_run(workspace, trial, &outcome, error);
     watch_stop(&window.watch);
     trial->client_context = NULL;
     if (ran) {
@@ -86,9 +86,9 @@ static bool run_tapped(struct inquiry *inquiry, struct site *site, struct trial 
     return ran;
 }
 
-bool inquiry_run(struct inquiry *inquiry, struct site *site, struct trial trial,
+bool inquiry_run(struct inquiry *inquiry, struct workspace *workspace, struct trial trial,
                  struct error *error) {
-    char *tap = install_path(BLAME_TAP_PART), *path = site_new_path(site);
+    char *tap = install_path(BLAME_TAP_PART), *path = workspace_new_path(workspace);
     string_list variables = {0};
     vector_push(&variables, xformat(LEDGER_VARIABLE "=%s", path));
     trial.instrument = tap;
@@ -97,7 +97,7 @@ bool inquiry_run(struct inquiry *inquiry, struct site *site, struct trial trial,
     trial.padded_size = (struct variables_size){0};
     // A census says nothing about time, and its tables must not push the program over a limit.
     if (inquiry->kind == LEDGER_CENSUS) trial.memory = 0;
-    bool ran = create_ledger(inquiry, path, error) && run_tapped(inquiry, site, &trial, error);
+    bool ran = create_ledger(inquiry, path, error) && run_tapped(inquiry, workspace, &trial, error);
     unlink(path);
     string_list_free(&variables);
     free(path);

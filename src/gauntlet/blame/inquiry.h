@@ -2,7 +2,7 @@
 #pragma once
 
 #include "blame/watch.h"
-#include "run/trial.h"
+#include "trial/trial.h"
 
 // What the subject used: the server while its client ran, or else the program.
 struct usage {
@@ -26,6 +26,6 @@ struct inquiry {
 };
 
 // Fails as trial_run does. inquiry_free must follow either way.
-bool inquiry_run(struct inquiry *inquiry, struct site *site, struct trial trial,
+bool inquiry_run(struct inquiry *inquiry, struct workspace *workspace, struct trial trial,
                  struct error *error);
 void inquiry_free(struct inquiry *inquiry);

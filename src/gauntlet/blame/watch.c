@@ -1,6 +1,6 @@
 #include "blame/watch.h"
 
-#include "run/site.h"
+#include "process/workspace.h"
 
 #include <errno.h>
 #include <fcntl.h>

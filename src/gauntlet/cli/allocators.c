@@ -1,6 +1,6 @@
 #include "base/text.h"
 #include "cli/commands.h"
-#include "run/proof.h"
+#include "proof/proof.h"
 
 #include <stdio.h>
 
@@ -10,12 +10,12 @@ static void print_row(const char *name, const char *version, const char *place) 
     free(printable);
 }
 
-static bool print_allocator(struct site *site, const struct allocator *allocator,
+static bool print_allocator(struct workspace *workspace, const struct allocator *allocator,
                             struct error *error) {
     struct error why;
     struct evidence evidence = {0};
     bool usable = allocator_check(allocator, &why);
-    if (usable && !proof_of_allocator(site, allocator, &evidence, error)) return false;
+    if (usable && !proof_of_allocator(workspace, allocator, &evidence, error)) return false;
     char *place = !usable || evidence.refusal
                       ? xformat("unusable: %s", usable ? evidence.refusal : why.text)
                   : allocator->path ? xstrdup(allocator->path)
@@ -27,9 +27,9 @@ static bool print_allocator(struct site *site, const struct allocator *allocator
 }
 
 static int list_allocators(const struct arguments *arguments, struct error *error) {
-    struct site site;
+    struct workspace workspace;
     if (arguments->operands.count) error_format(error, "`gauntlet allocators` takes no arguments");
-    if (arguments->operands.count || !site_open(&site, error)) return STATUS_USAGE;
+    if (arguments->operands.count || !workspace_open(&workspace, error)) return STATUS_USAGE;
     allocator_list known = allocators_known();
     struct buffer missing = {0};
     bool listed = true;
@@ -38,12 +38,12 @@ static int list_allocators(const struct arguments *arguments, struct error *erro
         if (allocator->package)
             buffer_printf(&missing, " %s", allocator->package);
         else
-            listed = listed && print_allocator(&site, allocator, error);
+            listed = listed && print_allocator(&workspace, allocator, error);
     }
     if (missing.length) printf("\nFor more, on Debian: apt install%s\n", missing.data);
     buffer_free(&missing);
     allocator_list_free(&known);
-    site_close(&site);
+    workspace_close(&workspace);
     return listed ? STATUS_DONE : STATUS_USAGE;
 }
 

@@ -1,7 +1,7 @@
 #include "blame/blame.h"
 #include "cli/commands.h"
 #include "cli/suite_plan.h"
-#include "run/interrupt.h"
+#include "process/interrupt.h"
 
 static bool refuse(const struct arguments *arguments, const enum option_id *options, size_t count,
                    const char *advice, struct error *error) {

@@ -2,7 +2,7 @@
 
 #include "check/protocol.h"
 #include "cli/check_reports.h"
-#include "run/variables.h"
+#include "process/variables.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 #include "cli/racing.h"
-#include "run/race.h"
+#include "race/race.h"
 
 static int compare(const struct arguments *arguments, struct error *error) {
     struct racing racing = racing_new(arguments);

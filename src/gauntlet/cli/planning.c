@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "judge/curve.h"
-#include "run/site.h"
+#include "process/workspace.h"
 
 #include <unistd.h>
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cli/arguments.h"
-#include "run/plan.h"
+#include "trial/plan.h"
 
 // The benchmark that compare's operands and options describe.
 bool read_benchmark(const struct arguments *arguments, struct benchmark_plan *benchmark,

@@ -4,8 +4,8 @@
 #include "cli/judging.h"
 #include "cli/planning.h"
 #include "model/merge.h"
-#include "run/cgroup.h"
-#include "run/interrupt.h"
+#include "process/interrupt.h"
+#include "trial/cgroup.h"
 
 #include <signal.h>
 

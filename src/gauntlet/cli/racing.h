@@ -3,7 +3,7 @@
 
 #include "cli/arguments.h"
 #include "render/present.h"
-#include "run/plan.h"
+#include "trial/plan.h"
 
 struct racing {
     const struct arguments *arguments;

@@ -3,8 +3,8 @@
 #include "cli/commands.h"
 #include "cli/judging.h"
 #include "model/merge.h"
+#include "process/patterns.h"
 #include "read/read.h"
-#include "run/patterns.h"
 
 // Where on the command line a value stands, be it a word or the end of one ("--label=NAME").
 static size_t position_of(const struct arguments *arguments, const char *value) {

@@ -1,9 +1,9 @@
 #include "base/text.h"
 #include "cli/checking.h"
 #include "cli/commands.h"
-#include "run/install.h"
-#include "run/proof.h"
-#include "run/wrappers.h"
+#include "process/install.h"
+#include "proof/proof.h"
+#include "proof/wrappers.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -1,9 +1,9 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/suite_plan.h"
-#include "run/install.h"
-#include "run/interrupt.h"
-#include "run/race.h"
+#include "process/install.h"
+#include "process/interrupt.h"
+#include "race/race.h"
 #include "suite/catalog.h"
 
 #include <stdio.h>

@@ -4,12 +4,12 @@
 #include "base/units.h"
 #include "cli/planning.h"
 #include "cli/suite_variants.h"
-#include "run/progress.h"
-#include "run/readings.h"
-#include "run/site.h"
+#include "process/workspace.h"
+#include "race/progress.h"
 #include "suite/calibrate.h"
 #include "suite/catalog.h"
 #include "suite/select.h"
+#include "trial/readings.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 #include "cli/suite_variants.h"
 
 #include "base/text.h"
-#include "run/variables.h"
+#include "process/variables.h"
 
 // The items of -a if it is given, else the suite's.
 static string_list allocator_items(const struct arguments *arguments, const struct suite *suite) {

@@ -1,7 +1,7 @@
+#include "allocators/linked.h"
 #include "base/text.h"
 #include "cli/planning.h"
-#include "run/linked.h"
-#include "run/patterns.h"
+#include "process/patterns.h"
 
 // The commands that tell the builds apart: the servers if there are several, else the programs.
 static const command_list *builds_of(const struct race_plan *plan) {

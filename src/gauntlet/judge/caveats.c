@@ -4,7 +4,7 @@
 #include "base/units.h"
 #include "judge/parts.h"
 #include "model/metric.h"
-#include "stats/plan.h"
+#include "stats/looks.h"
 #include "stats/shape.h"
 
 #include <math.h>
@@ -109,8 +109,7 @@ static void warn_if_uncorrected(struct judgement *judgement) {
          "The samples are too few to correct for %zu comparisons, so verdicts are uncorrected: "
          "if nothing differed, expect up to %s false alarms. Correcting needs %zu %s.",
          family, format_count((double)affected * example->alpha).text,
-         example->paired ? plan_least_pairs(alpha) : plan_least_per_side(alpha),
-         comparison_counted(example));
+         example->paired ? least_pairs(alpha) : least_per_side(alpha), comparison_counted(example));
 }
 
 static void warn_of_few_boots(struct judgement *judgement) {
@@ -122,7 +121,7 @@ static void warn_of_few_boots(struct judgement *judgement) {
              "and whatever changes between boots or over time can pass for a difference. With %zu "
              "boots a side, the boot is the sample.",
              comparison->baseline->variant, comparison->variant->variant,
-             comparison->baseline_boots, comparison->variant_boots, plan_least_per_side(alpha));
+             comparison->baseline_boots, comparison->variant_boots, least_per_side(alpha));
         return;
     }
 }

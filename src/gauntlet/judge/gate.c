@@ -3,7 +3,7 @@
 #include "base/units.h"
 #include "judge/parts.h"
 #include "model/metric.h"
-#include "stats/plan.h"
+#include "stats/looks.h"
 
 #include <math.h>
 
@@ -115,7 +115,7 @@ static void explain_doubt(struct buffer *text, const struct finding *finding) {
     }
     double alpha = worst->alpha / (double)finding->covered;
     buffer_printf(text, "has too few samples; it needs %zu %s",
-                  worst->paired ? plan_least_pairs(alpha) : plan_least_per_side(alpha),
+                  worst->paired ? least_pairs(alpha) : least_per_side(alpha),
                   comparison_counted(worst));
 }
 

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "judge/parts.h"
 #include "model/metric.h"
-#include "stats/plan.h"
+#include "stats/looks.h"
 
 static bool check_name(const struct index *names, const char *name, const char *option,
                        const char *kind, struct error *error) {
@@ -148,7 +148,7 @@ struct judgement *judge(const struct result *result) {
 bool judge_look(struct result *result, const char *benchmark, size_t comparisons, size_t rounds) {
     vector_each(series, &result->series) {
         if (text_equal((*series)->benchmark, benchmark))
-            (*series)->alpha = plan_alpha(comparisons, rounds);
+            (*series)->alpha = look_alpha(comparisons, rounds);
     }
     struct judgement *judgement = judgement_new(result);
     compare_all(judgement, benchmark, comparisons);

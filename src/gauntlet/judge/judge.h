@@ -104,7 +104,7 @@ const struct comparison *judgement_find(const struct judgement *judgement, const
                                         const char *variant, const char *metric);
 
 // One look of an early-stopping race, after `rounds` whole rounds of `benchmark`. `comparisons` is
-// the number that the finished report will have on one metric, as given to plan_next_look.
+// the number that the finished report will have on one metric, as given to look_after.
 // Records the look's level in the benchmark's series, and returns whether the race may stop: no
 // verdict on the main metric is unclear, and every gate is decided. Call it at each planned look,
 // and once more if the race ends between two.

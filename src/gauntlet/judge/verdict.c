@@ -2,7 +2,7 @@
 #include "base/sort.h"
 #include "judge/parts.h"
 #include "stats/holm.h"
-#include "stats/plan.h"
+#include "stats/looks.h"
 #include "stats/ranks.h"
 #include "stats/shift.h"
 
@@ -137,7 +137,7 @@ static struct estimate change_of(const struct comparison *comparison, double *ma
 // then either fits the margin or, at the corrected level, clears zero: whichever comes first.
 static size_t rounds_to_settle(const struct comparison *comparison, double margin, size_t family) {
     double alpha = comparison->alpha / (double)family;
-    size_t least = comparison->paired ? plan_least_pairs(alpha) : plan_least_per_side(alpha);
+    size_t least = comparison->paired ? least_pairs(alpha) : least_per_side(alpha);
     if (comparison->doubt == DOUBT_FEW_SAMPLES) return least;
     if (comparison->doubt != DOUBT_NOISE) return 0;
 

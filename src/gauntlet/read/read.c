@@ -2,9 +2,9 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "read/bounds.h"
-#include "read/decode.h"
-#include "read/formats.h"
+#include "read/formats/formats.h"
+#include "read/scan/bounds.h"
+#include "read/scan/decode.h"
 
 // Where two claim a line alike, the earlier has it.
 static const struct format *const formats[] = {

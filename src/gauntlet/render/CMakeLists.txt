@@ -1,8 +1,8 @@
 gauntlet_layer(render gauntlet_judge)
 
 # Builds each file in assets/ into the program as a string: page.css becomes asset_page_css.
-file(GLOB assets CONFIGURE_DEPENDS assets/*)
-set(source "#include \"render/assets.h\"\n")
+file(GLOB assets CONFIGURE_DEPENDS assets/*.css assets/*.js)
+set(source "#include \"render/assets/assets.h\"\n")
 foreach(asset IN LISTS assets)
     get_filename_component(name ${asset} NAME)
     string(MAKE_C_IDENTIFIER asset_${name} name)

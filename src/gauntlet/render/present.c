@@ -2,9 +2,9 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "render/blame.h"
-#include "render/formats.h"
-#include "render/plots.h"
+#include "render/blame/blame.h"
+#include "render/formats/formats.h"
+#include "render/plots/plots.h"
 
 #include <unistd.h>
 

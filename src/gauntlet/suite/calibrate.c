@@ -1,8 +1,8 @@
 #include "suite/calibrate.h"
 
 #include "base/text.h"
-#include "run/interrupt.h"
-#include "run/race.h"
+#include "process/interrupt.h"
+#include "race/race.h"
 #include "suite/suite.h"
 
 #include <math.h>

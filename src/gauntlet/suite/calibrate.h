@@ -1,7 +1,7 @@
 // Gives {reps} a value, once for all variants, so that they all do the same work.
 #pragma once
 
-#include "run/plan.h"
+#include "trial/plan.h"
 
 enum calibration {
     CALIBRATED,

@@ -1,7 +1,7 @@
 #include "suite/catalog.h"
 
 #include "base/text.h"
-#include "run/install.h"
+#include "process/install.h"
 
 #include <dirent.h>
 #include <unistd.h>

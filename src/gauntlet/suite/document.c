@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/index.h"
 #include "base/text.h"
-#include "read/decode.h"
+#include "read/scan/decode.h"
 
 #include <yaml.h>
 

@@ -1,7 +1,7 @@
 #include "suite/entries.h"
 
-#include "run/readings.h"
 #include "suite/benchmark.h"
+#include "trial/readings.h"
 
 #include <string.h>
 

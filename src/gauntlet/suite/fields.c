@@ -2,9 +2,9 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "run/patterns.h"
-#include "run/plan.h"
-#include "run/variables.h"
+#include "process/patterns.h"
+#include "process/variables.h"
+#include "trial/plan.h"
 
 #include <strings.h>
 

@@ -1,7 +1,7 @@
 #include "suite/metrics.h"
 
 #include "base/text.h"
-#include "run/plan.h"
+#include "trial/plan.h"
 
 // Results hold times in seconds and sizes in bytes, whatever the program prints.
 static const struct conversion {

@@ -1,7 +1,7 @@
 #include "suite/scope.h"
 
 #include "base/text.h"
-#include "run/command.h"
+#include "process/command.h"
 
 #include <ctype.h>
 

@@ -1,7 +1,7 @@
 #include "suite/select.h"
 
 #include "base/text.h"
-#include "run/patterns.h"
+#include "process/patterns.h"
 
 #include <unistd.h>
 

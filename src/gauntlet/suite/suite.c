@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "run/install.h"
+#include "process/install.h"
 #include "suite/benchmark.h"
 #include "suite/catalog.h"
 #include "suite/entries.h"

@@ -5,8 +5,8 @@
 //   catalog, select, calibrate    the built-in suites; what is to run; the value of {reps}
 #pragma once
 
-#include "run/plan.h"
 #include "suite/scope.h"
+#include "trial/plan.h"
 
 #define SUITE_VERSION 1
 // Stands in a benchmark's commands until it is calibrated.

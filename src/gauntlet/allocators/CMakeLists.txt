@@ -1,0 +1,1 @@
+gauntlet_layer(allocators gauntlet_process)

@@ -1,0 +1,1 @@
+gauntlet_layer(race gauntlet_judge gauntlet_proof)

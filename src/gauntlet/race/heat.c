@@ -1,0 +1,222 @@
+#include "race/heat.h"
+
+#include "base/random.h"
+#include "base/text.h"
+#include "race/order.h"
+
+enum {
+    PADDING_RANGE = 4096, // every place in a page
+    ENOUGH_BASELINE_RUNS = 4,
+};
+
+static void add_benchmark(struct heat *heat, const char *benchmark) {
+    char *name = limited_name(benchmark, heat->limit);
+    bool known = false;
+    vector_each(other, &heat->benchmarks) known |= text_equal(*other, name);
+    if (!known) string_list_add(&heat->benchmarks, name);
+    free(name);
+}
+
+void heat_init(struct heat *heat, struct race *race, struct course *course,
+               const struct memory_limit *limit) {
+    const struct benchmark_plan *plan = course->plan;
+    *heat = (struct heat){.course = course,
+                          .limit = limit,
+                          .name = limited_name(plan->name, limit),
+                          .out = xcalloc(race->plan->variants.count, sizeof *heat->out)};
+    if (!plan->figures_only) add_benchmark(heat, plan->name);
+    struct error checked_before;
+    patterns_add_all(&heat->outputs.ignored, &plan->ignore_lines, &checked_before);
+    vector_each(rule, &plan->figures) {
+        add_benchmark(heat, rule->benchmark ? rule->benchmark : plan->name);
+        // A line that holds a figure is meant to differ.
+        patterns_add(&heat->outputs.ignored, rule->pattern, &checked_before);
+    }
+}
+
+void heat_free(struct heat *heat) {
+    free(heat->name);
+    free(heat->out);
+    string_list_free(&heat->benchmarks);
+    outputs_free(&heat->outputs);
+}
+
+size_t heat_entrants(const struct race *race, const struct heat *heat) {
+    size_t count = 0;
+    for (size_t i = 0; i < race->plan->variants.count; i++) count += !heat->out[i];
+    return count;
+}
+
+struct trial heat_trial(struct race *race, const struct heat *heat, size_t variant) {
+    const struct race_plan *plan = race->plan;
+    race->current_heat = heat;
+    race->current_variant = &plan->variants.items[variant];
+    race->workspace.on_wait(race->workspace.context);
+    struct random random = {plan->seed ^ (heat->rounds << 32)};
+    return (struct trial){.benchmark = heat->course->plan,
+                          .variant = race->current_variant,
+                          .input = heat->course->input,
+                          .client_warmups = plan->warmup,
+                          .limits = heat->limit ? &plan->limits : NULL,
+                          .memory = heat->limit ? heat->limit->bytes : 0,
+                          .padded_size = heat->course->padded_size,
+                          .extra_padding = random_below(&random, PADDING_RANGE)};
+}
+
+void heat_fail(struct race *race, struct heat *heat, size_t variant, int32_t round,
+               enum failure_reason reason, const char *detail, const char *stderr_tail) {
+    result_fail(race->result, heat->name, race->plan->variants.items[variant].name, round, reason,
+                detail, stderr_tail);
+    heat->out[variant] = true;
+    outputs_drop(&heat->outputs, variant);
+    // Running out of memory is one of the answers that a limit was set to get.
+    if (reason != FAILURE_OOM && !race->plan->keep_going) race->halted = true;
+}
+
+static bool run_variant(struct race *race, struct heat *heat, size_t variant, int32_t round,
+                        struct outcome *outcome, struct error *error) {
+    struct trial trial = heat_trial(race, heat, variant);
+    trial.skip_idle = round == NO_ROUND;
+    if (!trial_run(&race->workspace, &trial, outcome, error)) return false;
+    if (outcome->failed)
+        heat_fail(race, heat, variant, round, outcome->reason, outcome->detail,
+                  outcome->stderr_tail);
+    if (outcome->survivors && !outcome->failed)
+        result_warn(race->result, "leftover-processes",
+                    "%s left a process running (%s), which outlived the run and was killed. Its "
+                    "work is in none of the figures; make the program wait for it.",
+                    heat->name, outcome->survivor);
+    if (outcome->neighbour_finished)
+        result_warn(race->result, "neighbour-finished",
+                    "The neighbour finished before the program did, so part of the run had no "
+                    "competitor. Give it more to do; it is killed when the run is over.");
+    return true;
+}
+
+static bool compares_outputs(const struct race *race, const struct heat *heat) {
+    enum output_policy policy = heat->course->plan->output;
+    return (policy == OUTPUT_WARN || policy == OUTPUT_SAME) && race->plan->variants.count > 1;
+}
+
+static void take_output(struct race *race, struct heat *heat, size_t variant, int32_t round,
+                        struct outcome *outcome) {
+    if (heat->out[variant] || !compares_outputs(race, heat)) return;
+    if (variant == race->baseline)
+        outputs_add_baseline(&heat->outputs, capture_take(&outcome->output));
+    else
+        outputs_add(&heat->outputs, variant, round, capture_take(&outcome->output));
+}
+
+static bool run_untimed(struct race *race, struct heat *heat, size_t variant, const char *purpose,
+                        struct error *error) {
+    race->untimed_work = purpose;
+    struct outcome outcome;
+    bool ran = run_variant(race, heat, variant, NO_ROUND, &outcome, error);
+    if (ran && variant == race->baseline) take_output(race, heat, variant, NO_ROUND, &outcome);
+    outcome_free(&outcome);
+    race->untimed_work = NULL;
+    return ran;
+}
+
+bool heat_warm_up(struct race *race, struct heat *heat, struct error *error) {
+    if (heat->course->plan->server.commands.count) return true; // each server is warmed by itself
+    for (size_t run = 0; run < race->plan->warmup; run++)
+        for (size_t i = 0; i < race->plan->variants.count && !race->halted; i++)
+            if (!heat->out[i] && !run_untimed(race, heat, i, "warming up", error)) return false;
+    return true;
+}
+
+// Before a line is held against a variant, the baseline gets its chance to show that it varies.
+static bool confirm_differences(struct race *race, struct heat *heat, size_t baseline_runs,
+                                struct error *error) {
+    if (baseline_runs < ENOUGH_BASELINE_RUNS) baseline_runs = ENOUGH_BASELINE_RUNS;
+    while (heat->outputs.suspects.count && heat->outputs.baseline_runs < baseline_runs &&
+           !heat->out[race->baseline])
+        if (!run_untimed(race, heat, race->baseline, "checking the output", error)) return false;
+    return true;
+}
+
+static void report_differences(struct race *race, struct heat *heat) {
+    const char *baseline = race->plan->variants.items[race->baseline].name;
+    for (size_t i = 0; i < race->plan->variants.count; i++) {
+        const char *variant = race->plan->variants.items[i].name;
+        struct difference difference;
+        if (!outputs_differ(&heat->outputs, i, &difference)) continue;
+        char *quote = difference_quote(&difference, baseline, variant);
+        if (heat->course->plan->output == OUTPUT_SAME) {
+            char *detail = xformat("its output differs from that of %s at line %zu", baseline,
+                                   difference.line);
+            heat_fail(race, heat, i, difference.round, FAILURE_OUTPUT, detail, quote);
+            free(detail);
+        } else {
+            result_warn(race->result, "output-differs",
+                        "%s: the output of %s differs from that of %s at line %zu. If that is "
+                        "harmless, leave the line out with --ignore-lines.\n%s",
+                        heat->name, variant, baseline, difference.line, quote);
+        }
+        free(quote);
+    }
+}
+
+static bool check_outputs(struct race *race, struct heat *heat, struct outcome *outcomes,
+                          struct error *error) {
+    int32_t round = (int32_t)heat->rounds;
+    take_output(race, heat, race->baseline, round, &outcomes[race->baseline]);
+    for (size_t i = 0; i < race->plan->variants.count; i++)
+        if (i != race->baseline) take_output(race, heat, i, round, &outcomes[i]);
+    if (heat->course->plan->output != OUTPUT_SAME) return true;
+    if (!confirm_differences(race, heat, heat->outputs.baseline_runs + 1, error)) return false;
+    report_differences(race, heat);
+    return true;
+}
+
+static void record(struct race *race, const struct heat *heat, size_t variant,
+                   const struct outcome *outcome) {
+    const struct benchmark_plan *plan = heat->course->plan;
+    vector_each(reading, &outcome->readings) {
+        if (reading->is_own && plan->figures_only) continue;
+        char *name =
+            limited_name(reading->benchmark ? reading->benchmark : plan->name, heat->limit);
+        series_add(result_series(race->result, name, race->plan->variants.items[variant].name,
+                                 reading->metric, reading->unit, reading->better),
+                   reading->value, (int32_t)heat->rounds);
+        free(name);
+    }
+    if (outcome->server_processes > 1)
+        result_note(race->result, "The server had several processes. Its CPU time is that of all, "
+                                  "and its memory that of the largest.");
+}
+
+bool heat_run_round(struct race *race, struct heat *heat, struct error *error) {
+    size_t count = race->plan->variants.count, *order = xcalloc(count, sizeof *order);
+    struct outcome *outcomes = xcalloc(count, sizeof *outcomes);
+    order_of_round(race->plan->seed + (size_t)(heat - race->heats.items), heat->rounds, order,
+                   count);
+    race->round_started = clock_now();
+    bool ran = true;
+    for (size_t place = 0; place < count && ran && !race->halted; place++) {
+        size_t i = order[place];
+        if (!heat->out[i])
+            ran = run_variant(race, heat, i, (int32_t)heat->rounds, &outcomes[i], error);
+    }
+    ran = ran && (race->halted || check_outputs(race, heat, outcomes, error));
+    if (ran && !race->halted) {
+        for (size_t i = 0; i < count; i++)
+            if (!heat->out[i]) record(race, heat, i, &outcomes[i]);
+        heat->spent += clock_now() - race->round_started;
+        heat->round_cost = heat->spent / (double)++heat->rounds;
+    }
+    for (size_t i = 0; i < count; i++) outcome_free(&outcomes[i]);
+    free(outcomes);
+    free(order);
+    return ran;
+}
+
+bool heat_finish(struct race *race, struct heat *heat, struct error *error) {
+    if (heat->course->plan->output != OUTPUT_WARN) return true;
+    bool may_run = !race->halted && !workspace_interrupted(&race->workspace);
+    bool ran = !may_run || confirm_differences(race, heat, 0, error);
+    // One run of the baseline cannot tell a difference from a line that always varies.
+    if (heat->outputs.baseline_runs > 1) report_differences(race, heat);
+    return ran;
+}

@@ -1,0 +1,163 @@
+#include "read/scan/number.h"
+
+#include "base/text.h"
+#include "read/scan/lines.h"
+
+#include <math.h>
+#include <strings.h>
+
+enum { LONGEST_NUMBER = 400, EXACT_DIGITS = 15 };
+
+static const char *skip_digits(const char *text) {
+    while (is_digit(*text)) text++;
+    return text;
+}
+
+static double power_of_ten(long exponent) {
+    static const double exact[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                   1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+    return exponent >= 0 && exponent <= EXACT_DIGITS ? exact[exponent] : pow(10, (double)exponent);
+}
+
+// Few digits over a small power of ten are both exact, so one division rounds correctly, at a
+// fraction of strtod's cost.
+static double short_value(const char *text, const char *end, int decimals) {
+    double digits = 0;
+    for (const char *at = text; at < end; at++)
+        if (is_digit(*at)) digits = digits * 10 + (*at - '0');
+    return (*text == '-' ? -digits : digits) / power_of_ten(decimals);
+}
+
+static double long_value(const char *text, size_t length) {
+    char copy[LONGEST_NUMBER + 1];
+    memcpy(copy, text, length);
+    copy[length] = '\0';
+    char *comma = strchr(copy, ',');
+    if (comma) *comma = '.';
+    return strtod(copy, NULL);
+}
+
+const char *number_scan(const char *text, struct number *number) {
+    const char *digits = text + (*text == '-' || *text == '+');
+    const char *mark = skip_digits(digits);
+    bool marked = *mark == '.' || (*mark == ',' && is_digit(mark[1]));
+    const char *end = marked ? skip_digits(mark + 1) : mark;
+    if (end - digits <= marked || end - text > LONGEST_NUMBER) return NULL;
+    int decimals = marked ? (int)(end - mark) - 1 : 0;
+    number->decimals = marked ? decimals : -1;
+
+    if ((*end == 'e' || *end == 'E') && is_digit(end[1 + (end[1] == '-' || end[1] == '+')])) {
+        char *after;
+        double exponent = (double)strtol(end + 1, &after, 10);
+        if (after - text > LONGEST_NUMBER) return NULL;
+        end = after;
+        number->value = long_value(text, (size_t)(end - text));
+        number->step = pow(10, exponent - decimals);
+    } else {
+        number->value = end - digits <= EXACT_DIGITS ? short_value(text, end, decimals)
+                                                     : long_value(text, (size_t)(end - text));
+        number->step = 1 / power_of_ten(decimals);
+    }
+    return isfinite(number->value) ? end : NULL;
+}
+
+bool number_parse(const char *word, struct number *number) {
+    const char *end = number_scan(word, number);
+    return end && !*end;
+}
+
+bool number_parse_clock(const char *word, struct number *seconds) {
+    double minutes = 0;
+    for (int colons = 0;; colons++) {
+        word = number_scan(word, seconds);
+        if (!word) return false;
+        seconds->value += minutes * 60;
+        if (!*word) return isfinite(seconds->value);
+        if (*word++ != ':' || !is_digit(*word) || seconds->decimals >= 0 || colons == 2)
+            return false;
+        minutes = seconds->value;
+    }
+}
+
+const char *number_scan_multiplier(const char *text, struct number *number) {
+    double factor = *text == 'K' ? 1e3 : *text == 'M' ? 1e6 : 1;
+    if (factor == 1 || !isfinite(number->value * factor)) return text;
+    number->value *= factor;
+    number->step *= factor;
+    return text + 1;
+}
+
+bool is_whole_number(const char *word) {
+    return *word && !*skip_digits(word);
+}
+
+bool means_missing(const char *word) {
+    return !*word || word_among(word, "- -- – — ? n/a na #n/a nan -nan null none inf +inf -inf "
+                                      "infinity -infinity");
+}
+
+enum { MOST_SPELLINGS = 6 };
+
+static const struct {
+    const char *spellings[MOST_SPELLINGS];
+    struct unit unit;
+} known_units[] = {
+    {{"s", "sec", "secs", "second", "seconds"}, {"s", 1, 1}},
+    {{"ms", "msec", "millisecond", "milliseconds"}, {"s", 1, 1e3}},
+    {{"us", "µs", "μs", "usec", "microsecond", "microseconds"}, {"s", 1, 1e6}},
+    {{"ns", "nsec", "nanosecond", "nanoseconds"}, {"s", 1, 1e9}},
+    {{"min", "minute", "minutes"}, {"s", 60, 1}},
+    {{"h", "hour", "hours"}, {"s", 3600, 1}},
+    {{"B", "byte", "bytes"}, {"B", 1, 1}},
+    {{"kB", "KB"}, {"B", 1e3, 1}},
+    {{"MB"}, {"B", 1e6, 1}},
+    {{"GB"}, {"B", 1e9, 1}},
+    {{"TB"}, {"B", 1e12, 1}},
+    {{"KiB"}, {"B", 0x1p10, 1}},
+    {{"MiB"}, {"B", 0x1p20, 1}},
+    {{"GiB"}, {"B", 0x1p30, 1}},
+    {{"TiB"}, {"B", 0x1p40, 1}},
+    {{"1/s", "/s", "/sec", "ops/s", "op/s", "ops/sec"}, {"1/s", 1, 1}},
+    {{"B/s", "bytes/s"}, {"B/s", 1, 1}},
+    {{"kB/s", "KB/s", "KB/sec"}, {"B/s", 1e3, 1}},
+    {{"MB/s", "MB/sec"}, {"B/s", 1e6, 1}},
+    {{"GB/s", "GB/sec"}, {"B/s", 1e9, 1}},
+    {{"KiB/s"}, {"B/s", 0x1p10, 1}},
+    {{"MiB/s"}, {"B/s", 0x1p20, 1}},
+    {{"GiB/s"}, {"B/s", 0x1p30, 1}},
+};
+
+static bool spells(const char *spelling, const char *name, size_t length) {
+    return spelling && (*spelling | 0x20) == (*name | 0x20) &&
+           strncasecmp(spelling, name, length) == 0 && !spelling[length];
+}
+
+// Any letter case will do, except that b and Mb are bits.
+static const struct unit *find_unit(const char *name) {
+    name = skip_blanks(name);
+    size_t length = strcspn(name, " .");
+    if (!length || name[length + strspn(name + length, " .")]) return NULL;
+    if (text_equal(name, "b") || (strchr("KMGT", name[0]) && name[1] == 'b')) return NULL;
+    for (size_t i = 0; i < COUNT_OF(known_units); i++)
+        for (size_t j = 0; j < MOST_SPELLINGS; j++)
+            if (spells(known_units[i].spellings[j], name, length)) return &known_units[i].unit;
+    return NULL;
+}
+
+struct unit unit_named(const char *name) {
+    const struct unit *unit = find_unit(name);
+    return unit ? *unit : (struct unit){name, 1, 1};
+}
+
+bool unit_is_known(const char *name) {
+    return find_unit(name) != NULL;
+}
+
+bool sounds_like_rate(const char *name) {
+    static const char *const parts[] = {"throughput", "bandwidth", "per_sec", "per sec", "flops"};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (strcasestr(name, parts[i])) return true;
+    const char *slash = strrchr(name, '/');
+    return slash ? word_among(slash + 1, "s sec second ms min")
+                 : word_among(name, "rate score speed ops iops qps rps tps fps");
+}

@@ -1,0 +1,168 @@
+#include "render/blame/blame.h"
+#include "render/text/escape.h"
+
+#include <math.h>
+
+void svg_box(struct buffer *out, double x, double y, double width, double height,
+             const char *classes, const char *tooltip) {
+    if (!(width > 0 && height > 0)) return;
+    buffer_printf(out,
+                  "<rect x=\"%.3f%%\" y=\"%.1f\" width=\"%.3f%%\" height=\"%.1f\" class=\"box %s\">"
+                  "<title>",
+                  x, y, width, height, classes);
+    put_html(out, tooltip);
+    buffer_puts(out, "</title></rect>\n");
+}
+
+static double cpu_of(const json_t *entry) {
+    return finding_number(json_object_get(entry, "cpu"), "seconds");
+}
+
+// The bars of one benchmark share a scale.
+static double longest_beside(const entry_list *entries, const json_t *entry) {
+    double longest = 0;
+    vector_each(other, entries) {
+        if (json_equal(json_object_get(*other, "benchmark"), json_object_get(entry, "benchmark")))
+            longest = fmax(longest, cpu_of(*other));
+    }
+    return longest;
+}
+
+void plot_cpu_split(plot_list *plots, const entry_list *entries, bool with_benchmark) {
+    enum { ROW = 46, BAR = 22, LEGEND = 28, MOST_BARS = 120 };
+    static const char *const parts[] = {"allocator", "kernel", "rest"};
+    struct plot plot = {.name = "split", .title = xstrdup("CPU time of a run, by where it goes")};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        svg_dot(&plot.svg, 1.5 + 25 * (double)i, 8, 5, parts[i], NULL);
+        svg_text(&plot.svg, 4 + 25 * (double)i, 12, "small", parts[i], 20);
+    }
+    double y = LEGEND;
+    for (size_t row = 0; row < entries->count && row < MOST_BARS; row++) {
+        const json_t *entry = entries->items[row];
+        double cpu = cpu_of(entry), scale = 100 * cpu / longest_beside(entries, entry), x = 0;
+        char *name = entry_name(entry, with_benchmark);
+        char *label = xformat("%s: %s", name, format_time(cpu).text);
+        svg_text(&plot.svg, 0, y + 12, "", label, 90);
+        for (size_t i = 0; i < COUNT_OF(parts); i++) {
+            double share = entry_estimate(entry, "cpu", parts[i]).value, width = share * scale;
+            char *tooltip = xformat("%s: %s, %s", parts[i], format_time(share * cpu).text,
+                                    format_percent(share).text);
+            svg_box(&plot.svg, x, y + 17, width, BAR, parts[i], tooltip);
+            if (width > 7)
+                svg_text(&plot.svg, x + width / 2, y + 32, "on-box middle",
+                         format_percent(share).text, 6);
+            free(tooltip);
+            x += width;
+        }
+        free(label);
+        free(name);
+        y += ROW;
+    }
+    plot.height = y;
+    vector_push(plots, plot);
+}
+
+enum { TOP = 34, BOTTOM = 190, HEIGHT = 212 };
+
+static const json_t *curve_of(const json_t *entry, const char *key) {
+    return json_object_get(json_object_get(entry, "memory"), key);
+}
+
+static void include_all(struct axis *axis, const json_t *values) {
+    for (size_t i = 0; i < json_array_size(values); i++)
+        axis_include(axis, json_number_value(json_array_get(values, i)));
+}
+
+// Paths take no percentages, so the area is drawn in a box 100 wide that is then stretched.
+static void draw_area(struct buffer *out, const json_t *entry, const char *key, const char *colour,
+                      const struct axis *across, const struct axis *up) {
+    const json_t *times = curve_of(entry, "time"), *values = curve_of(entry, key);
+    buffer_printf(out,
+                  "<svg width=\"100%%\" height=\"%d\" viewBox=\"0 0 100 %d\" "
+                  "preserveAspectRatio=\"none\"><path class=\"area %s %s\" d=\"M0 %d",
+                  HEIGHT, HEIGHT, key, colour, BOTTOM);
+    double x = 0;
+    for (size_t i = 0; i < json_array_size(times); i++) {
+        x = axis_place(across, json_number_value(json_array_get(times, i)));
+        buffer_printf(out, "L%.2f %.1f", x,
+                      axis_place(up, json_number_value(json_array_get(values, i))));
+    }
+    buffer_printf(out, "L%.2f %d\"/></svg>\n", x, BOTTOM);
+}
+
+static void draw_memory_axes(struct buffer *out, const struct axis *across, const struct axis *up) {
+    double ticks[MOST_TICKS], unit = pow(1024, floor(log2(up->high) / 10));
+    for (size_t i = 0, count = linear_ticks(&(struct axis){0, up->high / unit, 0, 0}, ticks);
+         i < count; i++) {
+        double y = axis_place(up, ticks[i] * unit);
+        svg_line(out, 0, y, 100, y, i ? "guide" : "zero");
+        if (i) svg_text(out, 0, y - 3, "small label", format_round_size(ticks[i] * unit).text, 12);
+    }
+    for (size_t i = 1, count = linear_ticks(across, ticks); i < count; i++) {
+        double x = axis_place(across, ticks[i]);
+        svg_text(out, x, BOTTOM + 16, x > 92 ? "small end" : "small middle",
+                 format_time(ticks[i]).text, 10);
+    }
+}
+
+void plot_memory_curves(plot_list *plots, const entry_list *entries,
+                        const struct judgement *judgement) {
+    struct axis across = {0, 1e-3, 0, 100}, up = {0, 1024, BOTTOM, TOP};
+    vector_each(entry, entries) {
+        include_all(&across, curve_of(*entry, "time"));
+        include_all(&up, curve_of(*entry, "live"));
+        include_all(&up, curve_of(*entry, "resident"));
+    }
+    vector_each(entry, entries) {
+        if (json_array_size(curve_of(*entry, "time")) < 2) continue;
+        const char *name = finding_text(*entry, "variant");
+        size_t variant = index_find(&judgement->result->variants, name);
+        const char *colour = variant == NOT_FOUND ? "v1" : variant_class(judgement, variant);
+        struct plot plot = {
+            .name = "heap", .title = xformat("Memory of %s", name), .height = HEIGHT};
+        svg_text(&plot.svg, 0, 11, "small", "Dark: live bytes. Light: resident, so the waste.", 60);
+        draw_area(&plot.svg, *entry, "resident", colour, &across, &up);
+        draw_area(&plot.svg, *entry, "live", colour, &across, &up);
+        draw_memory_axes(&plot.svg, &across, &up);
+        vector_push(plots, plot);
+    }
+}
+
+// Sizes are binned by powers of two. The last bin has no limit.
+static double size_bin(const json_t *row) {
+    enum { LAST = 34 };
+    double limit = finding_number(row, "up_to");
+    return limit >= 1 ? fmin(round(log2(limit)), LAST) : LAST;
+}
+
+void plot_sizes(plot_list *plots, const json_t *entry) {
+    const json_t *rows = json_object_get(entry, "sizes");
+    if (!json_array_size(rows)) return;
+    struct axis across = {3, 11, 0, 100}, up = {0, 1, BOTTOM, TOP};
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        axis_include(&across, size_bin(json_array_get(rows, i)) + 1);
+        axis_include(&up, finding_number(json_array_get(rows, i), "allocations"));
+    }
+    struct plot plot = {.name = "sizes", .height = HEIGHT};
+    plot.title = xformat("Allocations by size, in %s", finding_text(entry, "variant"));
+    svg_text(&plot.svg, 0, 11, "small", "Each bar: the sizes up to a power of two.", 60);
+    double width = 100 / (across.high - across.low);
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(rows, i);
+        double count = finding_number(row, "allocations"), x = axis_place(&across, size_bin(row));
+        double y = fmin(axis_place(&up, count), BOTTOM - 2);
+        char *tooltip = xformat("%s of up to %s", format_count(count).text,
+                                format_round_size(exp2(size_bin(row))).text);
+        svg_box(&plot.svg, x + width * 0.08, y, width * 0.84, BOTTOM - y, "v1", tooltip);
+        if (count > up.high / 20)
+            svg_text(&plot.svg, x + width / 2, y - 4, "small label middle",
+                     format_count(count).text, 8);
+        free(tooltip);
+    }
+    svg_line(&plot.svg, 0, BOTTOM, 100, BOTTOM, "zero");
+    int step = (int)ceil((across.high - across.low) / 7);
+    for (int bin = 4; bin < across.high; bin += step)
+        svg_text(&plot.svg, axis_place(&across, bin + 0.5), BOTTOM + 16, "small middle",
+                 format_round_size(exp2(bin)).text, 8);
+    vector_push(plots, plot);
+}

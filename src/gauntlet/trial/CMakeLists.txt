@@ -1,0 +1,1 @@
+gauntlet_layer(trial gauntlet_allocators)

@@ -1,0 +1,51 @@
+// One sample of one variant: its hooks, its limit, its server, and the program.
+#pragma once
+
+#include "process/capture.h"
+#include "process/variables.h"
+#include "trial/readings.h"
+
+struct trial {
+    const struct benchmark_plan *benchmark;
+    const struct variant_plan *variant;
+    const char *input;     // the program's standard input, or NULL
+    size_t client_warmups; // untimed runs of the client against the server
+    bool skip_idle;        // do not wait to read the server's idle memory
+
+    const struct limit_plan *limits; // NULL to run outside any cgroup
+    uint64_t memory;                 // the limit; 0 for none
+
+    // These two apply to the subject: the server if there is one, else the program.
+    const char *instrument;                  // a library to preload before the allocator, or NULL
+    const string_list *instrument_variables; // or NULL
+
+    // With a server, called just before and just after the client's measured run; or NULL.
+    void (*on_client)(void *context, bool running);
+    void *client_context;
+
+    struct variables_size padded_size; // zero for no padding
+    size_t extra_padding;
+};
+
+struct outcome {
+    bool failed;
+    enum failure_reason reason;
+    char *detail, *stderr_tail;
+
+    reading_list readings;
+    struct capture output;   // the program's standard output, mapped
+    char *subject;           // the file that was executed as the subject
+    size_t server_processes; // at the end of the client's run
+    bool neighbour_finished; // before the run did
+    int survivors;           // processes that outlived the program, and were killed
+    char survivor[16];       // the name of one
+};
+
+// A run that fails is an outcome. False means that there was no run to judge: a command could not
+// start, or the tool was interrupted. Either way, nothing is left running.
+bool trial_run(struct workspace *workspace, const struct trial *trial, struct outcome *outcome,
+               struct error *error);
+void outcome_free(struct outcome *outcome);
+
+// The subject's environment, before padding.
+string_list trial_variables(struct workspace *workspace, const struct trial *trial);
