@@ -18,6 +18,7 @@ endfunction()
 
 gauntlet_workload(probe main.c baseline.c speed.c fit.c release.c)
 gauntlet_workload(threads main.c server.c queue.c exchange.c own.c latency.c creep.c)
+gauntlet_workload(generated main.c recipe.c words.c job.c run.c)
 gauntlet_workload(heap main.c)
 gauntlet_workload(pool main.c)
 gauntlet_workload(process main.c timing.c calls.c children.c)

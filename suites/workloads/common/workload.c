@@ -73,6 +73,10 @@ double resident_mib(void) {
     return field_mib(file, "Anonymous:") + field_mib(file, "Pss_Shmem:");
 }
 
+double private_mib(void) {
+    return field_mib("/proc/self/smaps_rollup", "Private_Dirty:");
+}
+
 void *outside_heap(size_t bytes) {
     void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);

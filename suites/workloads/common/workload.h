@@ -44,6 +44,9 @@ double status_mib(const char *field);
 /* The process's resident memory, files aside, in MiB. Exact, since it walks the page tables. */
 double resident_mib(void);
 
+/* What the process has written and shares with no other, in MiB: the cost of a forked worker. */
+double private_mib(void);
+
 /* Zeroed, resident memory that does not come from malloc, and is never given back. */
 void *outside_heap(size_t bytes);
 
