@@ -1,15 +1,15 @@
 # Layers, each over those before it: base, pages, arena, thread, alloc, api, libc.
 
 set(core_sources
-    base/lock.c base/meta.c base/os.c base/text.c
+    base/lock.c base/meta.c base/no_checker.c base/os.c base/text.c
     pages/frontier.c pages/map.c pages/pages.c pages/retention.c pages/runs.c pages/space.c
     arena/arena.c arena/block.c arena/buffer.c arena/direct.c arena/fit.c arena/hollow.c
     arena/large.c arena/medium.c arena/slab.c arena/walk.c
     thread/cache.c thread/medium_cache.c thread/thread.c
     alloc/alloc.c alloc/background.c alloc/foreign.c alloc/heap.c alloc/reclaim.c
     alloc/resize.c alloc/samples.c
-    api/control.c api/heap.c api/malloc.c api/options.c api/pool.c api/process.c api/profile.c
-    api/stats.c api/stats_print.c)
+    api/buffer_heap.c api/control.c api/heap.c api/malloc.c api/options.c api/pool.c api/process.c
+    api/profile.c api/stats.c api/stats_print.c)
 list(TRANSFORM core_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set(GTMALLOC_CORE_SOURCES ${core_sources} CACHE INTERNAL "")
 

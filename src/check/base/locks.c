@@ -1,5 +1,7 @@
 #include "check/base/locks.h"
 
+#include "base/checker.h"
+
 static struct { _Alignas(CACHE_LINE) struct lock lock; } locks[LOCK_COUNT];
 
 static THREAD_LOCAL volatile unsigned held;
@@ -26,12 +28,7 @@ bool holds_a_lock(void) {
     return held;
 }
 
-void __real_meta_at_fork(enum fork_step step);
-void __wrap_meta_at_fork(enum fork_step step);
-
-/* The last lock that the core's fork handlers take; ours come after it. */
-void __wrap_meta_at_fork(enum fork_step step) {
-    __real_meta_at_fork(step);
+void checker_at_fork(enum fork_step step) {
     if (step == BEFORE_FORK)
         take_all_locks();
     else

@@ -1,5 +1,6 @@
 #include "check/base/mappings.h"
 
+#include "base/checker.h"
 #include "base/os.h"
 #include "check/base/locks.h"
 
@@ -53,35 +54,14 @@ static void subtract(char *start, size_t bytes) {
     replace(from, to, rest, kept);
 }
 
-__typeof__(os_map) __real_os_map, __wrap_os_map;
-__typeof__(os_unmap) __real_os_unmap, __wrap_os_unmap;
-__typeof__(os_remap) __real_os_remap, __wrap_os_remap;
-
-char *__wrap_os_map(size_t bytes, size_t alignment, char *hint, enum os_backing backing) {
+void checker_before_mapping(void) {
     take_lock(MAPPINGS_LOCK);
-    char *start = __real_os_map(bytes, alignment, hint, backing);
-    if (start) add(start, bytes);
-    drop_lock(MAPPINGS_LOCK);
-    return start;
 }
 
-bool __wrap_os_unmap(char *start, size_t bytes) {
-    take_lock(MAPPINGS_LOCK);
-    bool is_gone = __real_os_unmap(start, bytes);
-    if (is_gone) subtract(start, bytes);
+void checker_after_mapping(char *removed, size_t removed_bytes, char *added, size_t added_bytes) {
+    if (removed) subtract(removed, removed_bytes);
+    if (added) add(added, added_bytes);
     drop_lock(MAPPINGS_LOCK);
-    return is_gone;
-}
-
-char *__wrap_os_remap(char *start, size_t bytes, size_t new_bytes) {
-    take_lock(MAPPINGS_LOCK);
-    char *moved = __real_os_remap(start, bytes, new_bytes);
-    if (moved) {
-        subtract(start, bytes);
-        add(moved, new_bytes);
-    }
-    drop_lock(MAPPINGS_LOCK);
-    return moved;
 }
 
 void mappings_add_own_data(void) {
@@ -100,11 +80,11 @@ struct extent mappings_next(const void *address) {
 }
 
 void *map_table(size_t bytes) {
-    return __wrap_os_map(round_up(bytes, os_page_size()), os_page_size(), NULL, OS_RESERVED);
+    return os_map(round_up(bytes, os_page_size()), os_page_size(), NULL, OS_RESERVED);
 }
 
 void unmap_table(void *table, size_t bytes) {
-    if (table) __wrap_os_unmap(table, round_up(bytes, os_page_size()));
+    if (table) os_unmap(table, round_up(bytes, os_page_size()));
 }
 
 void *store_take(struct store *store, size_t bytes) {

@@ -1,6 +1,6 @@
 #include "check/detect/blocks.h"
 
-#include "check/base/plain.h"
+#include "alloc/alloc.h"
 #include "check/detect/alarm.h"
 #include "check/detect/guards.h"
 #include "check/detect/libc_heap.h"
@@ -31,13 +31,13 @@ static stack_id enter(caller from) {
 /* Gives the block an address and a record. */
 static bool place(struct block *block, bool zeroed) {
     size_t bytes = block_footprint(block), alignment = block_alignment(block);
-    char *base = alignment > MIN_ALIGNMENT ? plain_aligned_alloc(alignment, bytes)
-                 : zeroed                  ? plain_calloc(1, bytes)
-                                           : plain_malloc(bytes);
+    char *base = alignment > MIN_ALIGNMENT ? alloc_aligned(bytes, alignment)
+                 : zeroed                  ? alloc_zeroed(1, bytes)
+                                           : alloc(bytes);
     if (!base) return false;
     block->start = base + block_front(block);
     if (likely(record_prepare(block))) return true;
-    plain_free(base);
+    free_any(base);
     return false;
 }
 
@@ -45,7 +45,7 @@ static bool join_heap(const struct block *block, struct checked_heap *heap, size
     struct member *member = (struct member *)block_base(block);
     *member = (struct member){.heap = heap, .start = block->start};
     if (member_join(member, block->facts.size, replaced)) return true;
-    plain_free(member);
+    free_any(member);
     return false;
 }
 

@@ -1,8 +1,8 @@
 #include "check/detect/quarantine.h"
 
+#include "alloc/alloc.h"
 #include "check/base/locks.h"
 #include "check/base/mappings.h"
-#include "check/base/plain.h"
 #include "check/base/settings.h"
 #include "check/detect/alarm.h"
 #include "check/detect/guards.h"
@@ -55,7 +55,7 @@ static struct block take_oldest(void) {
 
 static void recycle(const struct block *block) {
     enum mcheck_status status = poison_check(block);
-    plain_free(block_base(block));
+    free_any(block_base(block));
     alarm_unless_ok(status);
 }
 

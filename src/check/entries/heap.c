@@ -3,7 +3,6 @@
 
 #include "check/base/locks.h"
 #include "check/base/mappings.h"
-#include "check/base/plain.h"
 #include "check/entries/entries.h"
 
 #include <errno.h>
@@ -21,50 +20,46 @@ gt_heap *gt_heap_new(void) {
     return checked_alloc(&request, &UNWIND_CALLER);
 }
 
-gt_heap *gt_heap_new_in(void *buffer, size_t size) {
-    return plain_heap_new_in(buffer, size);
-}
-
 static void *allocate(gt_heap *heap, struct request request, caller from) {
     request.family = FAMILY_IN_HEAP;
     request.heap = as_checked(heap);
-    return request.size ? checked_alloc(&request, from) : fail_with(EINVAL);
+    if (!request.size) return fail_with(EINVAL);
+    if (request.heap) return checked_alloc(&request, from);
+    return buffer_heap_alloc(heap, request.size, max_size(request.alignment, MIN_ALIGNMENT),
+                             request.zeroed);
 }
 
 void *gt_heap_alloc(gt_heap *heap, size_t size) {
-    if (!as_checked(heap)) return plain_heap_alloc(heap, size);
     return allocate(heap, (struct request){.size = size}, &UNWIND_CALLER);
 }
 
 void *gt_heap_calloc(gt_heap *heap, size_t count, size_t size) {
-    if (!as_checked(heap)) return plain_heap_calloc(heap, count, size);
     struct request request = {.size = product_or_most(count, size), .zeroed = true};
     return allocate(heap, request, &UNWIND_CALLER);
 }
 
 void *gt_heap_aligned_alloc(gt_heap *heap, size_t alignment, size_t size) {
-    if (!as_checked(heap)) return plain_heap_aligned_alloc(heap, alignment, size);
     if (!is_power_of_two(alignment)) return fail_with(EINVAL);
     return allocate(heap, (struct request){.size = size, .alignment = alignment}, &UNWIND_CALLER);
 }
 
 void *gt_heap_realloc(gt_heap *heap, void *block, size_t size) {
-    if (!as_checked(heap)) return plain_heap_realloc(heap, block, size);
     if (!block || !size) return allocate(heap, (struct request){.size = size}, &UNWIND_CALLER);
+    if (!as_checked(heap)) return buffer_heap_realloc(heap, block, size);
     return checked_resize(block, size, __func__, &UNWIND_CALLER);
 }
 
 void gt_heap_free(gt_heap *heap, void *block) {
     if (as_checked(heap))
         checked_free(block, &(struct release){.call = __func__}, &UNWIND_CALLER);
-    else
-        plain_heap_free(heap, block);
+    else if (block)
+        buffer_free(&heap->buffer, block);
 }
 
 void gt_heap_set_limit(gt_heap *heap, size_t bytes) {
     struct checked_heap *checked = as_checked(heap);
     if (!checked) {
-        plain_heap_set_limit(heap, bytes);
+        heap->buffer.limit = bytes ? bytes : SIZE_MAX;
         return;
     }
     take_lock(HEAPS_LOCK);
@@ -74,7 +69,7 @@ void gt_heap_set_limit(gt_heap *heap, size_t bytes) {
 
 size_t gt_heap_used(gt_heap *heap) {
     struct checked_heap *checked = as_checked(heap);
-    if (!checked) return plain_heap_used(heap);
+    if (!checked) return heap->buffer.used;
     take_lock(HEAPS_LOCK);
     size_t used = checked->used;
     drop_lock(HEAPS_LOCK);
@@ -84,7 +79,7 @@ size_t gt_heap_used(gt_heap *heap) {
 /* The visitor goes through a copy of the list, so that it may allocate and free. */
 int gt_heap_walk(gt_heap *heap, gt_heap_visitor *visit, void *context) {
     struct checked_heap *checked = as_checked(heap);
-    if (!checked) return plain_heap_walk(heap, visit, context);
+    if (!checked) return fit_walk(heap->buffer.first, visit, context);
     take_lock(HEAPS_LOCK);
     size_t count = 0, bytes = (checked->count + 1) * sizeof(struct block);
     struct block *blocks = map_table(bytes);
@@ -126,4 +121,9 @@ void gt_heap_destroy(gt_heap *heap) {
 /* For pools. A checked heap keeps no free memory of its own. */
 void heap_trim(gt_heap *heap) {
     (void)heap;
+}
+
+/* HEAPS_LOCK is taken with the checker's other locks. */
+void heap_at_fork(enum fork_step step) {
+    (void)step;
 }

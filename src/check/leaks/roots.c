@@ -1,6 +1,6 @@
 #include "check/leaks/roots.h"
 
-#include "alloc/reclaim.h"
+#include "base/checker.h"
 #include "base/os.h"
 
 #include <fcntl.h>
@@ -30,11 +30,8 @@ struct walk {
 /* The one pointer of the program's that the core keeps. */
 static _Atomic uintptr_t limit_handler_context;
 
-__typeof__(reclaim_set_handler) __real_reclaim_set_handler, __wrap_reclaim_set_handler;
-
-void __wrap_reclaim_set_handler(void (*handler)(size_t size, void *context), void *context) {
+void checker_note_context(void *context) {
     limit_handler_context = (uintptr_t)context;
-    __real_reclaim_set_handler(handler, context);
 }
 
 static bool contains(struct extent range, const char *address) {

@@ -36,19 +36,25 @@ static bool is_in_reserve(const void *block) {
     return (uintptr_t)block - (uintptr_t)reserve_memory < sizeof reserve_memory;
 }
 
-/* `known` caches an answer that is the same for every thread, so it needs no ordering. */
-static void *next_malloc_function(const void *block, const char *name, void *_Atomic *known) {
+/* Caches of answers that are the same for every thread, so they need no ordering. */
+static void *_Atomic next_free, *_Atomic next_usable_size;
+
+void foreign_find_next_malloc(void) {
+    if (!dlsym) return;
+    atomic_compare_exchange_strong(&next_usable_size, &(void *){NULL},
+                                   dlsym(RTLD_NEXT, "malloc_usable_size"));
+    atomic_compare_exchange_strong(&next_free, &(void *){NULL}, dlsym(RTLD_NEXT, "free"));
+}
+
+static void *next_malloc_function(const void *block, void *_Atomic *known) {
     /* A big block of ours that is freed twice has been unmapped. */
     if ((uintptr_t)block % MIN_ALIGNMENT || os_is_unmapped(block)) die_not_a_block(block);
-    void *function = load_relaxed(known);
-    if (!function && dlsym) function = dlsym(RTLD_NEXT, name);
-    if (!function) die_not_a_block(block);
-    store_relaxed(known, function);
-    return function;
+    if (!load_relaxed(known)) foreign_find_next_malloc();
+    if (!load_relaxed(known)) die_not_a_block(block);
+    return load_relaxed(known);
 }
 
 void foreign_free(void *block) {
-    static void *_Atomic next_free;
     if (is_in_reserve(block)) {
         lock_acquire(&reserve.lock);
         buffer_free(&reserve.buffer, block);
@@ -56,15 +62,13 @@ void foreign_free(void *block) {
         return;
     }
     int saved = errno;
-    ((void (*)(void *))next_malloc_function(block, "free", &next_free))(block);
+    ((void (*)(void *))next_malloc_function(block, &next_free))(block);
     errno = saved;
 }
 
 size_t foreign_usable_size(const void *block) {
-    static void *_Atomic next_usable_size;
     if (is_in_reserve(block)) return chunk_usable(chunk_of(block));
-    void *function = next_malloc_function(block, "malloc_usable_size", &next_usable_size);
-    return ((size_t(*)(const void *))function)(block);
+    return ((size_t(*)(const void *))next_malloc_function(block, &next_usable_size))(block);
 }
 
 void foreign_at_fork(enum fork_step step) {

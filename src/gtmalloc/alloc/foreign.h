@@ -1,5 +1,5 @@
 /* Pointers that are in no arena: blocks of the emergency reserve, and blocks of another malloc. A
- * plugin loaded with RTLD_DEEPBIND binds to libc's, and may hand its blocks to the program. */
+ * library that was loaded before gtmalloc, or that names libc's symbol version, may have those. */
 #pragma once
 
 #include "base/lock.h"
@@ -7,6 +7,9 @@
 /* Each stops the program if the pointer can be nobody's. */
 void foreign_free(void *block);
 size_t foreign_usable_size(const void *block);
+
+/* Remembers the other malloc's functions, which libc's symbol table may later cease to name. */
+void foreign_find_next_malloc(void);
 
 /* While the reserve is open to a thread, its failed allocations are served from it. That lets a
  * failed `new` find the C++ runtime. */

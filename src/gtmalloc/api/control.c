@@ -5,6 +5,7 @@
 #include "alloc/reclaim.h"
 #include "api/options.h"
 #include "arena/walk.h"
+#include "base/checker.h"
 #include "pages/frontier.h"
 #include "pages/pages.h"
 #include "thread/thread.h"
@@ -43,6 +44,7 @@ void gt_set_limit(size_t bytes) {
 }
 
 void gt_set_limit_handler(gt_limit_handler *handler, void *context) {
+    checker_note_context(context);
     reclaim_set_handler(handler, context);
 }
 

@@ -4,18 +4,9 @@
 #include "alloc/heap.h"
 #include "alloc/resize.h"
 #include "arena/block.h"
-#include "arena/buffer.h"
 #include "base/meta.h"
 
 #include <errno.h>
-
-struct gt_heap {
-    struct heap *separate; /* NULL for a heap in a buffer. */
-    union {
-        struct buffer buffer;
-        gt_heap *next_unused;
-    };
-};
 
 struct record {
     gt_heap handle;
@@ -41,21 +32,10 @@ gt_heap *gt_heap_new(void) {
     return &fresh->handle;
 }
 
-gt_heap *gt_heap_new_in(void *buffer, size_t size) {
-    size_t header = -(uintptr_t)buffer % _Alignof(gt_heap) + sizeof(gt_heap);
-    if (!buffer || size <= header || size > PTRDIFF_MAX) return alloc_fail(EINVAL);
-    gt_heap *heap = (gt_heap *)((char *)buffer + header - sizeof *heap);
-    heap->separate = NULL;
-    return buffer_init(&heap->buffer, (char *)(heap + 1), size - header) ? heap
-                                                                         : alloc_fail(EINVAL);
-}
-
 static NOINLINE void *allocate(gt_heap *heap, size_t size, size_t alignment, bool zero) {
     if (unlikely(!size)) return alloc_fail(EINVAL);
     if (heap->separate) return heap_alloc(heap->separate, size, alignment, zero);
-    void *block = buffer_alloc(&heap->buffer, size, alignment);
-    if (!block) return alloc_fail(ENOMEM);
-    return zero ? memset(block, 0, size) : block;
+    return buffer_heap_alloc(heap, size, alignment, zero);
 }
 
 /* Size 0 has a stock too, which is always empty. */
@@ -87,9 +67,7 @@ void *gt_heap_aligned_alloc(gt_heap *heap, size_t alignment, size_t size) {
 
 void *gt_heap_realloc(gt_heap *heap, void *block, size_t size) {
     if (!block || !size) return allocate(heap, size, MIN_ALIGNMENT, false);
-    if (heap->separate) return resize(block, size);
-    void *resized = buffer_realloc(&heap->buffer, block, size);
-    return resized ? resized : alloc_fail(ENOMEM);
+    return heap->separate ? resize(block, size) : buffer_heap_realloc(heap, block, size);
 }
 
 void gt_heap_free(gt_heap *heap, void *block) {

@@ -1,11 +1,25 @@
 /* What the rest of the library needs of gt_heap. */
 #pragma once
 
+#include "arena/buffer.h"
 #include "base/lock.h"
 #include "gtmalloc.h"
 
-/* Gives whole free units to the page pool. The heap is in no buffer, and nobody else is using it.
- */
+struct gt_heap {
+    struct heap *separate; /* NULL for a heap in a buffer. */
+    union {
+        struct buffer buffer;
+        gt_heap *next_unused;
+    };
+};
+
+/* For a heap in a buffer. `size` is not 0, and `block` is not NULL. */
+void *buffer_heap_alloc(gt_heap *heap, size_t size, size_t alignment, bool zero);
+void *buffer_heap_realloc(gt_heap *heap, void *block, size_t size);
+
+/* The checker has its own heap.c, and so its own version of what follows. */
+
+/* Gives whole free units to the page pool. The heap is in no buffer, and nobody else uses it. */
 void heap_trim(gt_heap *heap);
 
 void heap_at_fork(enum fork_step step);

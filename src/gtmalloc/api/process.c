@@ -8,6 +8,7 @@
 #include "api/options.h"
 #include "api/profile.h"
 #include "arena/direct.h"
+#include "base/checker.h"
 #include "base/meta.h"
 #include "base/os.h"
 #include "base/text.h"
@@ -35,6 +36,7 @@ static void locks_at_fork(enum fork_step step) {
     direct_at_fork(step);
     pages_at_fork(step);
     meta_at_fork(step);
+    checker_at_fork(step);
 }
 
 static void before_fork(void) {

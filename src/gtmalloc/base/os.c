@@ -1,6 +1,8 @@
 /* Everything goes through syscall(): other preloaded libraries wrap mmap, and allocate in it. */
 #include "base/os.h"
 
+#include "base/checker.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -68,7 +70,10 @@ bool os_has_huge_pages(void) {
 
 static char *map_anywhere(size_t bytes, char *hint, enum os_backing backing) {
     int flags = MAP_PRIVATE | MAP_ANONYMOUS | (backing == OS_RESERVED ? MAP_NORESERVE : 0);
-    return as_address(on_pages(SYS_mmap, hint, bytes, PROT_READ | PROT_WRITE, flags, -1));
+    checker_before_mapping();
+    char *start = as_address(on_pages(SYS_mmap, hint, bytes, PROT_READ | PROT_WRITE, flags, -1));
+    checker_after_mapping(NULL, 0, start, bytes);
+    return start;
 }
 
 /* A trim that fails strands only address space that was never touched. */
@@ -101,11 +106,18 @@ char *os_map(size_t bytes, size_t alignment, char *hint, enum os_backing backing
 }
 
 bool os_unmap(char *start, size_t bytes) {
-    return on_pages(SYS_munmap, start, bytes, 0, 0, 0) == 0;
+    checker_before_mapping();
+    bool is_gone = on_pages(SYS_munmap, start, bytes, 0, 0, 0) == 0;
+    checker_after_mapping(is_gone ? start : NULL, bytes, NULL, 0);
+    return is_gone;
 }
 
 char *os_remap(char *start, size_t bytes, size_t new_bytes) {
-    return as_address(on_pages(SYS_mremap, start, bytes, (long)new_bytes, MREMAP_MAYMOVE, 0));
+    checker_before_mapping();
+    char *moved =
+        as_address(on_pages(SYS_mremap, start, bytes, (long)new_bytes, MREMAP_MAYMOVE, 0));
+    checker_after_mapping(moved ? start : NULL, bytes, moved, new_bytes);
+    return moved;
 }
 
 /* Two calls that change nothing: emulators let the first succeed anywhere, and old kernels the

@@ -1,0 +1,15 @@
+#include "base/checker.h"
+
+void checker_before_mapping(void) {}
+
+void checker_after_mapping(char *removed, size_t removed_bytes, char *added, size_t added_bytes) {
+    (void)removed, (void)removed_bytes, (void)added, (void)added_bytes;
+}
+
+void checker_at_fork(enum fork_step step) {
+    (void)step;
+}
+
+void checker_note_context(void *context) {
+    (void)context;
+}
