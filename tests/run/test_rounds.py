@@ -141,5 +141,21 @@ class Measures(tool.TestCase):
         self.assertEqual(bump["command"], str(WORKER))
 
 
+class MainMetric(tool.TestCase):
+    def test_it_stops_the_race_and_is_what_the_gate_checks(self):
+        commands = ("-n", "small", "-n", "large", f"{WORKER} hold 8 spin 20", f"{WORKER} hold 16")
+        run = self.race("--main-metric", "peak-rss", "--fail-above", "5%", *commands, status=3)
+        self.assertEqual(run.result["main_metric"], "peak-rss")
+        self.assertEqual(len(run.samples("large", "peak-rss")), 7)
+        again = self.gauntlet("report", "--main-metric", "minor-faults", "--export-json", "-",
+                              "result.json")
+        self.assertIn('"main_metric": "minor-faults"', again.stdout)
+
+    def test_a_wrong_name_is_refused_before_any_run(self):
+        run = self.gauntlet("compare", "--main-metric", "peak_rss", "--", "touch", "ran", status=2)
+        self.assertIn('did you mean "peak-rss"', run.said)
+        self.assertFalse((self.folder / "ran").exists())
+
+
 if __name__ == "__main__":
     unittest.main()

@@ -18,6 +18,7 @@ bool read_criteria(const struct arguments *arguments, struct criteria *criteria,
                    struct error *error) {
     vector_each(option, &arguments->options) {
         if (option->id == OPTION_BASELINE) string_set(&criteria->baseline, option->value);
+        if (option->id == OPTION_MAIN_METRIC) string_set(&criteria->main_metric, option->value);
         if (option->id == OPTION_CONTROL) criteria_add_control(criteria, option->value);
         if (option->id == OPTION_FAIL_ABOVE && !read_gate(option->value, criteria, error))
             return false;
@@ -25,6 +26,14 @@ bool read_criteria(const struct arguments *arguments, struct criteria *criteria,
             return option_blame(OPTION_MARGIN, error);
     }
     return true;
+}
+
+bool check_criteria_against(const struct arguments *arguments, const struct result *result,
+                            struct error *error) {
+    // A main metric that a file chose may have been left out by --only. Another then stands in.
+    struct result view = *result;
+    if (!option_value(arguments, OPTION_MAIN_METRIC)) view.criteria.main_metric = NULL;
+    return judge_check_criteria(&view, error);
 }
 
 bool read_presentation(const struct arguments *arguments, struct presentation *presentation,

@@ -7,6 +7,9 @@
 // Applies --baseline, --margin, --control and --fail-above over what `criteria` already holds.
 bool read_criteria(const struct arguments *arguments, struct criteria *criteria,
                    struct error *error);
+// Fails if the result lacks a variant, benchmark or metric that its criteria name.
+bool check_criteria_against(const struct arguments *arguments, const struct result *result,
+                            struct error *error);
 
 // Reads --all and the exports, and refuses those that could not be written.
 bool read_presentation(const struct arguments *arguments, struct presentation *presentation,

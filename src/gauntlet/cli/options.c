@@ -116,6 +116,9 @@ const struct option_spec option_specs[OPTION_COUNT] = {
     [OPTION_ONLY] = {verdicts, JUDGING, 0, "only", "REGEX", "Selects benchmarks by name."},
     [OPTION_CONTROL] = {verdicts, JUDGING, 0, "control", "BENCHMARK",
                         "A benchmark that the change cannot affect; warns if it moves."},
+    [OPTION_MAIN_METRIC] = {verdicts, JUDGING, 0, "main-metric", "NAME",
+                            "The metric that stops the race, leads the report and is the gate's "
+                            "default, such as cpu or peak-rss (default: wall)."},
     [OPTION_MARGIN] = {verdicts, JUDGING, 0, "margin", "PERCENT",
                        "The smallest difference that matters (default: 2%)."},
     [OPTION_FAIL_ABOVE] = {verdicts, JUDGING, 0, "fail-above", "[METRIC=]PERCENT",

@@ -63,7 +63,7 @@ static bool check_criteria(const struct racing *racing, struct error *error) {
     }
     struct criteria own = names->criteria;
     names->criteria = racing->result->criteria;
-    bool valid = judge_check_criteria(names, error);
+    bool valid = check_criteria_against(racing->arguments, names, error);
     names->criteria = own;
     result_free(names);
     return valid;

@@ -110,7 +110,7 @@ static int report(const struct arguments *arguments, struct error *error) {
     struct result *result = load(arguments, &presentation, error);
     int status = STATUS_USAGE;
     if (result && read_criteria(arguments, &result->criteria, error) &&
-        judge_check_criteria(result, error)) {
+        check_criteria_against(arguments, result, error)) {
         if (!result->invocation) result->invocation = invocation_of(arguments);
         status = (int)present(result, &presentation);
     }

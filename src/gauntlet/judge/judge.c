@@ -31,7 +31,8 @@ static bool check_name(const struct index *names, const char *name, const char *
 
 bool judge_check_criteria(const struct result *result, struct error *error) {
     const struct criteria *criteria = &result->criteria;
-    if (!check_name(&result->variants, criteria->baseline, "--baseline", "variant", error))
+    if (!check_name(&result->variants, criteria->baseline, "--baseline", "variant", error) ||
+        !check_name(&result->metrics, criteria->main_metric, "--main-metric", "metric", error))
         return false;
     vector_each(control, &criteria->controls) {
         if (!check_name(&result->benchmarks, *control, "--control", "benchmark", error))
