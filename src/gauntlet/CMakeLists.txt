@@ -13,6 +13,6 @@ function(gauntlet_layer name)
     target_link_libraries(gauntlet_${name} PUBLIC ${ARGN})
 endfunction()
 
-foreach(layer base symbols model stats judge read process allocators trial proof race suite blame render cli)
+foreach(layer base symbols model stats judge read process allocators trial proof settings race suite blame render cli)
     add_subdirectory(${layer})
 endforeach()

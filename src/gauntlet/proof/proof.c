@@ -123,6 +123,19 @@ static void name_server(struct evidence *evidence, const struct proof_note *note
         in_program ? xstrdup("its own malloc") : allocator_describe(note->other, note->version);
 }
 
+static void list_served(struct evidence *evidence, const struct proof_file *file,
+                        const struct proof_note *main) {
+    for (unsigned i = 0; i < file->note_count && i < PROOF_NOTES; i++) {
+        const struct proof_note *note = &file->notes[i];
+        bool ran = note->event == PROOF_SERVED || note->event == PROOF_OWN_MALLOC;
+        if (note != main && (!ran || is_wrapper(note->program))) continue;
+        facts_set(&evidence->served, note->program,
+                  strstr(basename(note->other), ".so") || note->event == PROOF_SERVED
+                      ? note->other
+                      : note->program);
+    }
+}
+
 // What the notes add up to.
 struct tally {
     const struct proof_note *main; // the program that best stands for the run
@@ -194,6 +207,7 @@ static void weigh(const struct proof_file *file, const struct trial *trial,
     }
     bool missed = tally.escape && escape_matters(&tally, file, trial, outcome);
     if (!missed || tally.main->event == PROOF_OWN_MALLOC) name_server(evidence, tally.main);
+    if (!missed) list_served(evidence, file, tally.main);
     if (library) string_set(missed ? &evidence->refusal : &evidence->unserved, tally.escape);
     free(tally.escape);
 }
@@ -247,5 +261,6 @@ void evidence_free(struct evidence *evidence) {
     free(evidence->library);
     free(evidence->version);
     free(evidence->served_by);
+    facts_free(&evidence->served);
     *evidence = (struct evidence){0};
 }

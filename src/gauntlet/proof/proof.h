@@ -5,11 +5,12 @@
 
 struct evidence {
     bool tap_loaded;
-    char *refusal;   // why the variant cannot be trusted, or NULL
-    char *unserved;  // a lesser program of the run that the allocator did not reach, or NULL
-    char *library;   // the file whose malloc served it, or NULL
-    char *version;   // of that allocator, or NULL
-    char *served_by; // such as "jemalloc 5.3.0", or NULL
+    char *refusal;       // why the variant cannot be trusted, or NULL
+    char *unserved;      // a lesser program of the run that the allocator did not reach, or NULL
+    char *library;       // the file whose malloc served it, or NULL
+    char *version;       // of that allocator, or NULL
+    char *served_by;     // such as "jemalloc 5.3.0", or NULL
+    struct facts served; // from each program, wrappers aside, to the file whose malloc served it
     bool several_processes;
     uint64_t allocations;
     double peak_live;     // bytes from malloc; 0 if the allocator does not tell sizes

@@ -1,1 +1,1 @@
-gauntlet_layer(race gauntlet_judge gauntlet_proof)
+gauntlet_layer(race gauntlet_judge gauntlet_settings)

@@ -3,6 +3,7 @@
 #include "process/binary.h"
 #include "proof/proof.h"
 #include "race/heat.h"
+#include "settings/check.h"
 
 #include <math.h>
 
@@ -122,6 +123,16 @@ static bool tap_may_be_to_blame(const struct variant_plan *variant, const struct
     return outcome->reason == FAILURE_TIMEOUT && !has_server;
 }
 
+static void check_settings(struct race *race, const struct trial *trial,
+                           struct evidence *evidence) {
+    struct settings_verdict verdict = settings_check(&race->workspace, trial, evidence);
+    string_set(&evidence->refusal, verdict.refusal);
+    vector_each(why, &verdict.unchecked) {
+        result_note(race->result, "%s: its setting %s.", trial->variant->name, *why);
+    }
+    settings_verdict_free(&verdict);
+}
+
 static bool prove_variant(struct race *race, struct course *course, size_t index,
                           struct footprint *footprint, struct error *error) {
     struct trial trial = heat_trial(race, first_heat(race, course), index);
@@ -131,6 +142,7 @@ static bool prove_variant(struct race *race, struct course *course, size_t index
     struct outcome outcome;
     struct evidence evidence;
     bool ran = proof_take(&race->workspace, trial, &outcome, &evidence, error);
+    if (ran && !evidence.refusal && !outcome.failed) check_settings(race, &trial, &evidence);
     if (ran && evidence.refusal) {
         disqualify(race, course, index, FAILURE_UNVERIFIED, evidence.refusal,
                    outcome.failed ? outcome.stderr_tail : NULL);
