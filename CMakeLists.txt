@@ -18,6 +18,7 @@ include(cmake/Conventions.cmake)
 add_subdirectory(src/gtmalloc)
 
 if(GAUNTLET_TOOL)
+    add_subdirectory(src/entry)
     add_subdirectory(src/unwind)
     add_subdirectory(src/check)
     add_subdirectory(src/tap)

@@ -1,16 +1,10 @@
 /* libc's allocation functions, over whichever classic design this is linked with. */
 #include "classic.h"
 
-#include <errno.h>
+#include "entry/define.h"
+
 #include <malloc.h>
 #include <pthread.h>
-#include <stdbool.h>
-#include <stdint.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
-#define EXPORT __attribute__((visibility("default")))
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
@@ -52,7 +46,7 @@ static void *cut_aligned(size_t alignment, size_t size) {
     return cut->block;
 }
 
-/* `alignment` is a power of two. */
+/* `alignment` is a power of two, or 0. */
 static void *allocate(size_t alignment, size_t size) {
     void *block = NULL;
     if (size == 0) size = 1;
@@ -84,30 +78,7 @@ static size_t usable_size(void *block) {
     return size;
 }
 
-static bool is_power_of_two(size_t number) {
-    return number && !(number & (number - 1));
-}
-
-EXPORT void *malloc(size_t size) {
-    return allocate(ALIGNMENT, size);
-}
-
-EXPORT void free(void *block) {
-    release(block);
-}
-
-EXPORT size_t malloc_usable_size(void *block) {
-    return usable_size(block);
-}
-
-EXPORT void *calloc(size_t count, size_t size) {
-    size_t bytes;
-    if (__builtin_mul_overflow(count, size, &bytes)) bytes = SIZE_MAX;
-    void *block = allocate(ALIGNMENT, bytes);
-    return block ? memset(block, 0, bytes) : NULL;
-}
-
-EXPORT void *realloc(void *block, size_t size) {
+static void *resize(void *block, size_t size) {
     size_t usable = usable_size(block);
     if (block && size == 0) {
         release(block);
@@ -121,30 +92,19 @@ EXPORT void *realloc(void *block, size_t size) {
     return moved;
 }
 
-EXPORT void *memalign(size_t alignment, size_t size) {
-    size_t power = ALIGNMENT;
-    while (power < alignment && power <= HEAP_LIMIT) power *= 2;
-    return allocate(power, size);
+ENTRY_INLINE void *entry_serve(struct entry_call call) {
+    if (call.action == ENTRY_RESIZE) return resize(call.block, call.size);
+    if (call.action == ENTRY_RELEASE) {
+        release(call.block);
+        return NULL;
+    }
+    void *block = allocate(call.alignment, call.size);
+    return block && call.zeroed ? memset(block, 0, call.size) : block;
 }
 
-EXPORT void *aligned_alloc(size_t alignment, size_t size) {
-    if (is_power_of_two(alignment)) return allocate(alignment, size);
-    errno = EINVAL;
-    return NULL;
-}
+ENTRY_BASIC_FUNCTIONS(ENTRY_DEFINE)
+ENTRY_ALIASES(ENTRY_DEFINE_ALIAS)
 
-EXPORT int posix_memalign(void **result, size_t alignment, size_t size) {
-    if (!is_power_of_two(alignment) || alignment < sizeof(void *)) return EINVAL;
-    void *block = allocate(alignment, size);
-    if (!block) return ENOMEM;
-    *result = block;
-    return 0;
-}
-
-EXPORT void *valloc(size_t size) {
-    return allocate(getpagesize(), size);
-}
-
-EXPORT void *pvalloc(size_t size) {
-    return allocate(getpagesize(), size <= HEAP_LIMIT ? round_up(size, getpagesize()) : size);
+ENTRY_EXPORT size_t malloc_usable_size(void *block) {
+    return usable_size(block);
 }

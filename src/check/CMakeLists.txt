@@ -13,7 +13,7 @@ target_link_libraries(check_objects PRIVATE unwinder)
 add_library(gtmalloc-check MODULE $<TARGET_OBJECTS:check_objects>
     "$<FILTER:$<TARGET_OBJECTS:gtmalloc_core>,EXCLUDE,/(api/malloc|api/heap|no_checker)\\.c\\.o$>"
     "$<FILTER:$<TARGET_OBJECTS:gtmalloc_libc>,INCLUDE,/mallinfo\\.c\\.o$>"
-    "$<FILTER:$<TARGET_OBJECTS:gtmalloc_new>,INCLUDE,/runtime\\.c\\.o$>")
+    "$<FILTER:$<TARGET_OBJECTS:gtmalloc_new>,EXCLUDE,/new\\.c\\.o$>")
 add_dependencies(gtmalloc-check gtmalloc_core gtmalloc_libc gtmalloc_new)
 target_link_libraries(gtmalloc-check PRIVATE unwinder ${CMAKE_DL_LIBS} -pthread)
 target_link_options(gtmalloc-check PRIVATE ${GTMALLOC_LINK_OPTIONS}

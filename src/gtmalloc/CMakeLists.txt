@@ -27,7 +27,7 @@ function(gtmalloc_objects name)
     set_target_properties(${name} PROPERTIES
         POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden INTERPROCEDURAL_OPTIMIZATION OFF)
     target_include_directories(${name} PRIVATE
-        ${CMAKE_CURRENT_FUNCTION_LIST_DIR} ${PROJECT_SOURCE_DIR}/include)
+        ${CMAKE_CURRENT_FUNCTION_LIST_DIR} ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
     target_compile_definitions(${name} PRIVATE GTMALLOC_VERSION="${PROJECT_VERSION}"
         GTMALLOC_HAS_UNWINDER=$<BOOL:${GTMALLOC_HAS_UNWINDER}>)
     # -fno-builtin-*: a compiler would turn malloc and memset inside calloc into a call to calloc.
@@ -59,7 +59,7 @@ endfunction()
 gtmalloc_objects(gtmalloc_core ${core_sources})
 gtmalloc_objects(gtmalloc_libc libc/malloc.c libc/mallinfo.c)
 # Not in the archive: without dlsym, the runtime's own operators are the correct ones.
-gtmalloc_objects(gtmalloc_new libc/new.c libc/runtime.c)
+gtmalloc_objects(gtmalloc_new libc/new.c libc/loader.c ../entry/runtime.c)
 
 gtmalloc_combine(shared gtmalloc_libc gtmalloc_new gtmalloc_core)
 gtmalloc_combine(gtmalloc gtmalloc_libc gtmalloc_core)
@@ -78,6 +78,7 @@ set(GTMALLOC_LINK_OPTIONS
     LINKER:-z,nodelete LINKER:-z,now LINKER:-z,initfirst LINKER:-z,noseparate-code
     LINKER:--build-id LINKER:--exclude-libs,ALL -static-libgcc CACHE INTERNAL "")
 target_link_options(gtmalloc PRIVATE ${GTMALLOC_LINK_OPTIONS})
+target_link_libraries(gtmalloc PRIVATE ${CMAKE_DL_LIBS} -pthread)
 
 foreach(library gtmalloc gtmalloc_static)
     target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)

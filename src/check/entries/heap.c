@@ -3,7 +3,7 @@
 
 #include "check/base/locks.h"
 #include "check/base/mappings.h"
-#include "check/entries/entries.h"
+#include "check/detect/blocks.h"
 
 #include <errno.h>
 
@@ -34,8 +34,8 @@ void *gt_heap_alloc(gt_heap *heap, size_t size) {
 }
 
 void *gt_heap_calloc(gt_heap *heap, size_t count, size_t size) {
-    struct request request = {.size = product_or_most(count, size), .zeroed = true};
-    return allocate(heap, request, &UNWIND_CALLER);
+    if (__builtin_mul_overflow(count, size, &size)) return fail_with(ENOMEM);
+    return allocate(heap, (struct request){.size = size, .zeroed = true}, &UNWIND_CALLER);
 }
 
 void *gt_heap_aligned_alloc(gt_heap *heap, size_t alignment, size_t size) {

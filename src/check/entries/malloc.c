@@ -1,100 +1,62 @@
-/* The standard allocation functions, and gtmalloc's names for them. */
-#include "libc/malloc.h"
-#include "base/os.h"
-#include "check/entries/entries.h"
+/* The standard allocation functions, C++'s operators, and gtmalloc's own names. Where the program
+ * has replaced malloc or some operators, families mean nothing: the derived entry points then call
+ * one another as the standards say, and end in malloc and free. */
+#include "check/detect/blocks.h"
+#include "entry/define.h"
 #include "gtmalloc.h"
 
-#include <errno.h>
 #include <malloc.h>
-#include <stdlib.h>
 
-#define ALLOCATE(...) checked_alloc(&(struct request){__VA_ARGS__}, &UNWIND_CALLER)
-#define RELEASE(block, ...)                                                                        \
-    checked_free(block, &(struct release){.call = __func__, __VA_ARGS__}, &UNWIND_CALLER)
-
-EXPORT void *malloc(size_t size) {
-    return ALLOCATE(.size = size);
+static bool nothing_is_replaced(void) {
+    static _Atomic enum { UNKNOWN, NO, YES } answer; /* Every writer stores the same value. */
+    if (unlikely(load_relaxed(&answer) == UNKNOWN))
+        store_relaxed(&answer, entry_nothing_is_replaced() ? YES : NO);
+    return load_relaxed(&answer) == YES;
 }
 
-EXPORT void *calloc(size_t count, size_t size) {
-    return ALLOCATE(.size = product_or_most(count, size), .zeroed = true);
+/* What the runtime gets after a new_handler has run comes from malloc, in a size of its choice. */
+static void *allow_any_release(void *start) {
+    struct block block = record_find(start);
+    block.facts.takes_any_release = true;
+    if (block.facts.state == STATE_LIVE) record_set_state(&block, STATE_LIVE);
+    return start;
 }
 
-EXPORT void *realloc(void *block, size_t size) {
-    return checked_resize(block, size, __func__, &UNWIND_CALLER);
+ENTRY_INLINE void *entry_serve(struct entry_call call) {
+    if (call.is_derived && !nothing_is_replaced()) return entry_by_default(call);
+    enum family family = call.family == ENTRY_NEW_ARRAY ? FAMILY_NEW_ARRAY
+                         : call.family == ENTRY_NEW     ? FAMILY_NEW
+                                                        : FAMILY_MALLOC;
+    if (call.action == ENTRY_RESIZE)
+        return checked_resize(call.block, call.size, call.name, &UNWIND_CALLER);
+    if (call.action == ENTRY_RELEASE) {
+        const char *name = family == FAMILY_MALLOC ? call.name
+                           : family == FAMILY_NEW  ? "delete"
+                                                   : "delete[]";
+        struct release release = {name, family, call.has_size, call.size, call.alignment};
+        checked_free(call.block, &release, &UNWIND_CALLER);
+        return NULL;
+    }
+    struct request request = {
+        .size = call.size, .alignment = call.alignment, .family = family, .zeroed = call.zeroed};
+    void *block = checked_alloc(&request, &UNWIND_CALLER);
+    return block || !call.is_derived ? block : allow_any_release(entry_by_default(call));
 }
 
-EXPORT void free(void *block) {
-    RELEASE(block, .has_size = false);
-}
+ENTRY_BASIC_FUNCTIONS(ENTRY_DEFINE)
+ENTRY_DERIVED_FUNCTIONS(ENTRY_DEFINE)
+ENTRY_OPERATORS(ENTRY_DEFINE)
+ENTRY_ALIASES(ENTRY_DEFINE_ALIAS)
 
-EXPORT void *reallocarray(void *block, size_t count, size_t size) {
-    size = product_or_most(count, size);
-    if (!is_our_function((void *)realloc)) return realloc(block, size);
-    return checked_resize(block, size, __func__, &UNWIND_CALLER);
-}
-
-EXPORT void free_sized(void *block, size_t size) {
-    if (is_our_function((void *)free))
-        RELEASE(block, .has_size = true, .size = size);
-    else
-        free(block);
-}
-
-EXPORT void free_aligned_sized(void *block, size_t alignment, size_t size) {
-    if (is_our_function((void *)free))
-        RELEASE(block, .has_size = true, .size = size, .alignment = alignment);
-    else
-        free(block);
-}
+ENTRY_DEFINE_ALIAS(gt_malloc, malloc)
+ENTRY_DEFINE_ALIAS(gt_calloc, calloc)
+ENTRY_DEFINE_ALIAS(gt_aligned_alloc, aligned_alloc)
+ENTRY_DEFINE_ALIAS(gt_realloc, realloc)
+ENTRY_DEFINE_ALIAS(gt_free, free)
 
 EXPORT size_t malloc_usable_size(void *block) {
     return checked_size(block, __func__, &UNWIND_CALLER);
 }
-
-EXPORT void *aligned_alloc(size_t alignment, size_t size) {
-    if (!is_power_of_two(alignment)) return fail_with(EINVAL);
-    return ALLOCATE(.size = size, .alignment = alignment);
-}
-
-EXPORT void *memalign(size_t alignment, size_t size) {
-    size_t power = 1;
-    while (power && power < alignment) power *= 2;
-    return power ? ALLOCATE(.size = size, .alignment = power) : fail_with(EINVAL);
-}
-
-EXPORT int posix_memalign(void **result, size_t alignment, size_t size) {
-    if (alignment < sizeof(void *) || !is_power_of_two(alignment)) return EINVAL;
-    void *block = ALLOCATE(.size = size, .alignment = alignment);
-    if (block) *result = block;
-    return block ? 0 : ENOMEM;
-}
-
-EXPORT void *valloc(size_t size) {
-    return ALLOCATE(.size = size, .alignment = os_page_size());
-}
-
-EXPORT void *pvalloc(size_t size) {
-    if (size <= PTRDIFF_MAX) size = round_up(max_size(size, 1), os_page_size());
-    return ALLOCATE(.size = size, .alignment = os_page_size());
-}
-
-#define ALSO_NAMED(name, other) EXPORT __typeof__(name) other ALIAS_OF(name)
-
-ALSO_NAMED(free, cfree);
-ALSO_NAMED(malloc, __libc_malloc);
-ALSO_NAMED(free, __libc_free);
-ALSO_NAMED(calloc, __libc_calloc);
-ALSO_NAMED(realloc, __libc_realloc);
-ALSO_NAMED(memalign, __libc_memalign);
-ALSO_NAMED(valloc, __libc_valloc);
-ALSO_NAMED(pvalloc, __libc_pvalloc);
-
-ALSO_NAMED(malloc, gt_malloc);
-ALSO_NAMED(calloc, gt_calloc);
-ALSO_NAMED(aligned_alloc, gt_aligned_alloc);
-ALSO_NAMED(realloc, gt_realloc);
-ALSO_NAMED(free, gt_free);
 
 size_t gt_usable_size(const void *block) {
     return checked_size(block, __func__, &UNWIND_CALLER);

@@ -10,11 +10,11 @@
 
 extern const ElfW(Ehdr) __ehdr_start; // the tool's own header, from the linker
 
-static bool table_defines_malloc(Elf *elf, Elf_Data *table, size_t names) {
+static bool table_defines(Elf *elf, Elf_Data *table, size_t names, const char *wanted) {
     GElf_Sym symbol;
     for (int i = 0; gelf_getsym(table, i, &symbol); i++) {
         const char *name = elf_strptr(elf, names, symbol.st_name);
-        if (name && strcmp(name, "malloc") == 0 && symbol.st_shndx != SHN_UNDEF) return true;
+        if (name && strcmp(name, wanted) == 0 && symbol.st_shndx != SHN_UNDEF) return true;
     }
     return false;
 }
@@ -48,10 +48,10 @@ static void inspect_elf(Elf *elf, struct binary *binary) {
         if (!gelf_getshdr(section, &about)) continue;
         if (about.sh_type != SHT_DYNSYM && about.sh_type != SHT_NOTE) continue;
         Elf_Data *data = elf_getdata(section, NULL);
-        if (data && about.sh_type == SHT_NOTE)
-            find_build_id(data, binary);
-        else if (data)
-            binary->defines_malloc = table_defines_malloc(elf, data, about.sh_link);
+        if (data && about.sh_type == SHT_NOTE) find_build_id(data, binary);
+        if (!data || about.sh_type != SHT_DYNSYM) continue;
+        binary->defines_malloc = table_defines(elf, data, about.sh_link, "malloc");
+        binary->defines_new = table_defines(elf, data, about.sh_link, "_Znwm");
     }
 }
 

@@ -9,7 +9,7 @@ struct binary {
     bool is_native; // built for the machine that the tool was
     bool is_shared_object;
     bool has_loader; // a program without one is static
-    bool defines_malloc;
+    bool defines_malloc, defines_new;
     char build_id[65]; // hexadecimal, or empty
 };
 

@@ -1,5 +1,7 @@
 #include "trial/trial.h"
 
+#include "process/binary.h"
+#include "process/install.h"
 #include "trial/stage.h"
 
 #include <errno.h>
@@ -13,11 +15,22 @@ static void preload(string_list *variables, struct workspace *workspace, const c
     free(name);
 }
 
+// Calls that an allocator does not define would reach one that the program is linked with.
+static void preload_allocator(string_list *variables, struct workspace *workspace,
+                              const char *library) {
+    if (library && !binary_inspect(library).defines_new) {
+        char *derived = install_path(DERIVED_ENTRIES_PART);
+        preload(variables, workspace, derived);
+        free(derived);
+    }
+    preload(variables, workspace, library);
+}
+
 string_list trial_variables(struct workspace *workspace, const struct trial *trial) {
     string_list variables = variables_inherited();
     variables_set_all(&variables, &trial->benchmark->environment);
     variables_set_all(&variables, &trial->variant->environment);
-    preload(&variables, workspace, trial->variant->allocator.path);
+    preload_allocator(&variables, workspace, trial->variant->allocator.path);
     preload(&variables, workspace, trial->instrument);
     if (trial->instrument_variables) variables_set_all(&variables, trial->instrument_variables);
     return variables;

@@ -1,8 +1,8 @@
 /* glibc's control and report functions, answered from gt_stats. They print with no lock held,
  * since stdio allocates. */
 #include "arena/direct.h"
+#include "entry/list.h"
 #include "gtmalloc.h"
-#include "libc/malloc.h"
 #include "pages/pages.h"
 
 #include <errno.h>
@@ -111,5 +111,5 @@ int malloc_info(int options, FILE *stream) {
     return 0;
 }
 
-EXPORT struct mallinfo __libc_mallinfo(void) ALIAS_OF(mallinfo);
-EXPORT int __libc_mallopt(int parameter, int value) ALIAS_OF(mallopt);
+EXPORT struct mallinfo __libc_mallinfo(void) ENTRY_ALIAS_OF(mallinfo);
+EXPORT int __libc_mallopt(int parameter, int value) ENTRY_ALIAS_OF(mallopt);
