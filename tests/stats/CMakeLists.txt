@@ -1,5 +1,6 @@
 if(GAUNTLET_TOOL)
     gauntlet_unit_test(stats-ranks SOURCES test_ranks.c LIBRARIES gauntlet_stats)
     gauntlet_unit_test(stats-shape SOURCES test_shape.c LIBRARIES gauntlet_stats)
+    gauntlet_unit_test(stats-spread SOURCES test_spread.c LIBRARIES gauntlet_stats)
     gauntlet_unit_test(stats-simulation SOURCES test_simulation.c LIBRARIES gauntlet_judge)
 endif()

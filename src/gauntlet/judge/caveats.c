@@ -183,8 +183,8 @@ static void warn_of_shapes(struct judgement *judgement) {
 }
 
 static void note_unclear(struct judgement *judgement) {
-    const struct comparison *examples[DOUBT_ROUNDED + 1] = {0};
-    size_t counts[DOUBT_ROUNDED + 1] = {0}, leading = 0;
+    const struct comparison *examples[DOUBT_COUNT] = {0};
+    size_t counts[DOUBT_COUNT] = {0}, leading = 0;
     bool single = true;
     vector_each(comparison, &judgement->comparisons) {
         if (!comparison->leads) continue;
@@ -192,7 +192,7 @@ static void note_unclear(struct judgement *judgement) {
         single = single && comparison->baseline_count == 1 && comparison->variant_count == 1;
         if (counts[comparison->doubt]++ == 0) examples[comparison->doubt] = comparison;
     }
-    for (enum doubt doubt = DOUBT_FEW_SAMPLES; doubt <= DOUBT_ROUNDED; doubt++) {
+    for (enum doubt doubt = DOUBT_FEW_SAMPLES; doubt < DOUBT_COUNT; doubt++) {
         if (!examples[doubt]) continue;
         char *reason = comparison_reason(examples[doubt]);
         if (doubt == DOUBT_FEW_SAMPLES && single)
@@ -229,6 +229,28 @@ static void note_samples_used(struct judgement *judgement) {
                             unpaired));
 }
 
+// The ratio is not that of the medians, which puzzles a reader when the two point opposite ways.
+static void note_contrary_medians(struct judgement *judgement) {
+    const double visible = 0.005;
+    vector_each(comparison, &judgement->comparisons) {
+        const struct series *series = comparison->variant;
+        double ratio = comparison->ratio.value;
+        double of_medians = comparison->variant_median / comparison->baseline_median;
+        if (metric_is_detail(series->metric) && !comparison->leads) continue;
+        if (!((ratio - 1) * (of_medians - 1) < 0 && fabs(ratio - of_medians) > visible)) continue;
+        vector_push(&judgement->notes,
+                    xformat("The median %s of %s under %s %s, yet its ratio is %.3f. The ratio "
+                            "compares %s.",
+                            metric_title(series->metric), series->benchmark, series->variant,
+                            of_medians < 1 ? "falls" : "rises", ratio,
+                            comparison->paired
+                                ? "runs of the same round, which cancels the machine's drift; the "
+                                  "medians are not paired"
+                                : "every run with every other, not only the middle ones"));
+        return;
+    }
+}
+
 void add_caveats(struct judgement *judgement) {
     inherit(judgement);
     warn_of_controls(judgement);
@@ -239,4 +261,5 @@ void add_caveats(struct judgement *judgement) {
     warn_of_shapes(judgement);
     note_unclear(judgement);
     note_samples_used(judgement);
+    note_contrary_medians(judgement);
 }

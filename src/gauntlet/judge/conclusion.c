@@ -31,6 +31,11 @@ static void put_amount(struct buffer *out, const char *metric, double ratio) {
         buffer_printf(out, "%s %s %s", percent.text, ratio < 1 ? "lower" : "higher", title);
 }
 
+// The word between that amount and the baseline's name.
+static const char *link_for(double ratio) {
+    return isnan(ratio) ? "from" : ratio >= 2 ? "of" : fabs(ratio - 1) < 0.0005 ? "as" : "than";
+}
+
 // NULL if there is none, or it is the metric that the sentence is about.
 static const struct overall *memory_of(const struct judgement *judgement,
                                        const struct standing *standing) {
@@ -60,11 +65,7 @@ static void put_claim(struct buffer *out, const struct judgement *judgement,
     const char *verb = text_ends_with(title, "time") ? "takes" : "has";
     buffer_printf(out, "%s %s ", named ? "it" : series->variant, verb);
     put_amount(out, series->metric, standing->ratio);
-    const char *link = isnan(standing->ratio)               ? "from"
-                       : standing->ratio >= 2               ? "of"
-                       : fabs(standing->ratio - 1) < 0.0005 ? "as"
-                                                            : "than";
-    buffer_printf(out, " %s %s", link, judgement->baseline);
+    buffer_printf(out, " %s %s", link_for(standing->ratio), judgement->baseline);
     if (standing->benchmarks > 1 && standing->intervals) {
         static const enum verdict order[] = {VERDICT_BETTER, VERDICT_WORSE, VERDICT_SAME,
                                              VERDICT_UNCLEAR};
@@ -146,60 +147,124 @@ static struct field survey(const struct standing *all, size_t count) {
     return field;
 }
 
-// Where time decides nothing, memory may: names the leanest, or else counts those that are fatter.
-static void put_memory_of_field(struct buffer *out, const struct judgement *judgement,
-                                const struct field *field) {
-    const struct overall *leanest = NULL, *fat = NULL;
-    size_t fatter = 0;
+static bool in_field(const struct standing *standing) {
+    return standing->first && !standing->failed;
+}
+
+static const char *name_of(const struct standing *standing) {
+    return standing->first->variant->variant;
+}
+
+// The leanest and the fattest of the field, among those whose memory clearly differs.
+struct extremes {
+    const struct overall *lean, *fat;
+    size_t fatter; // than the baseline
+};
+
+static struct extremes extremes_of(const struct judgement *judgement, const struct field *field) {
+    struct extremes found = {0};
     for (const struct standing *each = field->all; each < field->end; each++) {
-        const struct overall *memory =
-            each->first && !each->failed ? memory_of(judgement, each) : NULL;
+        const struct overall *memory = in_field(each) ? memory_of(judgement, each) : NULL;
         if (!memory) continue;
-        if (memory->verdicts[VERDICT_BETTER] && memory->ratio < (leanest ? leanest->ratio : 1))
-            leanest = memory;
+        if (memory->verdicts[VERDICT_BETTER] &&
+            memory->ratio < (found.lean ? found.lean->ratio : 1))
+            found.lean = memory;
         if (!memory->verdicts[VERDICT_WORSE] || !(memory->ratio > 1)) continue;
-        fat = memory;
-        fatter++;
+        if (!found.fat || memory->ratio > found.fat->ratio) found.fat = memory;
+        found.fatter++;
     }
-    const struct overall *named = leanest ? leanest : fat;
-    if (!named) return;
-    if (leanest || fatter == 1) {
-        buffer_printf(out, "; %s has ", named->variant);
-        put_amount(out, named->metric, named->ratio);
-    } else {
-        buffer_printf(out, "; %zu variants have more %s", fatter, metric_title(named->metric));
-    }
+    return found;
 }
 
-// Whether the samples cannot tell a winner from the best, or the margin says that it is no matter.
-static bool rivals(const struct standing *each, const struct standing *best, double margin) {
-    if (!each->first || each->failed || !wins(each)) return false;
-    const struct estimate *own = &each->first->ratio, *other = &best->first->ratio;
-    bool overlap = own->low <= other->value && other->value <= own->high;
-    overlap |= other->low <= own->value && own->value <= other->high;
-    return gain_of(best) - gain_of(each) <= log1p(margin) || (each->benchmarks == 1 && overlap);
+// Where the main metric shows nothing, memory is the news. Returns whether there is any.
+static bool put_memory_of_field(struct buffer *out, const struct judgement *judgement,
+                                const struct field *field) {
+    struct extremes found = extremes_of(judgement, field);
+    bool fat_first = found.fat && (!found.lean || found.fat->ratio * found.lean->ratio > 1);
+    const struct overall *first = fat_first ? found.fat : found.lean;
+    const struct overall *second = fat_first ? found.lean : found.fat;
+    if (!first) return false;
+    buffer_printf(out, "%s has ", first->variant);
+    put_amount(out, first->metric, first->ratio);
+    buffer_printf(out, " %s %s", link_for(first->ratio), judgement->baseline);
+    if (second) {
+        buffer_printf(out, ", and %s has ", second->variant);
+        put_amount(out, second->metric, second->ratio);
+    }
+    if (found.fatter > 1) buffer_printf(out, " (%zu variants have more)", found.fatter);
+    return true;
 }
 
-// Opens the sentence for a field whose best gains, and returns the variant to go on about.
-static const struct standing *put_leader(struct buffer *out, const struct judgement *judgement,
-                                         const struct field *field) {
-    const struct standing *leanest = NULL;
-    size_t leaders = 0;
+// Those whom the best is not shown to beat, each by a comparison of the two alone.
+struct rivals {
+    VECTOR(const struct standing *) equal; // the best first
+    const char *unranked;                  // the first that is neither beaten nor equal
+    size_t unranked_count;
+};
+
+static struct rivals rivals_of(const struct judgement *judgement, const struct field *field) {
+    const struct standing *best = field->best;
+    const char *metric = best->first->variant->metric;
+    struct rivals rivals = {0};
+    vector_push(&rivals.equal, best);
     for (const struct standing *each = field->all; each < field->end; each++) {
-        if (!rivals(each, field->best, judgement->result->criteria.margin)) continue;
-        leaders++;
-        const struct overall *memory = memory_of(judgement, each);
-        if (memory && (!leanest || memory->ratio < memory_of(judgement, leanest)->ratio))
-            leanest = each;
+        if (each == best || !in_field(each)) continue;
+        enum verdict verdict =
+            judge_head_to_head(judgement->result, name_of(best), name_of(each), metric);
+        if (verdict == VERDICT_SAME)
+            vector_push(&rivals.equal, each);
+        else if (verdict != VERDICT_BETTER && rivals.unranked_count++ == 0)
+            rivals.unranked = name_of(each);
     }
-    const struct standing *leader = leaders > 1 && leanest ? leanest : field->best;
-    const char *name = leader->first->variant->variant;
-    buffer_printf(out, "Of %zu variants, ", field->count + 1);
-    if (leaders < 2)
-        buffer_printf(out, "%s does best: ", name);
-    else
-        buffer_printf(out, "%zu do about equally well, and %s is %s of them: ", leaders, name,
-                      leanest ? "the leanest" : "one");
+    if (judge_head_to_head(judgement->result, name_of(best), judgement->baseline, metric) !=
+            VERDICT_BETTER &&
+        rivals.unranked_count++ == 0)
+        rivals.unranked = judgement->baseline;
+    return rivals;
+}
+
+// The one of them that is shown to use less memory than each of the others, or NULL.
+static const struct standing *leanest_of(const struct judgement *judgement,
+                                         const struct rivals *rivals) {
+    const struct standing *leanest = NULL;
+    const struct overall *least = NULL;
+    vector_each(each, &rivals->equal) {
+        const struct overall *memory = memory_of(judgement, *each);
+        if (!memory || (least && memory->ratio >= least->ratio)) continue;
+        leanest = *each;
+        least = memory;
+    }
+    if (!least) return NULL;
+    vector_each(each, &rivals->equal) {
+        if (*each != leanest && judge_head_to_head(judgement->result, name_of(leanest),
+                                                   name_of(*each), least->metric) != VERDICT_BETTER)
+            return NULL;
+    }
+    return leanest;
+}
+
+// Opens the sentence for a field whose best gains, and returns the variant to go on about. Sets
+// *named if the opening is about that one alone.
+static const struct standing *put_leader(struct buffer *out, const struct judgement *judgement,
+                                         const struct field *field, bool *named) {
+    struct rivals rivals = rivals_of(judgement, field);
+    const struct standing *leader = field->best;
+    *named = !rivals.unranked;
+    buffer_printf(out, "Of %zu variants, ", index_count(&judgement->result->variants));
+    if (rivals.unranked) {
+        buffer_printf(out, "the runs cannot rank %s against %s", name_of(leader), rivals.unranked);
+        if (rivals.unranked_count > 1)
+            buffer_printf(out, " or %zu more", rivals.unranked_count - 1);
+        buffer_puts(out, ": ");
+    } else if (rivals.equal.count == 1) {
+        buffer_printf(out, "%s does best: ", name_of(leader));
+    } else {
+        const struct standing *leanest = leanest_of(judgement, &rivals);
+        if (leanest) leader = leanest;
+        buffer_printf(out, "%zu do about equally well, and %s is %s of them: ", rivals.equal.count,
+                      name_of(leader), leanest ? "the leanest" : "one");
+    }
+    vector_free(&rivals.equal);
     return leader;
 }
 
@@ -207,19 +272,26 @@ static void put_no_difference(struct buffer *out, const struct judgement *judgem
                               const struct field *field) {
     const struct series *series = field->best->first->variant;
     const char *title = metric_title(series->metric);
-    if (field->verdicts[VERDICT_UNCLEAR] == 0) {
+    struct figure margin = format_limit(judgement->result->criteria.margin);
+    bool same = field->verdicts[VERDICT_UNCLEAR] == 0;
+    bool memory_leads = put_memory_of_field(out, judgement, field);
+    if (memory_leads && same)
+        buffer_printf(out, "; the %s is the same, within %s", title, margin.text);
+    else if (memory_leads)
+        buffer_printf(out, "; there is no clear difference in %s", title);
+    else if (same)
         buffer_printf(out, "%s has the same %s as %s, within %s",
                       field->count > 1 ? "Every variant" : series->variant, title,
-                      judgement->baseline, format_limit(judgement->result->criteria.margin).text);
-    } else {
+                      judgement->baseline, margin.text);
+    else
         buffer_printf(out, "No clear difference in %s between %s and %s", title,
                       judgement->baseline, field->count > 1 ? "the others" : series->variant);
-    }
-    if (field->count == 1) put_memory(out, judgement, field->best);
+    if (field->count == 1 && !memory_leads) put_memory(out, judgement, field->best);
     if (field->rounds_needed && field->best->benchmarks == 1)
-        buffer_printf(out, "; about %zu %s would settle it", field->rounds_needed,
-                      comparison_counted(field->best->first));
-    if (field->count > 1) put_memory_of_field(out, judgement, field);
+        buffer_printf(out, "%s about %zu %s would settle it", memory_leads ? ", and" : ";",
+                      field->rounds_needed, comparison_counted(field->best->first));
+    else if (field->best->first->doubt == DOUBT_DRIFT && !judgement->control_moved)
+        buffer_puts(out, ", as the machine changed between the races");
 }
 
 static void put_finding(struct buffer *out, const struct judgement *judgement,
@@ -235,9 +307,9 @@ static void put_finding(struct buffer *out, const struct judgement *judgement,
     if (!unproven && !field->verdicts[VERDICT_BETTER] && !all_lose) subject = field->worst;
     // With no verdict, nothing can be said to do best or to beat the baseline.
     bool ranks = field->count > 1 && !unproven;
-    bool leads = ranks && subject == best && gain_of(best) > 0;
+    bool leads = ranks && subject == best && gain_of(best) > 0, named = false;
     if (leads)
-        subject = put_leader(out, judgement, field);
+        subject = put_leader(out, judgement, field, &named);
     else if (ranks)
         buffer_printf(
             out, "Nothing %s %s: ", field->verdicts[VERDICT_UNCLEAR] ? "clearly beats" : "beats",
@@ -246,7 +318,7 @@ static void put_finding(struct buffer *out, const struct judgement *judgement,
         buffer_printf(out, "%s %zu benchmarks, ", out->length ? "over" : "Over",
                       subject->benchmarks);
     if (ranks && all_lose) buffer_puts(out, "even ");
-    put_claim(out, judgement, subject, leads);
+    put_claim(out, judgement, subject, named);
     if (unproven && !judgement->control_moved)
         buffer_puts(out, ", on too few samples for a verdict");
 }

@@ -1,4 +1,5 @@
-// --fail-above: whether the corrected intervals show, or rule out, a regression beyond a limit.
+// --fail-above: whether the corrected intervals show, or rule out, a regression beyond a limit. It
+// must be ruled out both in the typical run and in the mean.
 #include "base/text.h"
 #include "base/units.h"
 #include "judge/parts.h"
@@ -8,6 +9,8 @@
 #include <math.h>
 
 bool gate_covers(const struct gate *gate, const struct comparison *comparison) {
+    // A control that serves as the yardstick cannot be measured by itself.
+    if (comparison->is_control && comparison->drift_source == DRIFT_BY_CONTROLS) return false;
     return gate->metric ? text_equal(gate->metric, comparison->variant->metric) : comparison->leads;
 }
 
@@ -21,24 +24,49 @@ static double regression_at(const struct comparison *comparison, double value) {
     return rate ? -value / fmax(baseline + value, 0) : value / baseline;
 }
 
-static struct estimate regression_of(const struct comparison *comparison) {
-    double a = regression_at(comparison, comparison->corrected.low);
-    double b = regression_at(comparison, comparison->corrected.high);
-    return (struct estimate){regression_at(comparison, comparison->corrected.value), fmin(a, b),
-                             fmax(a, b)};
+// What one of a comparison's intervals says to a gate.
+struct evidence {
+    enum gate_outcome outcome;
+    struct estimate interval;   // a ratio, or a difference where zeros leave none
+    struct estimate regression; // the same, as a share; infinite from a baseline of zero
+    bool of_mean;
+};
+
+static struct evidence weigh(const struct gate *gate, const struct comparison *comparison,
+                             struct estimate interval) {
+    double a = regression_at(comparison, interval.low),
+           b = regression_at(comparison, interval.high);
+    struct estimate regression = {regression_at(comparison, interval.value), fmin(a, b),
+                                  fmax(a, b)};
+    double limit = gate->limit + 1e-12; // what logarithms cost
+    enum gate_outcome outcome = isnan(a) || isnan(b)       ? GATE_UNDECIDED
+                                : regression.low > limit   ? GATE_REGRESSION
+                                : regression.high <= limit ? GATE_PASSED
+                                                           : GATE_UNDECIDED;
+    return (struct evidence){outcome, interval, regression, false};
 }
 
-enum gate_outcome gate_outcome(const struct gate *gate, const struct comparison *comparison) {
-    if (isnan(comparison->corrected.low)) return GATE_UNDECIDED;
-    struct estimate regression = regression_of(comparison);
-    double limit = gate->limit + 1e-12; // what logarithms cost
-    if (regression.low > limit) return GATE_REGRESSION;
-    return regression.high <= limit ? GATE_PASSED : GATE_UNDECIDED;
+// The graver of the typical run's and the mean's.
+static struct evidence evidence_of(const struct gate *gate, const struct comparison *comparison) {
+    struct evidence typical =
+        weigh(gate, comparison, without_drift(comparison, comparison->corrected));
+    struct evidence mean =
+        weigh(gate, comparison, without_drift(comparison, comparison->corrected_mean));
+    mean.of_mean = true;
+    return mean.outcome > typical.outcome ? mean : typical;
+}
+
+// A fault that strikes one run in five shows in 14 rounds 19 times in 20. If it showed once, and
+// was taken for a stall, it is as sure to have shown again by round 22.
+bool gate_is_settled(const struct gate *gate, const struct comparison *comparison) {
+    enum gate_outcome outcome = evidence_of(gate, comparison).outcome;
+    if (outcome != GATE_PASSED) return outcome == GATE_REGRESSION;
+    return comparison->variant_count >= (comparison->forgave_stall ? 22 : 14);
 }
 
 struct finding {
     const struct comparison *worst; // the largest regression among those with the worst outcome
-    enum gate_outcome outcome;
+    struct evidence evidence;       // of that one
     size_t alike, covered;
 };
 
@@ -47,13 +75,13 @@ static struct finding survey(const struct judgement *judgement, const struct gat
     vector_each(comparison, &judgement->comparisons) {
         if (!gate_covers(gate, comparison)) continue;
         finding.covered++;
-        enum gate_outcome outcome = gate_outcome(gate, comparison);
-        if (finding.worst && outcome < finding.outcome) continue;
-        if (!finding.worst || outcome > finding.outcome)
-            finding = (struct finding){comparison, outcome, 0, finding.covered};
-        finding.alike++;
-        if (regression_of(comparison).value > regression_of(finding.worst).value)
-            finding.worst = comparison;
+        struct evidence evidence = evidence_of(gate, comparison);
+        if (finding.worst && evidence.outcome < finding.evidence.outcome) continue;
+        bool graver = !finding.worst || evidence.outcome > finding.evidence.outcome;
+        finding.alike = graver ? 1 : finding.alike + 1;
+        if (!graver && !(evidence.regression.value > finding.evidence.regression.value)) continue;
+        finding.worst = comparison;
+        finding.evidence = evidence;
     }
     return finding;
 }
@@ -106,34 +134,68 @@ static void put_gap(struct buffer *text, const char *variant, const struct serie
     if (count > 1) buffer_printf(text, " (and %zu more like it)", count - 1);
 }
 
-static void explain_doubt(struct buffer *text, const struct finding *finding) {
-    const struct comparison *worst = finding->worst;
-    if (!isnan(worst->corrected.low)) {
-        buffer_printf(text, "may be up to %s worse; more runs would tell",
-                      format_percent(regression_of(worst).high).text);
-        return;
-    }
-    double alpha = worst->alpha / (double)finding->covered;
-    buffer_printf(text, "has too few samples; it needs %zu %s",
-                  worst->paired ? least_pairs(alpha) : least_per_side(alpha),
-                  comparison_counted(worst));
+// One end of the interval: "12%", or "3 allocs/op" where a zero leaves no share.
+static struct figure format_regression(const struct finding *finding, bool least) {
+    const struct evidence *evidence = &finding->evidence;
+    const struct series *series = finding->worst->variant;
+    double share = least ? evidence->regression.low : evidence->regression.high;
+    if (isfinite(share)) return format_percent(share);
+    bool low_end = least == (series->better == LOWER_IS_BETTER);
+    return format_value(fabs(low_end ? evidence->interval.low : evidence->interval.high),
+                        series->unit);
 }
 
-static void put_worst(struct buffer *text, const struct finding *finding) {
+static const char *measure_phrase(const struct finding *finding) {
+    if (finding->worst->drift_source == DRIFT_BY_CONTROLS)
+        return finding->evidence.of_mean ? " on average, against the control"
+                                         : " against the control";
+    return finding->evidence.of_mean ? " on average" : "";
+}
+
+// Whether the samples alone would have decided.
+static bool drift_is_to_blame(const struct gate *gate, const struct comparison *comparison) {
+    struct comparison steady = *comparison;
+    steady.drift_source = DRIFT_UNKNOWN;
+    return comparison->drift_source == DRIFT_BY_RECORD &&
+           evidence_of(gate, &steady).outcome != GATE_UNDECIDED;
+}
+
+static void explain_doubt(struct buffer *text, const struct gate *gate,
+                          const struct finding *finding) {
+    const struct comparison *worst = finding->worst;
+    if (drift_is_to_blame(gate, worst)) {
+        buffer_printf(text,
+                      "was measured on a machine whose speed or load had changed by up to %s, "
+                      "which could explain the outcome; race both sides in one command",
+                      format_percent(fmax(worst->drift.high, 1 / worst->drift.low) - 1).text);
+    } else if (!isnan(finding->evidence.interval.low)) {
+        buffer_printf(text, "may be up to %s worse%s; more runs would tell",
+                      format_regression(finding, false).text, measure_phrase(finding));
+    } else if (worst->doubt == DOUBT_SUMMARY_ONLY) {
+        buffer_puts(text, "has only summaries; it needs the runs themselves");
+    } else {
+        double alpha = worst->alpha / (double)finding->covered;
+        buffer_printf(text, "has too few samples%s; it needs %zu %s",
+                      isnan(worst->corrected.low) ? "" : " of its control",
+                      worst->paired ? least_pairs(alpha) : least_per_side(alpha),
+                      comparison_counted(worst));
+    }
+}
+
+static void put_worst(struct buffer *text, const struct gate *gate, const struct finding *finding) {
     const struct series *series = finding->worst->variant;
     buffer_printf(text, ": %s on %s ", series->variant, series->benchmark);
-    double least = regression_of(finding->worst).low;
-    if (finding->outcome != GATE_REGRESSION)
-        explain_doubt(text, finding);
-    else if (isfinite(least))
-        buffer_printf(text, "is at least %s worse", format_percent(least).text);
+    if (finding->evidence.outcome == GATE_REGRESSION)
+        buffer_printf(text, "is at least %s worse%s", format_regression(finding, true).text,
+                      measure_phrase(finding));
     else
-        buffer_puts(text, "is worse without measure, as one side is zero");
+        explain_doubt(text, gate, finding);
     if (finding->alike > 1) buffer_printf(text, " (and %zu more like it)", finding->alike - 1);
 }
 
-static char *describe(const struct judgement *judgement, const struct finding *finding,
-                      const struct gaps *gaps, const struct gate_check *check) {
+static char *describe(const struct judgement *judgement, const struct gate *gate,
+                      const struct finding *finding, const struct gaps *gaps,
+                      const struct gate_check *check) {
     const char *title = metric_title(check->metric);
     struct figure limit = format_limit(check->limit);
     if (check->outcome == GATE_FAILED_RUN) return xstrdup("A run failed, so the gate cannot pass.");
@@ -150,7 +212,7 @@ static char *describe(const struct judgement *judgement, const struct finding *f
         put_gap(&text, gaps->lost_from, gaps->lost, gaps->lost_count);
         buffer_puts(&text, "; measure it, or leave it out with --only");
     } else if (check->outcome != GATE_PASSED) {
-        put_worst(&text, finding);
+        put_worst(&text, gate, finding);
     } else if (gaps->added) {
         buffer_puts(&text, " wherever there is a baseline; ");
         put_gap(&text, judgement->baseline, gaps->added, gaps->added_count);
@@ -163,13 +225,14 @@ void check_gates(struct judgement *judgement) {
     vector_each(gate, &judgement->result->criteria.gates) {
         struct finding finding = survey(judgement, gate);
         const char *metric = gate->metric ? gate->metric : judgement->main_metric;
-        struct gate_check check = {metric ? metric : "wall", gate->limit, finding.outcome, NULL};
+        struct gate_check check = {metric ? metric : "wall", gate->limit, finding.evidence.outcome,
+                                   NULL};
         struct gaps gaps = find_gaps(judgement, gate);
         // A benchmark that has gone may have gone because it broke. A new one has nothing to lose.
         if (!finding.worst || (gaps.lost && check.outcome == GATE_PASSED))
             check.outcome = GATE_UNDECIDED;
         if (judgement->result->failures.count) check.outcome = GATE_FAILED_RUN;
-        check.text = describe(judgement, &finding, &gaps, &check);
+        check.text = describe(judgement, gate, &finding, &gaps, &check);
         vector_push(&judgement->gates, check);
     }
 }

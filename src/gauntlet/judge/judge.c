@@ -91,15 +91,26 @@ static int by_place(const void *a, const void *b) {
     return (x->variant_id > y->variant_id) - (x->variant_id < y->variant_id);
 }
 
-// Compares every series with the baseline's; or, given a benchmark, only its series.
-static void compare_all(struct judgement *judgement, const char *benchmark, size_t family) {
+// Which series to compare; NULL stands for all.
+struct selection {
+    const char *benchmark, *variant, *metric;
+};
+
+static bool is_selected(const struct series *series, struct selection only) {
+    return (!only.benchmark || text_equal(series->benchmark, only.benchmark)) &&
+           (!only.variant || text_equal(series->variant, only.variant)) &&
+           (!only.metric || text_equal(series->metric, only.metric));
+}
+
+static void compare_with_baseline(struct judgement *judgement, struct selection only,
+                                  size_t family) {
     const struct result *result = judgement->result;
     if (!judgement->baseline) return;
     size_t baseline_id = index_find(&result->variants, judgement->baseline);
     vector_each(each, &result->series) {
         const struct series *series = *each;
         if (series->variant_id == baseline_id || series->samples.count == 0) continue;
-        if (benchmark && !text_equal(series->benchmark, benchmark)) continue;
+        if (!is_selected(series, only)) continue;
         const struct series *baseline =
             result_find_ids(result, series->benchmark_id, baseline_id, series->metric_id);
         if (!baseline || baseline->samples.count == 0) continue;
@@ -117,6 +128,8 @@ static void compare_all(struct judgement *judgement, const char *benchmark, size
         decide_family(judgement, all + first, end - first, family, &origins);
     }
     origins_free(&origins);
+    relate_to_controls(judgement);
+    allow_for_drift(judgement);
 }
 
 static enum exit_status status_of(const struct judgement *judgement) {
@@ -134,8 +147,7 @@ static enum exit_status status_of(const struct judgement *judgement) {
 
 struct judgement *judge(const struct result *result) {
     struct judgement *judgement = judgement_new(result);
-    compare_all(judgement, NULL, 0);
-    relate_to_controls(judgement);
+    compare_with_baseline(judgement, (struct selection){0}, 0);
     find_overall(judgement);
     if (judgement->baseline) find_unmatched(judgement);
     find_contrasts(judgement);
@@ -152,19 +164,44 @@ bool judge_look(struct result *result, const char *benchmark, size_t comparisons
             (*series)->alpha = look_alpha(comparisons, rounds);
     }
     struct judgement *judgement = judgement_new(result);
-    compare_all(judgement, benchmark, comparisons);
+    compare_with_baseline(judgement, (struct selection){.benchmark = benchmark}, comparisons);
     bool settled = true;
     vector_each(comparison, &judgement->comparisons) {
         // A variant that has dropped out will get no more samples, however long the race goes on.
         if (comparison->variant_count < rounds) continue;
         if (comparison->leads && comparison->verdict == VERDICT_UNCLEAR) settled = false;
         vector_each(gate, &result->criteria.gates) {
-            if (gate_covers(gate, comparison) && gate_outcome(gate, comparison) == GATE_UNDECIDED)
+            if (gate_covers(gate, comparison) && !gate_is_settled(gate, comparison))
                 settled = false;
         }
     }
     judgement_free(judgement);
     return settled;
+}
+
+static enum verdict overall_verdict(const struct judgement *judgement) {
+    if (judgement->comparisons.count == 1) return judgement->comparisons.items->verdict;
+    if (judgement->overall.count == 0) return VERDICT_UNCLEAR;
+    vector_each(comparison, &judgement->comparisons) {
+        if (comparison->doubt == DOUBT_DRIFT) return VERDICT_UNCLEAR;
+    }
+    const struct overall *overall = judgement->overall.items;
+    double margin = judgement->result->criteria.margin;
+    if (overall->low >= 1 - margin && overall->high <= 1 + margin) return VERDICT_SAME;
+    if (!(overall->low > 1 || overall->high < 1)) return VERDICT_UNCLEAR;
+    return (overall->ratio > 1) == (overall->better == HIGHER_IS_BETTER) ? VERDICT_BETTER
+                                                                         : VERDICT_WORSE;
+}
+
+enum verdict judge_head_to_head(const struct result *result, const char *variant, const char *rival,
+                                const char *metric) {
+    struct judgement *judgement = judgement_new(result);
+    judgement->baseline = known_name(&result->variants, rival);
+    compare_with_baseline(judgement, (struct selection){.variant = variant, .metric = metric}, 0);
+    find_overall(judgement);
+    enum verdict verdict = overall_verdict(judgement);
+    judgement_free(judgement);
+    return verdict;
 }
 
 const struct comparison *judgement_find(const struct judgement *judgement, const char *benchmark,

@@ -14,7 +14,12 @@ enum doubt {
     DOUBT_FEW_SAMPLES,  // there is no interval
     DOUBT_SUMMARY_ONLY, // the file gives means, and not the runs
     DOUBT_ROUNDED,      // the file's figures are too coarse
+    DOUBT_DRIFT,        // the sides were measured apart, and the machine may explain the outcome
+    DOUBT_COUNT,
 };
+
+// What tells how the machine changed between two sides that were measured apart.
+enum drift_source { DRIFT_UNKNOWN, DRIFT_BY_CONTROLS, DRIFT_BY_RECORD };
 
 // A point estimate inside its interval.
 struct estimate {
@@ -30,9 +35,14 @@ struct comparison {
     bool paired, by_boot;
     struct estimate ratio;      // variant over baseline
     struct estimate difference; // variant less baseline, where zeros leave no ratio
-    struct estimate corrected;  // either, at the corrected level; only where a gate needs it
-    double alpha;               // the interval misses the truth this often
-    double p, least_p;          // two-sided and uncorrected; the least that was possible
+    // Either of those at the corrected level, for the typical run and for the mean. Only where a
+    // gate needs them.
+    struct estimate corrected, corrected_mean;
+    bool forgave_stall; // the mean leaves out one of the variant's runs
+    enum drift_source drift_source;
+    struct estimate drift; // the ratio that the machine alone would give, if that is known
+    double alpha;          // the interval misses the truth this often
+    double p, least_p;     // two-sided and uncorrected; the least that was possible
     enum verdict verdict;
     enum doubt doubt;
     size_t rounds_needed; // in all, to settle an unclear verdict; 0 if that cannot be told
@@ -46,7 +56,8 @@ struct comparison {
 struct overall {
     const char *metric, *variant;
     enum direction better;
-    double ratio, over_control;
+    double ratio, low, high; // no bounds unless every benchmark has an interval
+    double over_control;
     size_t benchmarks;
     size_t verdicts[4]; // how many comparisons got each
 };
@@ -113,6 +124,11 @@ bool judge_look(struct result *result, const char *benchmark, size_t comparisons
 // NULL if the two have no ratio in common.
 const struct overall *judgement_overall(const struct judgement *judgement, const char *variant,
                                         const char *metric);
+
+// How `variant` does against `rival` on a metric, by a comparison of those two alone, over the
+// benchmarks that both have.
+enum verdict judge_head_to_head(const struct result *result, const char *variant, const char *rival,
+                                const char *metric);
 
 const char *verdict_name(enum verdict verdict);
 const char *gate_outcome_name(enum gate_outcome outcome);

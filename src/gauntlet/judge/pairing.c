@@ -1,7 +1,7 @@
 // Decides what one sample is: a round that both sides ran, a whole boot, or a single run.
 #include "base/sort.h"
 #include "judge/parts.h"
-#include "stats/ranks.h"
+#include "stats/shift.h"
 
 struct origins origins_of(const struct result *result) {
     size_t count = result->sources.count;
@@ -75,9 +75,15 @@ static bool take_pairs(struct comparison *comparison, const struct origins *orig
     return true;
 }
 
-// Writes each boot's median to `values` and returns their number; 0 if a sample's boot is unknown.
+static double mean_of(const double *values, size_t count) {
+    double mean = 0;
+    for (size_t i = 0; i < count; i++) mean += values[i] / (double)count;
+    return mean;
+}
+
+// Writes each boot's figure to `values` and returns their number; 0 if a sample's boot is unknown.
 static size_t take_boots(const struct series *series, const struct origins *origins,
-                         double *values) {
+                         enum boot_figure figure, double *values) {
     vector_each(sample, &series->samples) {
         if (origins->boot[sample->source] == NOT_FOUND) return 0;
     }
@@ -89,7 +95,8 @@ static size_t take_boots(const struct series *series, const struct origins *orig
     for (size_t first = 0, end = 0; first < list.count; first = end) {
         for (; end < list.count && list.items[end].key == list.items[first].key; end++)
             values[end] = list.items[end].value;
-        values[boots++] = median_of(values + first, end - first);
+        values[boots++] = figure == BOOT_MEAN ? mean_of(values + first, end - first)
+                                              : median_of(values + first, end - first);
     }
     vector_free(&list);
     return boots;
@@ -99,21 +106,46 @@ static void take_runs(const struct series *series, double *values) {
     vector_each(sample, &series->samples) *values++ = sample->value;
 }
 
-struct sides sides_of(struct comparison *comparison, const struct origins *origins,
-                      double boot_alpha) {
+static struct sides sides_new(struct comparison *comparison) {
     comparison->baseline_count = comparison->baseline->samples.count;
     comparison->variant_count = comparison->variant->samples.count;
-    struct sides sides = {xcalloc(comparison->baseline_count, sizeof(double)),
+    return (struct sides){xcalloc(comparison->baseline_count, sizeof(double)),
                           xcalloc(comparison->variant_count, sizeof(double))};
+}
+
+void sides_free(struct sides *sides) {
+    free(sides->baseline);
+    free(sides->variant);
+}
+
+struct sides sides_again(const struct comparison *comparison, const struct origins *origins,
+                         enum boot_figure figure) {
+    struct comparison copy = *comparison;
+    struct sides sides = sides_new(&copy);
+    if (copy.paired) {
+        take_pairs(&copy, origins, &sides);
+    } else if (copy.by_boot) {
+        take_boots(copy.baseline, origins, figure, sides.baseline);
+        take_boots(copy.variant, origins, figure, sides.variant);
+    } else {
+        take_runs(copy.baseline, sides.baseline);
+        take_runs(copy.variant, sides.variant);
+    }
+    return sides;
+}
+
+struct sides sides_of(struct comparison *comparison, const struct origins *origins,
+                      double boot_alpha) {
+    struct sides sides = sides_new(comparison);
     comparison->paired = take_pairs(comparison, origins, &sides);
     if (comparison->paired) return sides;
 
-    size_t baseline_boots = take_boots(comparison->baseline, origins, sides.baseline);
-    size_t variant_boots = take_boots(comparison->variant, origins, sides.variant);
+    size_t baseline_boots = take_boots(comparison->baseline, origins, BOOT_MEDIAN, sides.baseline);
+    size_t variant_boots = take_boots(comparison->variant, origins, BOOT_MEDIAN, sides.variant);
     if (baseline_boots && variant_boots) {
         comparison->baseline_boots = baseline_boots;
         comparison->variant_boots = variant_boots;
-        comparison->by_boot = rank_sum_least_p(baseline_boots, variant_boots) <= boot_alpha;
+        comparison->by_boot = shift_unpaired_least_p(baseline_boots, variant_boots) <= boot_alpha;
     }
     if (comparison->by_boot) {
         comparison->baseline_count = baseline_boots;

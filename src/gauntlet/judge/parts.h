@@ -22,6 +22,11 @@ void origins_free(struct origins *origins);
 // are the unit when there are enough of them to reach `boot_alpha`.
 struct sides sides_of(struct comparison *comparison, const struct origins *origins,
                       double boot_alpha);
+enum boot_figure { BOOT_MEDIAN, BOOT_MEAN };
+// The values of a comparison whose unit has been chosen.
+struct sides sides_again(const struct comparison *comparison, const struct origins *origins,
+                         enum boot_figure figure);
+void sides_free(struct sides *sides);
 
 // verdict.c
 
@@ -30,16 +35,27 @@ struct sides sides_of(struct comparison *comparison, const struct origins *origi
 void decide_family(const struct judgement *judgement, struct comparison *comparisons, size_t count,
                    size_t family, const struct origins *origins);
 
-// gate.c
-
-bool gate_covers(const struct gate *gate, const struct comparison *comparison);
-enum gate_outcome gate_outcome(const struct gate *gate, const struct comparison *comparison);
-void check_gates(struct judgement *judgement);
-
-// summary.c
+// overall.c
 
 void relate_to_controls(struct judgement *judgement);
 void find_overall(struct judgement *judgement);
+
+// drift.c
+
+// Sets each comparison's drift, and withholds the verdicts that it may explain.
+void allow_for_drift(struct judgement *judgement);
+// A ratio of the comparison's, with its drift divided out or allowed for.
+struct estimate without_drift(const struct comparison *comparison, struct estimate ratio);
+
+// gate.c
+
+bool gate_covers(const struct gate *gate, const struct comparison *comparison);
+// Whether a race may stop for this gate's sake.
+bool gate_is_settled(const struct gate *gate, const struct comparison *comparison);
+void check_gates(struct judgement *judgement);
+
+// unmatched.c
+
 void find_unmatched(struct judgement *judgement);
 // Whether the variant with this id has samples of the same benchmark and metric.
 bool has_samples(const struct result *result, const struct series *like, size_t variant);

@@ -3,6 +3,7 @@
 #include "judge/parts.h"
 #include "stats/holm.h"
 #include "stats/looks.h"
+#include "stats/mean.h"
 #include "stats/ranks.h"
 #include "stats/shift.h"
 
@@ -79,15 +80,18 @@ static double blur_of(const struct comparison *comparison, bool logarithms) {
 }
 
 // Equal cells such as "12.K" would give an interval of no width, so none is narrower than the blur.
-static struct estimate interval_around(double centre, const struct shift *shift, double alpha,
-                                       double blur) {
-    struct estimate estimate = {centre, NAN, NAN};
-    if (shift_interval(shift, alpha, &estimate.low, &estimate.high) &&
-        estimate.high - estimate.low < 2 * blur) {
-        estimate.low = fmin(estimate.low, centre - blur);
-        estimate.high = fmax(estimate.high, centre + blur);
+static struct estimate blurred(struct estimate estimate, double blur) {
+    if (estimate.high - estimate.low < 2 * blur) {
+        estimate.low = fmin(estimate.low, estimate.value - blur);
+        estimate.high = fmax(estimate.high, estimate.value + blur);
     }
     return estimate;
+}
+
+static struct estimate interval_of(const struct shift *shift, double alpha, double blur) {
+    struct estimate estimate = {shift->estimate, NAN, NAN};
+    shift_interval(shift, alpha, &estimate.low, &estimate.high);
+    return blurred(estimate, blur);
 }
 
 static struct estimate unscaled(struct estimate estimate, bool logarithms) {
@@ -103,13 +107,14 @@ static void measure(struct comparison *comparison, const struct sides *sides, si
                       all_positive(sides->variant, comparison->variant_count);
     struct shift shift = shift_of(comparison, sides, logarithms);
     double centre = shift_estimate(&shift), blur = blur_of(comparison, logarithms);
-    struct estimate estimate = interval_around(centre, &shift, comparison->alpha, blur);
+    struct estimate estimate = interval_of(&shift, comparison->alpha, blur);
 
-    comparison->ratio = comparison->difference = comparison->corrected = no_estimate;
+    comparison->ratio = comparison->difference = no_estimate;
+    comparison->corrected = comparison->corrected_mean = no_estimate;
     *(logarithms ? &comparison->ratio : &comparison->difference) = unscaled(estimate, logarithms);
     if (gate_family) {
         double alpha = comparison->alpha / (double)gate_family;
-        comparison->corrected = unscaled(interval_around(centre, &shift, alpha, blur), logarithms);
+        comparison->corrected = unscaled(interval_of(&shift, alpha, blur), logarithms);
     }
     comparison->p = isnan(estimate.low) ? NAN : shift.p;
     comparison->least_p = shift.least_p;
@@ -118,10 +123,40 @@ static void measure(struct comparison *comparison, const struct sides *sides, si
         bool summary = comparison->baseline->summary_only || comparison->variant->summary_only;
         comparison->doubt = summary ? DOUBT_SUMMARY_ONLY : DOUBT_FEW_SAMPLES;
     } else {
-        bool blurred =
+        bool rounded =
             blur > 0 && (estimate.low == centre - blur || estimate.high == centre + blur);
-        comparison->doubt = blurred ? DOUBT_ROUNDED : DOUBT_NOISE;
+        comparison->doubt = rounded ? DOUBT_ROUNDED : DOUBT_NOISE;
     }
+}
+
+// The mean of rates would hide the slow runs, so it is taken over their inverses: the time for each
+// unit of work.
+static void to_costs(double *values, size_t count, bool logarithms) {
+    for (size_t i = 0; i < count; i++) values[i] = logarithms ? 1 / values[i] : -values[i];
+}
+
+static void measure_mean(struct comparison *comparison, const struct origins *origins,
+                         size_t family) {
+    // Among fewer runs, a stall cannot be told from a fault that strikes one run in five.
+    enum { MANY_RUNS = 10 };
+    if (isnan(comparison->corrected.low)) return;
+    struct sides sides = sides_again(comparison, origins, BOOT_MEAN);
+    size_t m = comparison->baseline_count, n = comparison->variant_count;
+    bool logarithms = !isnan(comparison->ratio.value);
+    bool rate = comparison->variant->better == HIGHER_IS_BETTER;
+    if (rate) {
+        to_costs(sides.baseline, m, logarithms);
+        to_costs(sides.variant, n, logarithms);
+    }
+    struct costs costs = {sides.baseline, sides.variant, m, n, comparison->paired, logarithms};
+    struct mean_shift shift = mean_shift(&costs, comparison->alpha / (double)family,
+                                         comparison->variant->samples.count >= MANY_RUNS);
+    sides_free(&sides);
+    struct estimate mean = rate ? (struct estimate){-shift.value, -shift.high, -shift.low}
+                                : (struct estimate){shift.value, shift.low, shift.high};
+    comparison->corrected_mean =
+        unscaled(blurred(mean, blur_of(comparison, logarithms)), logarithms);
+    comparison->forgave_stall = shift.forgave;
 }
 
 // The interval as a change from zero, and the margin on the same scale.
@@ -159,7 +194,8 @@ static enum verdict verdict_of(const struct comparison *comparison, bool signifi
     if (fmax(-change.low, change.high) <= margin * (1 + SLACK)) return VERDICT_SAME;
     bool within_rounding =
         comparison->doubt == DOUBT_ROUNDED && change.low <= SLACK && change.high >= -SLACK;
-    if (!significant || within_rounding) return VERDICT_UNCLEAR;
+    bool straddles = change.low < -SLACK && change.high > SLACK;
+    if (!significant || straddles || within_rounding) return VERDICT_UNCLEAR;
     // With many ties the estimate can be zero while the interval leans to one side.
     bool higher = (change.value != 0 ? change.value : change.low + change.high) > 0;
     return higher == (comparison->variant->better == HIGHER_IS_BETTER) ? VERDICT_BETTER
@@ -182,8 +218,8 @@ void decide_family(const struct judgement *judgement, struct comparison *compari
         comparison->alpha = level_of(comparison);
         struct sides sides = sides_of(comparison, origins, comparison->alpha / (double)family);
         measure(comparison, &sides, is_gated(judgement, comparison) ? family : 0);
-        free(sides.baseline);
-        free(sides.variant);
+        sides_free(&sides);
+        measure_mean(comparison, origins, family);
         // Races that stopped at different looks are put on one scale.
         adjusted[i] = fmin(comparison->p * FALSE_ALARM_RATE / comparison->alpha, 1);
     }
@@ -218,6 +254,7 @@ char *comparison_reason(const struct comparison *comparison) {
     const char *counted = comparison_counted(comparison);
     switch (comparison->doubt) {
     case DOUBT_NONE:
+    case DOUBT_COUNT:
         break;
     case DOUBT_NOISE:
         if (!comparison->rounds_needed) return xstrdup("the runs vary too much");
@@ -229,6 +266,11 @@ char *comparison_reason(const struct comparison *comparison) {
         return xstrdup("the file has only summaries; an interval needs the runs themselves");
     case DOUBT_ROUNDED:
         return xstrdup("the file's figures are rounded too coarsely to tell");
+    case DOUBT_DRIFT:
+        return xformat("%s, which could explain the outcome; race both sides in one command",
+                       comparison->drift_source == DRIFT_BY_CONTROLS
+                           ? "the control moved"
+                           : "the machine's speed or load changed between the races");
     }
     return NULL;
 }

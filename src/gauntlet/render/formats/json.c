@@ -193,6 +193,8 @@ static void write_findings(struct json_writer *json, const struct judgement *jud
         write_string(json, "baseline", judgement->baseline);
         write_string(json, "variant", overall->variant);
         write_number(json, "ratio", overall->ratio);
+        write_number(json, "low", overall->low);
+        write_number(json, "high", overall->high);
         write_number(json, "benchmarks", (double)overall->benchmarks);
         if (with_controls) write_number(json, "over_control", overall->over_control);
         write_close(json, '}');

@@ -1,9 +1,9 @@
-// Figures across benchmarks: controls, overall means, and what only one side has.
+// Figures across benchmarks: ratios over the controls, and geometric means with their intervals.
 #include "base/sort.h"
-#include "base/text.h"
 #include "judge/parts.h"
 
 #include <math.h>
+#include <string.h>
 
 // The geometric mean of ratios, each turned to the direction of the first.
 struct mean {
@@ -26,10 +26,20 @@ static double mean_of(const struct mean *mean, enum direction better) {
     return mean->count ? facing(exp(mean->logs / (double)mean->count), mean->better, better) : NAN;
 }
 
+typedef VECTOR(double) double_list;
+
+// The error of a sum of log ratios. Independent errors add as squares. But one slow spell or one
+// unlucky boot falls on many benchmarks at once, so errors are also added sample by sample.
+struct joint_error {
+    double down, up; // the sums of the squares of the intervals' reaches; NAN if one has none
+    double_list by_sample[2]; // for the baseline's samples and the variant's, or for the rounds
+};
+
 // The sums for one variant on one metric.
 struct tally {
     const struct series *first;
     struct mean ratios, over_control;
+    struct joint_error error;
     size_t verdicts[4];
 };
 
@@ -49,6 +59,10 @@ static struct tally *tally_for(struct tallies *tallies, const struct series *ser
 }
 
 static void tallies_free(struct tallies *tallies) {
+    vector_each(tally, &tallies->all) {
+        vector_free(&tally->error.by_sample[0]);
+        vector_free(&tally->error.by_sample[1]);
+    }
     index_free(&tallies->keys);
     vector_free(&tallies->all);
 }
@@ -75,6 +89,63 @@ void relate_to_controls(struct judgement *judgement) {
     index_free(&names);
 }
 
+// Makes each value its part in the error of their mean, and returns the sum of the parts' squares.
+static double centre(double *values, size_t count) {
+    double mean = 0, squares = 0;
+    for (size_t i = 0; i < count; i++) mean += values[i] / (double)count;
+    for (size_t i = 0; i < count; i++) {
+        values[i] = (values[i] - mean) / (double)count;
+        squares += values[i] * values[i];
+    }
+    return squares;
+}
+
+static void add_scaled(double_list *sums, const double *values, size_t count, double scale) {
+    while (sums->count < count) vector_push(sums, 0);
+    for (size_t i = 0; i < count; i++) sums->items[i] += scale * values[i];
+}
+
+// Shares out `reach` among the comparison's samples, so that the shares' squares add up to its own.
+static void add_by_sample(struct joint_error *error, const struct comparison *comparison,
+                          const struct origins *origins, double reach) {
+    struct sides sides = sides_again(comparison, origins, BOOT_MEDIAN);
+    size_t m = comparison->baseline_count, n = comparison->variant_count;
+    for (size_t i = 0; i < m; i++) sides.baseline[i] = -log(sides.baseline[i]);
+    for (size_t i = 0; i < n; i++)
+        sides.variant[i] = log(sides.variant[i]) + (comparison->paired ? sides.baseline[i] : 0);
+    if (comparison->paired) m = 0;
+    double squares = centre(sides.baseline, m) + centre(sides.variant, n);
+    if (squares > 0) {
+        add_scaled(&error->by_sample[0], sides.baseline, m, reach / sqrt(squares));
+        add_scaled(&error->by_sample[1], sides.variant, n, reach / sqrt(squares));
+    }
+    sides_free(&sides);
+}
+
+static void add_error(struct tally *tally, const struct comparison *comparison,
+                      const struct origins *origins) {
+    const struct estimate *ratio = &comparison->ratio;
+    if (!isfinite(log(ratio->value))) return;
+    bool turned = comparison->variant->better != tally->ratios.better;
+    double down = log(ratio->value / ratio->low), up = log(ratio->high / ratio->value);
+    tally->error.down += turned ? up * up : down * down;
+    tally->error.up += turned ? down * down : up * up;
+    if (origins && !isnan(tally->error.down))
+        add_by_sample(&tally->error, comparison, origins,
+                      (turned ? -1 : 1) * sqrt((down * down + up * up) / 2));
+}
+
+static struct estimate interval_of(const struct tally *tally) {
+    const struct joint_error *error = &tally->error;
+    double together = 0, apart = (error->down + error->up) / 2;
+    for (size_t side = 0; side < COUNT_OF(error->by_sample); side++)
+        vector_each(sum, &error->by_sample[side]) together += *sum * *sum;
+    double scale = (together > apart ? sqrt(together / apart) : 1) / (double)tally->ratios.count;
+    double value = mean_of(&tally->ratios, tally->ratios.better);
+    return (struct estimate){value, value / exp(scale * sqrt(error->down)),
+                             value * exp(scale * sqrt(error->up))};
+}
+
 static int by_metric_and_variant(const void *a, const void *b) {
     const struct series *x = ((const struct tally *)a)->first,
                         *y = ((const struct tally *)b)->first;
@@ -84,20 +155,27 @@ static int by_metric_and_variant(const void *a, const void *b) {
 
 void find_overall(struct judgement *judgement) {
     struct tallies tallies = {0};
+    struct origins origins = origins_of(judgement->result);
+    bool several = index_count(&judgement->result->benchmarks) > 1;
     vector_each(comparison, &judgement->comparisons) {
         struct tally *tally = tally_for(&tallies, comparison->variant);
         mean_add(&tally->ratios, comparison->ratio.value, comparison->variant->better);
         mean_add(&tally->over_control, comparison->over_control, comparison->variant->better);
+        add_error(tally, comparison, several ? &origins : NULL);
         tally->verdicts[comparison->verdict]++;
     }
+    origins_free(&origins);
     sort_items(tallies.all.items, tallies.all.count, sizeof(struct tally), by_metric_and_variant);
     vector_each(tally, &tallies.all) {
         if (tally->ratios.count == 0) continue;
+        struct estimate ratio = interval_of(tally);
         struct overall overall = {
             .metric = tally->first->metric,
             .variant = tally->first->variant,
             .better = tally->ratios.better,
-            .ratio = mean_of(&tally->ratios, tally->ratios.better),
+            .ratio = ratio.value,
+            .low = ratio.low,
+            .high = ratio.high,
             .over_control = mean_of(&tally->over_control, tally->ratios.better),
             .benchmarks = tally->ratios.count,
         };
@@ -105,30 +183,4 @@ void find_overall(struct judgement *judgement) {
         vector_push(&judgement->overall, overall);
     }
     tallies_free(&tallies);
-}
-
-bool has_samples(const struct result *result, const struct series *like, size_t variant) {
-    const struct series *series =
-        result_find_ids(result, like->benchmark_id, variant, like->metric_id);
-    return series && series->samples.count;
-}
-
-void find_unmatched(struct judgement *judgement) {
-    // A sparse table could otherwise list far more gaps than it has samples.
-    enum { MOST_LISTED = 100000 };
-    const struct result *result = judgement->result;
-    size_t baseline = index_find(&result->variants, judgement->baseline);
-    vector_each(each, &result->series) {
-        const struct series *series = *each;
-        if (judgement->unmatched.count >= MOST_LISTED) return;
-        if (series->metric_id != judgement->leading_metric[series->benchmark_id]) continue;
-        if (series->samples.count == 0) continue;
-        bool is_baseline = series->variant_id == baseline;
-        size_t end = is_baseline ? index_count(&result->variants) : baseline + 1;
-        for (size_t other = is_baseline ? 0 : baseline; other < end; other++)
-            if (!has_samples(result, series, other))
-                vector_push(&judgement->unmatched,
-                            (struct unmatched){series->benchmark, series->variant,
-                                               index_key(&result->variants, other)});
-    }
 }
