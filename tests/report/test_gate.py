@@ -70,7 +70,7 @@ class GateCase(ReportCase):
 class Mean(GateCase):
     def test_one_run_in_five_three_times_slower(self):
         for race in "race", None:
-            for count, status in (10, 4), (30, 4), (100, 3):
+            for count, status in (10, 4), (30, 3), (100, 3):
                 new = slowed(around(1, count, 0.01, seed=1), 3, *range(0, count, 5))
                 self.says(status, self.pair(around(1, count, 0.01), new, race=race))
             self.assertIn("worse on average", self.says(3, "pair.json"))
@@ -99,7 +99,7 @@ class Mean(GateCase):
         self.says(0, self.pair([0] * 8, [0] * 8, **count))
         self.assertIn("at least 3 allocs/op worse", self.says(3, self.pair([0] * 8, [3] * 8, **count)))
         sometimes = self.pair([0] * 8, [0, 0, 0, 3] * 2, **count)
-        self.assertIn("up to 3 allocs/op worse", self.says(4, sometimes))
+        self.assertIn("up to 1.50 allocs/op worse", self.says(4, sometimes))
         self.assertNotIn("inf", self.says(3, self.pair([5] * 8, [0] * 8, **RATE)))
 
 
