@@ -3,12 +3,9 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "process/kernel_file.h"
-#include "process/workspace.h"
 
 #include <gnu/libc-version.h>
-#include <math.h>
 #include <sched.h>
-#include <sys/resource.h>
 #include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
@@ -94,43 +91,4 @@ void machine_describe(struct facts *environment) {
     strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", gmtime(&now));
     facts_set(environment, "date", date);
     facts_set(environment, "gauntlet", GAUNTLET_VERSION);
-}
-
-static double cpu_used(int who) {
-    struct rusage usage;
-    getrusage(who, &usage);
-    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-           (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
-}
-
-struct machine_load machine_load_now(void) {
-    enum { USER, NICE, SYSTEM, IDLE, IO_WAIT, IRQ, SOFT_IRQ, STEAL, FIELDS }; // of /proc/stat
-    double seconds[FIELDS] = {0};
-    char *line = kernel_file_text("/proc", "stat", "cpu "), *at = line;
-    for (int i = 0; at && i < FIELDS; i++)
-        seconds[i] = strtod(at, &at) / (double)sysconf(_SC_CLK_TCK);
-    free(line);
-    return (struct machine_load){.clock = clock_now(),
-                                 .busy = seconds[USER] + seconds[NICE] + seconds[SYSTEM],
-                                 .stolen = seconds[STEAL],
-                                 .ours = cpu_used(RUSAGE_SELF) + cpu_used(RUSAGE_CHILDREN)};
-}
-
-void machine_check_load(struct result *result, struct machine_load start, struct machine_load end) {
-    // The kernel counts in ticks, which say little about a short race.
-    const double least_seconds = 1, busy_share = 0.25, stolen_share = 0.1;
-    double seconds = end.clock - start.clock;
-    if (seconds < least_seconds) return;
-    double cpus = (double)sysconf(_SC_NPROCESSORS_ONLN), ours = end.ours - start.ours;
-    double others = (end.busy - start.busy - ours) / seconds, stolen = end.stolen - start.stolen;
-    if (others > fmax(0.5, busy_share * cpus))
-        result_warn(result, "busy-machine",
-                    "Other programs kept %.1f of %.0f CPUs busy during the race, which widens the "
-                    "intervals. Stop them, and run it again.",
-                    others, cpus);
-    else if (stolen > stolen_share * fmax(ours, seconds))
-        result_warn(result, "busy-machine",
-                    "The host took %s of CPU time from this virtual machine during the race, which "
-                    "widens the intervals. Try a quieter host, or more rounds.",
-                    format_time(stolen).text);
 }

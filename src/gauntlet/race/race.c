@@ -4,6 +4,7 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "process/interrupt.h"
+#include "race/gauge.h"
 #include "race/heat.h"
 #include "race/machine.h"
 
@@ -128,7 +129,7 @@ static enum exit_status set_up(struct race *race, struct course *course, struct 
 }
 
 // Heats take turns, so that drift in the machine falls on all alike.
-static bool run_rounds(struct race *race, struct error *error) {
+static bool run_rounds(struct race *race, struct gauge *gauge, struct error *error) {
     vector_each(heat, &race->heats)
         if (!heat_warm_up(race, heat, error)) return false;
     race->started = clock_now();
@@ -138,10 +139,22 @@ static bool run_rounds(struct race *race, struct error *error) {
             heat->finished = heat->finished || race->halted || pace_has_enough(race, heat);
             if (heat->finished) continue;
             if (!heat_run_round(race, heat, error)) return false;
+            gauge_probe(gauge);
             any_ran = true;
         }
     }
     return true;
+}
+
+static struct gauge start_gauge(const struct race_plan *plan) {
+    cpu_set_t pinned = {0};
+    vector_each(benchmark, &plan->benchmarks) {
+        bool server_roams = benchmark->server.commands.count && !CPU_COUNT(&benchmark->server.cpus);
+        if (!CPU_COUNT(&benchmark->cpus) || server_roams) return gauge_start(&(cpu_set_t){0});
+        CPU_OR(&pinned, &pinned, &benchmark->cpus);
+        CPU_OR(&pinned, &pinned, &benchmark->server.cpus);
+    }
+    return gauge_start(&pinned);
 }
 
 static enum exit_status run_heats(struct race *race, struct error *error) {
@@ -152,12 +165,12 @@ static enum exit_status run_heats(struct race *race, struct error *error) {
     }
     if (race->halted) return STATUS_DONE;
     pace_announce(race);
-    struct machine_load load = machine_load_now();
-    bool ran = run_rounds(race, error);
+    struct gauge gauge = start_gauge(race->plan);
+    bool ran = run_rounds(race, &gauge, error);
     // The work of what a hook left running is not counted as ours until it ends.
     bool all_counted = true;
     vector_each(course, &race->courses) all_counted &= course->hooks.count == 0;
-    if (all_counted) machine_check_load(race->result, load, machine_load_now());
+    gauge_finish(&gauge, race->result, all_counted);
     vector_each(heat, &race->heats) {
         race->halted |= !ran;
         ran = heat_finish(race, heat, error) && ran;
