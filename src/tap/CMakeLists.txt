@@ -5,3 +5,4 @@ target_link_libraries(gauntlet-proof PRIVATE entry)
 gauntlet_private_part(gauntlet-proof)
 
 add_subdirectory(blame)
+add_subdirectory(growth)

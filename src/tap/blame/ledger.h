@@ -3,14 +3,14 @@
 // exit, so one that is killed has still been heard. The file's size is fixed.
 #pragma once
 
+#include "tap/modules.h"
+
 #include <stdalign.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 #define LEDGER_VARIABLE "GAUNTLET_BLAME"
-
-enum { LEDGER_PATH_SIZE = 1024 };
 
 enum ledger_kind { LEDGER_TIMING = 1, LEDGER_CENSUS };
 
@@ -67,10 +67,7 @@ enum {
     STACK_DEPTH = 32,
     LEDGER_TALLIES = 512,
     LEDGER_PROCESSES = 512,
-    LEDGER_MODULES = 1024,
     LEDGER_STACKS = 1 << 15,
-    MODULE_SHIFT = 48, // a frame is a module's number over an address in its file
-    NO_MODULE = LEDGER_MODULES,
 };
 
 // Exact counts. One thread at a time owns a tally, and adds to what earlier owners left. The first
@@ -84,11 +81,6 @@ struct process_memory {
     alignas(64) _Atomic int pid; // 0 if the entry is free; the tool frees those of the dead
     _Atomic int64_t live;        // bytes asked for and not freed
     _Atomic uint64_t tap_bytes;  // the tap's own share of its anonymous resident memory
-};
-
-struct module {
-    _Atomic uint64_t hash;
-    char path[LEDGER_PATH_SIZE];
 };
 
 // What was allocated from one call stack. Each sampled block counts for all that it stands for.

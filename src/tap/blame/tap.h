@@ -22,11 +22,6 @@ static inline uint64_t clock_ns(clockid_t clock) {
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-static inline uint64_t mix(uint64_t hash, uint64_t word) {
-    hash = (hash ^ word) * 0x9e3779b97f4a7c15;
-    return hash ^ hash >> 32;
-}
-
 static inline void raise_to(_Atomic uint64_t *peak, uint64_t value) {
     uint64_t seen = atomic_load_explicit(peak, memory_order_relaxed);
     while (seen < value && !atomic_compare_exchange_weak(peak, &seen, value)) continue;
