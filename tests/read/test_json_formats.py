@@ -21,8 +21,9 @@ class Own(ReadTest):
                          [[0.41, 0, 0, "5f1c"], [0.42, 0, 2, "5f1c"], [0.4, 0, 3, "5f1c"]])
         self.assertEqual(result.find("lua", "fast")["alpha"], 0.025)
         self.assertEqual(result["failures"], [["lua", "fast", "timeout"]])
-        self.assertEqual(json.loads(result["extras"]["blame"]),
-                         json.loads(sample("gauntlet.json"))["blame"])
+        self.assertEqual({key: json.loads(text) for key, text in result["extras"].items()},
+                         {"from_a_later_release":
+                          json.loads(sample("gauntlet.json"))["from_a_later_release"]})
 
     def test_each_sample_keeps_its_race(self):
         merged = own(sources=[{"race": "a"}, {"race": "b"}], series=series(sources=[1, 0, 1]))

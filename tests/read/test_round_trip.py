@@ -38,7 +38,7 @@ class RoundTrip(ReadTest):
         original = json.loads(sample("gauntlet.json"))
         saved = json.loads(save(sample("gauntlet.json")))
         for key in ("seed", "environment", "variants", "commands", "margin", "failures", "proofs",
-                    "notes", "blame"):
+                    "notes", "blame", "from_a_later_release"):
             self.assertEqual(saved[key], original[key], key)
         self.assertIn(original["warnings"][0], saved["warnings"])
         self.assertTrue(saved["comparisons"][0]["paired"])

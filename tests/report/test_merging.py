@@ -92,7 +92,8 @@ class Merging(ReportCase):
             first = json.loads((self.folder / "saved.json").read_text())
             self.assertEqual(self.result("saved.json"), first)
         self.assertEqual(self.comparison(stopped)["confidence"], 0.9875)
-        self.assertEqual(self.result(stopped)["blame"], blame)
+        [entry] = self.result(stopped)["blame"]
+        self.assertLessEqual(blame[0].items(), entry.items())
 
     def test_wrong_usage(self):
         name = self.pair([1], [1])

@@ -25,6 +25,11 @@ static void the_smallest_limit_is_where_the_curve_first_leaves_the_tolerance(voi
     for (size_t v = 0; v < COUNT_OF(variants); v++)
         for (size_t b = 0; b < COUNT_OF(benchmarks); b++)
             add(result, benchmarks[b], variants[v].name, variants[v].times[b], LOWER_IS_BETTER);
+    result_limit(result, "p", "8M", 8 << 20);
+    result_limit(result, "p", "1G", 1 << 30);
+    result_limit(result, "p", "16M", 16 << 20);
+    result_limit(result, "p", "16M", 16 << 20);
+    result_limit(result, "q", "8M", 8 << 20);
     result_fail(result, "p@8M", "dies", 1, FAILURE_OOM, NULL, NULL);
 
     struct judgement *judgement = judge(result);
@@ -46,6 +51,7 @@ static void a_rate_slows_by_falling(void **state) {
     (void)state;
     struct result *result = result_new();
     add(result, "p", "v", 100, HIGHER_IS_BETTER);
+    result_limit(result, "p", "8M", 8 << 20);
     add(result, "p@8M", "v", 25, HIGHER_IS_BETTER);
     struct judgement *judgement = judge(result);
     curve_list curves = curves_of(judgement);

@@ -13,6 +13,10 @@ static inline bool text_equal(const char *a, const char *b) {
     return a == b || (a && b && strcmp(a, b) == 0);
 }
 
+static inline const char *or_empty(const char *text) {
+    return text ? text : "";
+}
+
 static inline bool text_starts_with(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }

@@ -109,7 +109,7 @@ static bool take_census(struct hearing *hearing, size_t variant) {
         double share = timing_share(&dossier->timing, SHARE_ALLOCATOR, SHARE_ALLOCATOR).value;
         dossier->census_wall = inquiry.usage.wall;
         dossier->blocked = (double)inquiry.census->blocked_ns / 1e9;
-        counts_write(dossier->entry, &inquiry, hearing->namer,
+        counts_write(&dossier->entry, &inquiry, hearing->namer,
                      (struct costs){.cpu = cpu, .in_allocator = cpu * share});
         dossier_write_timing(dossier);
     }
@@ -130,7 +130,7 @@ static const struct comparison *comparison_for(const struct hearing *hearing, co
     return judgement_find(hearing->judgement, hearing->heat->name, variant, "wall");
 }
 
-static void open_entry(struct hearing *hearing, size_t variant, json_t *entries) {
+static void open_entry(struct hearing *hearing, size_t variant) {
     const struct heat *heat = hearing->heat;
     struct dossier *dossier = &hearing->dossiers[variant];
     dossier->variant = &hearing->race->plan->variants.items[variant];
@@ -139,20 +139,17 @@ static void open_entry(struct hearing *hearing, size_t variant, json_t *entries)
                                                       : "the race stopped before its first round");
     dossier_read_plain(dossier, hearing->race->result, heat->name,
                        heat->course->plan->server.commands.count > 0);
-    json_t *entry = dossier->entry = finding_append_object(entries);
-    finding_set_text(entry, "benchmark", heat->name);
-    finding_set_text(entry, "variant", dossier->variant->name);
-    static const char *const always_there[] = {"baseline", "allocations", "cause", "sentence"};
-    for (size_t i = 0; i < COUNT_OF(always_there); i++)
-        json_object_set_new(entry, always_there[i], json_null());
+    schema_init(&blame_entry_schema, &dossier->entry);
+    dossier->entry.benchmark = xstrdup(heat->name);
+    dossier->entry.variant = xstrdup(dossier->variant->name);
 }
 
 static void close_entry(const struct hearing *hearing, size_t variant) {
-    const struct dossier *dossier = &hearing->dossiers[variant];
+    struct dossier *dossier = &hearing->dossiers[variant];
     const struct dossier *baseline = &hearing->dossiers[hearing->race->baseline];
-    finding_set_text(dossier->entry, "reason", dossier->refusal);
+    string_set(&dossier->entry.reason, dossier->refusal);
     if (dossier == baseline) return;
-    finding_set_text(dossier->entry, "baseline", baseline->variant->name);
+    string_set(&dossier->entry.baseline, baseline->variant->name);
     const struct comparison *comparison = comparison_for(hearing, dossier->variant->name);
     if (comparison && !dossier->refusal && !baseline->refusal)
         dossier_write_cause(dossier, baseline, hearing->heat->course->plan, comparison,
@@ -160,39 +157,36 @@ static void close_entry(const struct hearing *hearing, size_t variant) {
 }
 
 // Counts in *refused the variants that raced but could not be instrumented.
-static bool hear(struct hearing *hearing, json_t *findings, size_t *refused) {
-    json_t *entries = json_array();
+static bool hear(struct hearing *hearing, size_t *refused) {
     hearing->count = hearing->race->plan->variants.count;
     hearing->dossiers = xcalloc(hearing->count, sizeof *hearing->dossiers);
-    for (size_t i = 0; i < hearing->count; i++) open_entry(hearing, i, entries);
+    for (size_t i = 0; i < hearing->count; i++) open_entry(hearing, i);
     bool ran = take_timing_runs(hearing);
     for (size_t i = 0; ran && i < hearing->count; i++) ran = take_census(hearing, i);
     for (size_t i = 0; ran && i < hearing->count; i++) {
         close_entry(hearing, i);
         *refused += hearing->dossiers[i].refusal && hearing->heat->rounds && !hearing->heat->out[i];
+        schema_copy(&blame_entry_schema,
+                    schema_append(&blame_entry_schema, &hearing->race->result->blame),
+                    &hearing->dossiers[i].entry);
     }
-    if (ran) json_array_extend(findings, entries);
     for (size_t i = 0; i < hearing->count; i++) dossier_free(&hearing->dossiers[i]);
     free(hearing->dossiers);
-    json_decref(entries);
     return ran;
 }
 
 enum exit_status blame_race(struct race *race, bool timer_only, struct error *error) {
     struct judgement *judgement = judge(race->result);
     struct namer namer = {0};
-    json_t *findings = json_array();
     size_t refused = 0;
     bool ran = true;
     for (size_t i = 0; ran && i < race->heats.count; i++) {
         struct hearing hearing = {race,       &race->heats.items[i], judgement, &namer,
                                   timer_only, .error = error};
-        ran = hear(&hearing, findings, &refused);
+        ran = hear(&hearing, &refused);
     }
     progress_clear(&race->progress);
     judgement_free(judgement);
-    findings_store(race->result, findings);
-    json_decref(findings);
     namer_free(&namer);
 
     if (interrupt_signal()) {

@@ -12,7 +12,7 @@
 // Fails if the tap is missing, which is better known before the race.
 bool blame_check_installed(struct error *error);
 
-// Adds findings (model/findings.h) to the race's result, and no samples. Returns STATUS_FAILED if
+// Adds entries (model/blame.h) to the race's result, and no samples. Returns STATUS_FAILED if
 // a variant could not be instrumented: its entry has the reason. An interrupt keeps the entries of
 // the benchmarks that are done.
 enum exit_status blame_race(struct race *race, bool timer_only, struct error *error);

@@ -41,40 +41,34 @@ struct usage usage_median(const usage_list *list) {
     return median;
 }
 
-static void write_interval(json_t *object, const char *key, struct measure measure, double least,
-                           double most) {
-    json_t *interval = finding_add_object(object, key);
-    finding_set_number(interval, "value", measure.value);
-    finding_set_number(interval, "low", fmax(measure.value - measure.margin, least));
-    finding_set_number(interval, "high", fmin(measure.value + measure.margin, most));
+static struct estimate interval_of(struct measure measure) {
+    return (struct estimate){measure.value, measure.value - measure.margin,
+                             measure.value + measure.margin};
 }
 
-static void write_instrument(const struct dossier *dossier, struct usage plain) {
-    const struct timing *timing = &dossier->timing;
-    json_t *instrument = finding_add_object(dossier->entry, "instrument");
-    finding_set_text(instrument, "sampler", timing->used_perf ? "perf_event_open" : "timer");
-    finding_set_text(instrument, "perf_error",
-                     timing->perf_error ? strerror(timing->perf_error) : NULL);
-    finding_set_number(instrument, "timing_runs", (double)timing->runs.count);
-    finding_set_number(instrument, "samples", timing->samples);
-    finding_set_number(instrument, "timing_cost", usage_median(&dossier->timed).wall / plain.wall);
-    finding_set_number(instrument, "census_cost", dossier->census_wall / plain.wall);
+static struct estimate share_of(const struct timing *timing, enum share_kind first,
+                                enum share_kind last) {
+    struct estimate share = interval_of(timing_share(timing, first, last));
+    return (struct estimate){share.value, fmax(share.low, 0), fmin(share.high, 1)};
 }
 
-void dossier_write_timing(const struct dossier *dossier) {
+void dossier_write_timing(struct dossier *dossier) {
     const struct timing *timing = &dossier->timing;
+    struct blame_entry *entry = &dossier->entry;
     struct usage plain = usage_median(&dossier->plain);
-    finding_set_number(dossier->entry, "peak_resident", round(plain.peak_resident));
-    json_t *cpu = finding_add_object(dossier->entry, "cpu");
-    finding_set_number(cpu, "seconds", plain.cpu);
-    write_interval(cpu, "allocator", timing_share(timing, SHARE_ALLOCATOR, SHARE_ALLOCATOR), 0, 1);
-    write_interval(cpu, "kernel", timing_share(timing, SHARE_KERNEL, SHARE_KERNEL), 0, 1);
-    write_interval(cpu, "rest", timing_share(timing, SHARE_PROGRAM, SHARE_OTHER), 0, 1);
-    struct measure both = timing_share(timing, SHARE_ALLOCATOR, SHARE_KERNEL);
-    bool allocates = finding_number(dossier->entry, "allocations") > 0;
-    finding_set_number(dossier->entry, "ceiling",
-                       allocates ? fmin(both.value + both.margin, 1) : 0);
-    write_instrument(dossier, plain);
+    entry->peak_resident = round(plain.peak_resident);
+    entry->cpu = (struct cpu_split){plain.cpu, share_of(timing, SHARE_ALLOCATOR, SHARE_ALLOCATOR),
+                                    share_of(timing, SHARE_KERNEL, SHARE_KERNEL),
+                                    share_of(timing, SHARE_PROGRAM, SHARE_OTHER)};
+    entry->ceiling =
+        entry->allocations > 0 ? share_of(timing, SHARE_ALLOCATOR, SHARE_KERNEL).high : 0;
+    entry->instrument = (struct instrument){
+        .sampler = xstrdup(timing->used_perf ? "perf_event_open" : "timer"),
+        .perf_error = timing->perf_error ? xstrdup(strerror(timing->perf_error)) : NULL,
+        .timing_runs = (double)timing->runs.count,
+        .samples = timing->samples,
+        .timing_cost = usage_median(&dossier->timed).wall / plain.wall,
+        .census_cost = dossier->census_wall / plain.wall};
 }
 
 // As the judge estimates it. With too few rounds for an interval, their range stands in.
@@ -150,7 +144,7 @@ static void compare_variants(struct case_file *file, const struct benchmark_plan
 }
 
 static struct contender contender_of(const struct dossier *dossier) {
-    struct contender contender = {.allocations = finding_number(dossier->entry, "allocations"),
+    struct contender contender = {.allocations = dossier->entry.allocations,
                                   .asleep = timing_asleep(&dossier->timing),
                                   .blocked = dossier->blocked};
     for (enum share_kind kind = 0; kind < SHARE_KINDS; kind++)
@@ -158,7 +152,7 @@ static struct contender contender_of(const struct dossier *dossier) {
     return contender;
 }
 
-void dossier_write_cause(const struct dossier *dossier, const struct dossier *baseline,
+void dossier_write_cause(struct dossier *dossier, const struct dossier *baseline,
                          const struct benchmark_plan *benchmark,
                          const struct comparison *comparison, double margin) {
     struct usage plain = usage_median(&baseline->plain);
@@ -178,19 +172,21 @@ void dossier_write_cause(const struct dossier *dossier, const struct dossier *ba
                      (const struct variant_plan *[]){baseline->variant, dossier->variant});
     struct explanation explanation = explain(&file);
 
-    json_t *entry = dossier->entry, *difference = finding_add_object(entry, "difference");
-    finding_set_text(entry, "cause", cause_name(explanation.cause));
-    finding_set_text(entry, "sentence", explanation.sentence);
-    json_object_set_new(entry, "same_program", json_boolean(file.same_program));
-    finding_set_text(difference, "metric", comparison->variant->metric);
-    finding_set_number(difference, "seconds", explanation.total);
-    finding_set_number(difference, "waiting", explanation.waiting);
-    for (enum cause part = 0; part < CAUSE_MIXED; part++)
-        write_interval(difference, cause_name(part), explanation.parts[part], -INFINITY, INFINITY);
-    free(explanation.sentence);
+    dossier->entry.cause = xstrdup(cause_name(explanation.cause));
+    dossier->entry.sentence = explanation.sentence;
+    dossier->entry.same_program = file.same_program;
+    dossier->entry.difference =
+        (struct difference_split){.metric = xstrdup(comparison->variant->metric),
+                                  .seconds = explanation.total,
+                                  .waiting = explanation.waiting,
+                                  .allocator = interval_of(explanation.parts[CAUSE_ALLOCATOR]),
+                                  .kernel = interval_of(explanation.parts[CAUSE_KERNEL]),
+                                  .placement = interval_of(explanation.parts[CAUSE_PLACEMENT]),
+                                  .elsewhere = interval_of(explanation.parts[CAUSE_ELSEWHERE])};
 }
 
 void dossier_free(struct dossier *dossier) {
+    schema_free(&blame_entry_schema, &dossier->entry);
     free(dossier->refusal);
     vector_free(&dossier->plain);
     vector_free(&dossier->timed);

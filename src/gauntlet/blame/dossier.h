@@ -3,7 +3,7 @@
 
 #include "blame/cause.h"
 #include "blame/inquiry.h"
-#include "model/findings.h"
+#include "model/blame.h"
 
 typedef VECTOR(struct usage) usage_list;
 
@@ -13,7 +13,7 @@ struct dossier {
     usage_list plain, timed; // round by round
     struct timing timing;
     double census_wall, blocked;
-    json_t *entry; // belongs to the array of findings
+    struct blame_entry entry;
 };
 
 // Fills `plain` from the race's samples, if it kept them.
@@ -22,9 +22,9 @@ void dossier_read_plain(struct dossier *dossier, const struct result *result, co
 struct usage usage_median(const usage_list *list);
 
 // Adds the keys `cpu`, `ceiling`, `peak_resident` and `instrument`.
-void dossier_write_timing(const struct dossier *dossier);
+void dossier_write_timing(struct dossier *dossier);
 // Adds the keys that explain a comparison of the two.
-void dossier_write_cause(const struct dossier *dossier, const struct dossier *baseline,
+void dossier_write_cause(struct dossier *dossier, const struct dossier *baseline,
                          const struct benchmark_plan *benchmark,
                          const struct comparison *comparison, double margin);
 void dossier_free(struct dossier *dossier);

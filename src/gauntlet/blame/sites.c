@@ -84,13 +84,13 @@ static double pool_gain(const struct figures *figures, const struct costs *costs
     return gain >= WORTHWHILE ? gain : 0;
 }
 
-static void write_advice(json_t *site, const struct figures *figures, const struct costs *costs) {
+static void write_advice(struct call_site *site, const struct figures *figures,
+                         const struct costs *costs) {
     double gain = pool_gain(figures, costs);
-    if (!grows_in_steps(figures) && gain == 0) {
-        json_object_set_new(site, "advice", json_null());
-        return;
-    }
-    char *text =
+    site->advice.gain = gain > 0 ? gain : NAN;
+    if (!grows_in_steps(figures) && gain == 0) return;
+    site->advice.kind = xstrdup(gain > 0 ? "pool" : "growth");
+    site->advice.text =
         gain > 0
             ? xformat("A pool would save about %.0f%% of the CPU time: %s blocks of %s, with "
                       "short lives and about %s alive at once.",
@@ -102,11 +102,6 @@ static void write_advice(json_t *site, const struct figures *figures, const stru
                       format_size(round(figures->step_bytes / figures->small_steps)).text,
                       format_size(figures->largest).text,
                       figures->moved_bytes > 0 ? format_size(figures->moved_bytes).text : "none");
-    json_t *advice = finding_add_object(site, "advice");
-    finding_set_text(advice, "kind", gain > 0 ? "pool" : "growth");
-    finding_set_number(advice, "gain", gain > 0 ? gain : NAN);
-    finding_set_text(advice, "text", text);
-    free(text);
 }
 
 // Code from a system header, as std::allocator is, tells the user nothing.
@@ -115,15 +110,14 @@ static bool is_systems(const struct place *place) {
            (text_starts_with(place->file, "/usr/include/") || strstr(place->file, "/include/c++/"));
 }
 
-static void write_place(json_t *object, const struct frame *frame, const struct place *place) {
-    char *name = frame_name(frame, place);
-    finding_set_text(object, "name", name);
-    finding_set_text(object, "function", place->function);
-    finding_set_text(object, "file", place->file);
-    finding_set_number(object, "line", place->file ? (double)place->line : NAN);
-    finding_set_text(object, "library", frame->library);
-    finding_set_number(object, "offset", (double)frame->offset);
-    free(name);
+static struct code_place place_of(const struct frame *frame, const struct place *place) {
+    struct code_place named = {.name = frame_name(frame, place),
+                               .library = xstrdup(frame->library),
+                               .line = place->file ? (double)place->line : NAN,
+                               .offset = (double)frame->offset};
+    string_set(&named.function, place->function);
+    string_set(&named.file, place->file);
+    return named;
 }
 
 // Narrows the group to stacks that share `depth` frames and make `least` blocks, if there are such.
@@ -140,29 +134,29 @@ static bool narrow_to_caller(struct site_group *group, size_t depth, double leas
 }
 
 // The site itself, and then the callers that nearly all of its blocks have.
-static void write_places(json_t *site, struct site_group group, const struct census_ledger *ledger,
-                         struct namer *namer) {
+static void write_places(struct call_site *site, struct site_group group,
+                         const struct census_ledger *ledger, struct namer *namer) {
     double least = NEARLY_ALL * group.figures.blocks;
-    json_t *callers = NULL;
     for (size_t i = 0; i < SITE_DEPTH && narrow_to_caller(&group, i + 1, least); i++) {
         struct frame frame = namer_find(namer, ledger, group.first->frames[i]);
         vector_each(place, &frame.places) {
-            if (is_systems(place) && (callers || place < vector_last(&frame.places))) continue;
-            write_place(callers ? finding_append_object(callers) : site, &frame, place);
-            if (!callers) callers = finding_add_array(site, "callers");
+            bool is_caller = site->place.name != NULL;
+            if (is_systems(place) && (is_caller || place < vector_last(&frame.places))) continue;
+            if (is_caller) vector_push(&site->callers, place_of(&frame, place));
+            if (!is_caller) site->place = place_of(&frame, place);
         }
     }
 }
 
-static void write_figures(json_t *site, const struct figures *figures) {
+static void write_figures(struct call_site *site, const struct figures *figures) {
     size_t bin = median_bin(figures);
-    finding_set_number(site, "allocations", figures->blocks);
-    finding_set_number(site, "bytes", figures->bytes);
-    finding_set_number(site, "smallest", figures->smallest);
-    finding_set_number(site, "largest", figures->largest);
-    finding_set_number(site, "freed", figures->freed / (figures->blocks - figures->untracked));
-    finding_set_number(site, "median_life_under", bin < LIFETIME_BINS ? lifetime_limit(bin) : NAN);
-    finding_set_number(site, "most_alive", figures->most_alive);
+    site->allocations = figures->blocks;
+    site->bytes = figures->bytes;
+    site->smallest = figures->smallest;
+    site->largest = figures->largest;
+    site->freed = figures->freed / (figures->blocks - figures->untracked);
+    site->median_life_under = bin < LIFETIME_BINS ? lifetime_limit(bin) : NAN;
+    site->most_alive = figures->most_alive;
 }
 
 static int by_count(const void *one, const void *other) {
@@ -196,9 +190,9 @@ static void choose_listed(site_list *sites, const struct costs *costs) {
     }
 }
 
-void sites_write(json_t *entry, const stack_list *stacks, const struct census_ledger *ledger,
-                 struct namer *namer, const struct costs *costs) {
-    json_t *listed = finding_add_array(entry, "sites");
+void sites_write(struct blame_entry *entry, const stack_list *stacks,
+                 const struct census_ledger *ledger, struct namer *namer,
+                 const struct costs *costs) {
     site_list sites = {0};
     for (size_t next = 0; next < stacks->count;) {
         struct site_group group = group_at(&stacks->items[next], stacks->items + stacks->count, 1);
@@ -208,7 +202,8 @@ void sites_write(json_t *entry, const stack_list *stacks, const struct census_le
     if (sites.count) choose_listed(&sites, costs);
     vector_each(group, &sites) {
         if (!group->listed) continue;
-        json_t *site = finding_append_object(listed);
+        vector_push(&entry->sites, (struct call_site){0});
+        struct call_site *site = vector_last(&entry->sites);
         write_places(site, *group, ledger, namer);
         write_figures(site, &group->figures);
         write_advice(site, &group->figures, costs);

@@ -10,5 +10,6 @@ struct costs {
 };
 
 // Adds the key `sites`.
-void sites_write(json_t *entry, const stack_list *stacks, const struct census_ledger *ledger,
-                 struct namer *namer, const struct costs *costs);
+void sites_write(struct blame_entry *entry, const stack_list *stacks,
+                 const struct census_ledger *ledger, struct namer *namer,
+                 const struct costs *costs);

@@ -146,25 +146,23 @@ static void add_path(struct writer *writer, const struct call_stack *stack, size
     vector_free(&path);
 }
 
-static void write_paths(json_t *entry, const struct writer *writer) {
-    json_t *names = finding_add_array(entry, "frames"),
-           *stacks = finding_add_array(entry, "stacks");
+static void write_paths(struct blame_entry *entry, const struct writer *writer) {
     for (size_t i = 0; i < index_count(&writer->names); i++)
-        json_array_append_new(names, finding_string(index_key(&writer->names, i)));
+        string_list_add(&entry->frames, index_key(&writer->names, i));
     for (size_t i = 0; i < writer->sums.count; i++) {
         const struct index_key *path = &writer->paths.keys.items[i];
-        json_t *stack = finding_append_object(stacks), *frames = finding_add_array(stack, "frames");
+        struct named_stack stack = {.allocations = writer->sums.items[i].blocks,
+                                    .bytes = writer->sums.items[i].bytes};
         for (size_t at = 0, name; at < path->length; at += sizeof name) {
             memcpy(&name, path->bytes + at, sizeof name);
-            json_array_append_new(frames, json_integer((json_int_t)name));
+            vector_push(&stack.frames, (double)name);
         }
-        finding_set_number(stack, "allocations", writer->sums.items[i].blocks);
-        finding_set_number(stack, "bytes", writer->sums.items[i].bytes);
+        vector_push(&entry->stacks, stack);
     }
 }
 
-void stacks_write(json_t *entry, const stack_list *stacks, const struct census_ledger *ledger,
-                  struct namer *namer) {
+void stacks_write(struct blame_entry *entry, const stack_list *stacks,
+                  const struct census_ledger *ledger, struct namer *namer) {
     size_t count = stacks->count;
     struct call_stack *ranked = xcalloc(count + 1, sizeof *ranked);
     for (size_t i = 0; i < count; i++) ranked[i] = stacks->items[i];

@@ -1,7 +1,7 @@
 // The call stacks of a census, and the names of their frames.
 #pragma once
 
-#include "model/findings.h"
+#include "model/blame.h"
 #include "symbols/symbols.h"
 #include "tap/blame/ledger.h"
 
@@ -46,5 +46,5 @@ void namer_free(struct namer *namer);
 NEVER_NULL char *frame_name(const struct frame *frame, const struct place *place);
 
 // Adds the keys `frames` and `stacks`.
-void stacks_write(json_t *entry, const stack_list *stacks, const struct census_ledger *ledger,
-                  struct namer *namer);
+void stacks_write(struct blame_entry *entry, const stack_list *stacks,
+                  const struct census_ledger *ledger, struct namer *namer);

@@ -97,7 +97,7 @@ static bool has_figure(const struct suite *suite, const char *metric) {
 // The file's choice, unless --only has left none of the benchmarks that print it.
 static void choose_main_metric(struct suite *suite) {
     char **metric = &suite->criteria.main_metric;
-    if (*metric && (is_own_metric(*metric) || has_figure(suite, *metric))) return;
+    if (*metric && (metric_is_built_in(*metric) || has_figure(suite, *metric))) return;
     const struct benchmark_plan *first = &suite->benchmarks.items->plan;
     string_set(metric, first->figures.count ? first->figures.items->metric : NULL);
 }

@@ -1,7 +1,6 @@
 #include "judge/curve.h"
 
 #include "base/text.h"
-#include "base/units.h"
 
 #include <math.h>
 
@@ -20,16 +19,16 @@ static int by_base_and_falling_limit(const void *a, const void *b) {
 
 static limited_list limited_benchmarks(const struct result *result) {
     limited_list list = {0};
-    for (size_t i = 0; i < index_count(&result->benchmarks); i++) {
-        const char *name = index_key(&result->benchmarks, i), *at = strrchr(name, '@');
-        if (!at) continue;
-        struct limited found = {.name = name, .label = at + 1};
-        found.base = index_find_bytes(&result->benchmarks, name, (size_t)(at - name));
-        struct error not_a_size;
-        if (found.base != NOT_FOUND && parse_size(found.label, &found.limit, &not_a_size) &&
-            found.limit >= LEAST_MEMORY_LIMIT)
-            vector_push(&list, found);
+    struct index seen = {0}; // pooled files each list the same limits
+    vector_each(each, &result->memory_limits) {
+        if (!each->benchmark || !each->unlimited || !each->label) continue;
+        size_t base = index_find(&result->benchmarks, each->unlimited), known = index_count(&seen);
+        if (base != NOT_FOUND && index_find(&result->benchmarks, each->benchmark) != NOT_FOUND &&
+            each->bytes > 0 && each->bytes < 0x1p64 && index_add(&seen, each->benchmark) == known)
+            vector_push(
+                &list, (struct limited){base, each->benchmark, each->label, (uint64_t)each->bytes});
     }
+    index_free(&seen);
     if (list.count) qsort(list.items, list.count, sizeof *list.items, by_base_and_falling_limit);
     return list;
 }

@@ -1,12 +1,10 @@
-// How a benchmark fares as its memory shrinks. A curve is made wherever a result has NAME, with no
-// limit, beside benchmarks called NAME@SIZE.
+// How a benchmark fares as its memory shrinks. There is a curve for each benchmark that was run
+// both with no limit and under some.
 #pragma once
 
 #include "judge/judge.h"
 
 #define CURVE_TOLERANCE 0.10
-// No program starts in less, so "sort@100" is a name and not a limit.
-#define LEAST_MEMORY_LIMIT (512 << 10)
 
 struct curve_point {
     const char *label; // "16M"

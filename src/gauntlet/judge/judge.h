@@ -21,11 +21,6 @@ enum doubt {
 // What tells how the machine changed between two sides that were measured apart.
 enum drift_source { DRIFT_UNKNOWN, DRIFT_BY_CONTROLS, DRIFT_BY_RECORD };
 
-// A point estimate inside its interval.
-struct estimate {
-    double value, low, high;
-};
-
 // A variant against the baseline, on one metric of one benchmark.
 struct comparison {
     const struct series *baseline, *variant;

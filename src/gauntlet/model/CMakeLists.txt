@@ -1,1 +1,1 @@
-gauntlet_layer(model gauntlet_base PkgConfig::JANSSON)
+gauntlet_layer(model gauntlet_base)

@@ -1,7 +1,6 @@
 #include "model/merge.h"
 
 #include "base/text.h"
-#include "model/findings.h"
 #include "model/naming.h"
 
 #include <math.h>
@@ -117,10 +116,9 @@ static bool check_unit(struct merger *merger, const struct series *into, const s
 static void pool(struct series *into, struct series *from, uint32_t first_source, bool may_take) {
     size_t before = into->samples.count;
     bool fresh = before == 0;
-    into->total = fresh ? from->total : NAN;
-    into->stddev = fresh ? from->stddev : NAN;
-    into->one_process |= from->one_process;
-    into->summary_only |= from->summary_only;
+    schema_copy(&series_schema, into, from);
+    if (!fresh) into->total = into->stddev = NAN;
+    if (from->processes > into->processes) into->processes = from->processes;
     if (from->alpha > 0 && (into->alpha == 0 || from->alpha < into->alpha))
         into->alpha = from->alpha;
     if (fresh && may_take) {
@@ -151,25 +149,37 @@ static bool merge_series(struct merger *merger, const struct part *part, struct 
     return true;
 }
 
-static void merge_findings(const struct merger *merger, const struct part *part) {
-    json_t *theirs = findings_load(part->from), *entry;
-    if (!theirs) return;
-    json_t *kept = findings_load(merger->into);
-    if (!kept) kept = json_array();
-    size_t i;
-    json_array_foreach(theirs, i, entry) {
-        char *benchmark = selected(merger, part, finding_text(entry, "benchmark"));
-        if (!benchmark) continue;
-        finding_set_text(entry, "benchmark", benchmark);
-        finding_set_text(entry, "variant", new_name(part, finding_text(entry, "variant")));
-        if (*finding_text(entry, "baseline"))
-            finding_set_text(entry, "baseline", new_name(part, finding_text(entry, "baseline")));
-        json_array_append(kept, entry);
-        free(benchmark);
+// Gives a record's benchmarks and variants their merged names. False if it is left out.
+static bool rename_record(const struct merger *merger, const struct part *part,
+                          const struct schema *schema, void *record) {
+    each_field(field, schema) {
+        char **name = field_in(record, field), *renamed = NULL;
+        if (field->schema != &text_schema || !*name) continue;
+        if (text_equal(field->key, "benchmark") && !(renamed = selected(merger, part, *name)))
+            return false;
+        if (text_equal(field->key, "unlimited")) renamed = benchmark_name(merger, part, *name);
+        if (text_equal(field->key, "variant") || text_equal(field->key, "baseline"))
+            renamed = xstrdup(new_name(part, *name));
+        if (renamed) string_set(name, renamed);
+        free(renamed);
     }
-    findings_store(merger->into, kept);
-    json_decref(kept);
-    json_decref(theirs);
+    return true;
+}
+
+// Lists are joined. Of any other value, the first input's is kept.
+static void merge_field(const struct merger *merger, const struct part *part,
+                        const struct schema_field *field) {
+    struct any_list *into = field_in(merger->into, field);
+    const struct any_list *from = field_in(part->from, field);
+    const struct schema *item = field->schema->item;
+    if (!item && schema_is_absent(field->schema, into)) schema_copy(field->schema, into, from);
+    for (size_t i = 0; item && i < from->count; i++) {
+        void *record = schema_append(item, into);
+        schema_copy(item, record, from->items + i * item->size);
+        if (rename_record(merger, part, item, record)) continue;
+        schema_free(item, record);
+        into->count--;
+    }
 }
 
 static void merge_records(struct merger *merger, const struct part *part) {
@@ -201,7 +211,7 @@ static void merge_records(struct merger *merger, const struct part *part) {
         merger->was_busy |= is_busy;
     }
     vector_each(note, &part->from->notes) result_note(into, "%s", *note);
-    merge_findings(merger, part);
+    each_field(field, &result_schema) merge_field(merger, part, field);
     facts_fill(&into->extras, &part->from->extras);
 }
 

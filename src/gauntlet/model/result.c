@@ -8,6 +8,7 @@
 struct result *result_new(void) {
     struct result *result = xcalloc(1, sizeof *result);
     result->criteria.margin = DEFAULT_MARGIN;
+    schema_init(&result_schema, result);
     result_add_source(result);
     return result;
 }
@@ -15,6 +16,7 @@ struct result *result_new(void) {
 static void free_records(struct result *result) {
     vector_each(series, &result->series) {
         vector_free(&(*series)->samples);
+        schema_free(&series_schema, *series);
         free(*series);
     }
     vector_each(details, &result->details) facts_free(details);
@@ -38,6 +40,7 @@ static void free_records(struct result *result) {
 void result_free(struct result *result) {
     if (!result) return;
     free_records(result);
+    schema_free(&result_schema, result);
     index_free(&result->benchmarks);
     index_free(&result->variants);
     index_free(&result->metrics);
@@ -122,9 +125,8 @@ struct series *result_series(struct result *result, const char *benchmark, const
         .variant_id = key[1],
         .metric_id = key[2],
         .better = better,
-        .stddev = NAN,
-        .total = NAN,
     };
+    schema_init(&series_schema, series);
     file_series(result, series, key, chained);
     return series;
 }
@@ -164,6 +166,12 @@ struct facts *result_environment(struct result *result) {
 uint32_t result_add_source(struct result *result) {
     vector_push(&result->sources, (struct source){0});
     return (uint32_t)result->sources.count - 1;
+}
+
+void result_limit(struct result *result, const char *unlimited, const char *label, uint64_t bytes) {
+    vector_push(&result->memory_limits,
+                (struct limited_benchmark){xformat("%s@%s", unlimited, label), xstrdup(unlimited),
+                                           xstrdup(label), (double)bytes});
 }
 
 void result_fail(struct result *result, const char *benchmark, const char *variant, int32_t round,

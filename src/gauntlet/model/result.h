@@ -7,12 +7,14 @@
 
 #include "base/index.h"
 #include "base/vector.h"
-#include "model/facts.h"
+#include "model/blame.h"
 
 #include <stdbool.h>
 #include <stdint.h>
 
 #define DEFAULT_MARGIN 0.02
+// No program starts in less, so "sort@100" is a name and not a limit.
+#define LEAST_MEMORY_LIMIT (512 << 10)
 #define NO_ROUND (-1)
 // The variant of a file that names none. Merging gives it the file's label or name.
 #define UNNAMED_VARIANT ""
@@ -39,11 +41,17 @@ struct series {
     uint32_t benchmark_id, variant_id, metric_id; // in the result's indexes of names
     enum direction better;
     VECTOR(struct sample) samples;
-    bool one_process;  // the samples are repeats inside one process
-    bool summary_only; // each sample is a mean of runs that the file does not list
-    double stddev;     // of those runs, if the file gives it; else NAN
-    double total;      // the file's own figure over all samples (x11perf's `trep`); else NAN
-    double alpha;      // the share of false alarms left to it by early stopping; 0 without that
+    struct facts parameters; // the values of a sweep that it was measured at
+    bool tree;               // it covers the whole tree of processes, not the largest alone
+    unsigned processes;      // the most that a run had; 0 if that is not known
+    bool turns;              // its variants ran in short turns
+    bool direction_unknown;  // its file does not say which way is better, so `better` is a guess
+    bool output_differs;     // its variant printed something else than the baseline
+    bool one_process;        // the samples are repeats inside one process
+    bool summary_only;       // each sample is a mean of runs that the file does not list
+    double stddev;           // of those runs, if the file gives it; else NAN
+    double total;            // the file's own figure over all samples (x11perf's `trep`); else NAN
+    double alpha; // the share of false alarms left to it by early stopping; 0 without that
     struct series *next_in_chain;
 };
 
@@ -77,6 +85,18 @@ struct proof {
     uint64_t allocations;
 };
 
+// A benchmark that is another one under a memory limit.
+struct limited_benchmark {
+    char *benchmark, *unlimited, *label; // "ngspice@16M", "ngspice" and "16M"
+    double bytes;
+};
+
+// A figure over the course of one run.
+struct timeline {
+    char *benchmark, *variant, *metric, *unit;
+    number_list times, values;
+};
+
 struct gate {
     char *metric; // NULL for the main metric
     double limit; // 0.05 for 5%
@@ -105,13 +125,19 @@ struct result {
     warning_list warnings;
     string_list notes;     // remarks that need no action, such as which peak is meant
     struct facts commands; // from a benchmark's name to its command
-    struct facts extras;   // more top-level keys of the result file, each with its JSON text
+    VECTOR(struct limited_benchmark) memory_limits;
+    VECTOR(struct timeline) timelines;
+    blame_list blame;
+    struct facts extras; // top-level keys that a later release wrote, each with its JSON text
     struct criteria criteria;
     char *label;      // the --label that its variants already bear, or NULL
     char *invocation; // the command line that repeats it, or NULL
     bool has_seed;
     uint64_t seed;
 };
+
+// The members that are saved, read, merged and freed by their descriptions in keys.c.
+extern const struct schema result_schema, series_schema;
 
 NEVER_NULL struct result *result_new(void);
 void result_free(struct result *result);
@@ -139,6 +165,8 @@ struct facts *result_environment(struct result *result);
 // Adds an empty source and returns its number.
 uint32_t result_add_source(struct result *result);
 
+// Records that "UNLIMITED@LABEL" is that benchmark under a limit.
+void result_limit(struct result *result, const char *unlimited, const char *label, uint64_t bytes);
 void result_fail(struct result *result, const char *benchmark, const char *variant, int32_t round,
                  enum failure_reason reason, const char *detail, const char *stderr_tail);
 void result_prove(struct result *result, const char *benchmark, const char *variant,

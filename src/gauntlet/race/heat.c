@@ -9,11 +9,13 @@ enum {
     ENOUGH_BASELINE_RUNS = 4,
 };
 
-static void add_benchmark(struct heat *heat, const char *benchmark) {
+static void add_benchmark(struct race *race, struct heat *heat, const char *benchmark) {
     char *name = limited_name(benchmark, heat->limit);
     bool known = false;
     vector_each(other, &heat->benchmarks) known |= text_equal(*other, name);
     if (!known) string_list_add(&heat->benchmarks, name);
+    if (!known && heat->limit && heat->limit->label)
+        result_limit(race->result, benchmark, heat->limit->label, heat->limit->bytes);
     free(name);
 }
 
@@ -24,11 +26,11 @@ void heat_init(struct heat *heat, struct race *race, struct course *course,
                           .limit = limit,
                           .name = limited_name(plan->name, limit),
                           .out = xcalloc(race->plan->variants.count, sizeof *heat->out)};
-    if (!plan->figures_only) add_benchmark(heat, plan->name);
+    if (!plan->figures_only) add_benchmark(race, heat, plan->name);
     struct error checked_before;
     patterns_add_all(&heat->outputs.ignored, &plan->ignore_lines, &checked_before);
     vector_each(rule, &plan->figures) {
-        add_benchmark(heat, rule->benchmark ? rule->benchmark : plan->name);
+        add_benchmark(race, heat, rule->benchmark ? rule->benchmark : plan->name);
         // A line that holds a figure is meant to differ.
         patterns_add(&heat->outputs.ignored, rule->pattern, &checked_before);
     }

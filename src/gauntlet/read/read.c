@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "read/formats/formats.h"
 #include "read/scan/bounds.h"
 #include "read/scan/decode.h"
@@ -87,6 +88,19 @@ static bool refuse(struct reader *reader) {
         reader->lines.number < MOST_LEADING_LINES ? "" : " near the start");
 }
 
+// Other tools' files, and our first release's, give a memory limit only in a name: NAME@SIZE.
+static void find_limits_in_names(struct result *result) {
+    for (size_t i = 0; i < index_count(&result->benchmarks); i++) {
+        const char *name = index_key(&result->benchmarks, i), *at = strrchr(name, '@');
+        uint64_t bytes;
+        struct error ignored;
+        if (!at || !parse_size(at + 1, &bytes, &ignored) || bytes < LEAST_MEMORY_LIMIT) continue;
+        char *unlimited = xstrndup(name, (size_t)(at - name));
+        result_limit(result, unlimited, at + 1, bytes);
+        free(unlimited);
+    }
+}
+
 static bool read_text(struct reader *reader) {
     if (!decode_text(&reader->text, reader->error)) {
         error_prefix(reader->error, "%s: ", reader->name);
@@ -100,6 +114,7 @@ static bool read_text(struct reader *reader) {
     reader->lines = lines_over(&reader->text);
     if (!format->read(reader)) return false;
     reader_finish(reader);
+    if (!reader->lists_limits) find_limits_in_names(reader->result);
     if (!reader->result->series.count && !reader->result->failures.count)
         result_note(reader->result, "%s is %s, and holds no results.", reader->name, format->name);
     return true;

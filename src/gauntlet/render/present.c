@@ -135,17 +135,16 @@ static enum exit_status put_out(const struct judgement *judgement,
 
 enum exit_status present(const struct result *result, const struct presentation *presentation) {
     struct judgement *judgement = judge(result);
-    struct blame_view blame = blame_view_of(judgement, presentation->all);
+    struct blame_view blame = {judgement, presentation->all};
     struct section section = blame_section(&blame);
     struct presentation whole = *presentation;
-    if (blame.count) {
+    if (result->blame.count) {
         whole.section = &section;
         char *conclusion = blame_conclusion(&blame);
         free(judgement->conclusion);
         judgement->conclusion = conclusion;
     }
     enum exit_status status = put_out(judgement, &whole);
-    blame_view_free(&blame);
     judgement_free(judgement);
     return status;
 }

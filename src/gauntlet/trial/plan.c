@@ -32,7 +32,8 @@ static bool check_pattern(const char *text, bool needs_group, struct error *erro
 static bool check_figures(const struct benchmark_plan *benchmark, struct error *error) {
     vector_each(rule, &benchmark->figures) {
         if (!check_pattern(rule->pattern, true, error)) return false;
-        bool taken = !rule->benchmark && !benchmark->figures_only && is_own_metric(rule->metric);
+        bool taken =
+            !rule->benchmark && !benchmark->figures_only && metric_is_built_in(rule->metric);
         for (const struct figure_rule *other = benchmark->figures.items; other < rule; other++)
             taken |= text_equal(other->metric, rule->metric) &&
                      text_equal(other->benchmark, rule->benchmark);

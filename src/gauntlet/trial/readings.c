@@ -5,26 +5,6 @@
 #include <ctype.h>
 #include <math.h>
 
-static const struct {
-    const char *name, *unit;
-} own_metrics[OWN_METRIC_COUNT] = {
-    [METRIC_WALL] = {"wall", "s"},
-    [METRIC_USER] = {"user", "s"},
-    [METRIC_SYSTEM] = {"system", "s"},
-    [METRIC_PEAK_RSS] = {"peak-rss", "B"},
-    [METRIC_MINOR_FAULTS] = {"minor-faults", ""},
-    [METRIC_MAJOR_FAULTS] = {"major-faults", ""},
-    [METRIC_SERVER_USER] = {"server-user", "s"},
-    [METRIC_SERVER_SYSTEM] = {"server-system", "s"},
-    [METRIC_SERVER_CPU] = {"server-cpu", "s"},
-    [METRIC_SERVER_PEAK_RSS] = {"server-peak-rss", "B"},
-    [METRIC_SERVER_IDLE_RSS] = {"server-idle-rss", "B"},
-    [METRIC_TREE_PEAK] = {"tree-peak", "B"},
-    [METRIC_SWAP_PEAK] = {"swap-peak", "B"},
-    [METRIC_REFAULTS] = {"refaults", ""},
-    [METRIC_STALL] = {"stall", "s"},
-};
-
 void readings_add(reading_list *readings, enum own_metric metric, double value) {
     vector_push(readings, (struct reading){.metric = own_metrics[metric].name,
                                            .unit = own_metrics[metric].unit,
@@ -39,16 +19,6 @@ double readings_get(const reading_list *readings, enum own_metric metric) {
     return 0;
 }
 
-static enum own_metric own_metric_named(const char *name) {
-    enum own_metric metric = 0;
-    while (metric < OWN_METRIC_COUNT && !text_equal(own_metrics[metric].name, name)) metric++;
-    return metric;
-}
-
-bool is_own_metric(const char *name) {
-    return own_metric_named(name) < OWN_METRIC_COUNT;
-}
-
 static struct reading reading_of(const struct figure_rule *rule, double printed) {
     return (struct reading){.benchmark = rule->benchmark,
                             .metric = rule->metric,
@@ -60,11 +30,12 @@ static struct reading reading_of(const struct figure_rule *rule, double printed)
 reading_list readings_foreseen(const struct benchmark_plan *benchmark, bool limited) {
     reading_list readings = {0};
     vector_each(rule, &benchmark->figures) vector_push(&readings, reading_of(rule, 0));
-    bool served = benchmark->server.commands.count > 0;
+    const bool gives[] = {[IN_EVERY_RUN] = true,
+                          [WITH_SERVER] = benchmark->server.commands.count > 0,
+                          [WITH_LIMIT] = limited};
     for (enum own_metric metric = 0; metric < OWN_METRIC_COUNT && !benchmark->figures_only;
          metric++)
-        if (metric >= METRIC_TREE_PEAK ? limited : metric < METRIC_SERVER_USER || served)
-            readings_add(&readings, metric, 0);
+        if (gives[own_metrics[metric].scope]) readings_add(&readings, metric, 0);
     return readings;
 }
 

@@ -1,28 +1,9 @@
 // The figures that one run gives.
 #pragma once
 
+#include "model/metric.h"
 #include "process/patterns.h"
 #include "trial/plan.h"
-
-// The metrics that the runner measures itself.
-enum own_metric {
-    METRIC_WALL,
-    METRIC_USER,
-    METRIC_SYSTEM,
-    METRIC_PEAK_RSS,
-    METRIC_MINOR_FAULTS,
-    METRIC_MAJOR_FAULTS,
-    METRIC_SERVER_USER,
-    METRIC_SERVER_SYSTEM,
-    METRIC_SERVER_CPU,
-    METRIC_SERVER_PEAK_RSS,
-    METRIC_SERVER_IDLE_RSS,
-    METRIC_TREE_PEAK,
-    METRIC_SWAP_PEAK,
-    METRIC_REFAULTS,
-    METRIC_STALL,
-    OWN_METRIC_COUNT
-};
 
 // Its strings are constants, or belong to the plan.
 struct reading {
@@ -38,7 +19,6 @@ void readings_add(reading_list *readings, enum own_metric metric, double value);
 // 0 if it was not read.
 double readings_get(const reading_list *readings, enum own_metric metric);
 
-bool is_own_metric(const char *name);
 // Those that a run will give, with or without a memory limit, as zeros.
 reading_list readings_foreseen(const struct benchmark_plan *benchmark, bool limited);
 

@@ -6,6 +6,7 @@
 #include "read/scan/json.h"
 
 #include <float.h>
+#include <limits.h>
 #include <math.h>
 
 enum { NEWEST_VERSION = 1 };
@@ -55,6 +56,24 @@ static void read_facts(const struct json *object, const char *except, struct fac
         char *text = json_show(member);
         facts_set(facts, json_key(member), text);
         free(text);
+    }
+}
+
+// A value of the wrong type is left absent: the samples are still worth a report.
+static void read_value(const struct json *json, const struct schema *schema, void *value) {
+    bool is_number = json_is(json, IS_NUMBER);
+    if (schema->kind == SCHEMA_TEXT && json_is(json, IS_STRING)) string_set(value, json->text);
+    if (schema->kind == SCHEMA_NUMBER && is_number) *(double *)value = json->number;
+    if (schema->kind == SCHEMA_COUNT && is_number)
+        *(unsigned *)value = (unsigned)fmin(fmax(json->number, 0), UINT_MAX);
+    if (schema->kind == SCHEMA_FLAG && json_is(json, IS_TRUE)) *(bool *)value = true;
+    if (schema->kind == SCHEMA_FACTS) read_facts(json, NULL, value);
+    each_field(field, schema)
+        read_value(json_member(json, field->key), field->schema, field_in(value, field));
+    if (schema->kind != SCHEMA_LIST) return;
+    json_each_item(item, json) {
+        if (schema->item->kind != SCHEMA_RECORD || item->kind == IS_OBJECT)
+            read_value(item, schema->item, schema_append(schema->item, value));
     }
 }
 
@@ -159,12 +178,8 @@ static bool read_series(struct own_file *file, const struct json *entry) {
                                           metric->text, unit_name, place.better);
     if (!text_equal(series->unit, unit_name) || series->better != place.better)
         return reader_error(reader, "this series appears above with another unit or direction");
-    if (json_is(json_member(entry, "one_process"), IS_TRUE)) series->one_process = true;
-    if (json_is(json_member(entry, "summary_only"), IS_TRUE)) series->summary_only = true;
-    if (!read_optional_number(reader, entry, "stddev", &series->stddev) ||
-        !read_optional_number(reader, entry, "total", &series->total) ||
-        !read_optional_number(reader, entry, "alpha", &series->alpha))
-        return false;
+    read_value(entry, &series_schema, series);
+    if (!read_optional_number(reader, entry, "alpha", &series->alpha)) return false;
     if (series->alpha < 0 || series->alpha >= 1)
         return reader_error(reader, "\"alpha\" must lie between 0 and 1");
     return read_samples(file, entry, series);
@@ -281,8 +296,12 @@ bool read_gauntlet_json(struct reader *reader, const struct json *root) {
     index_free(&file.races);
     vector_free(&file.race_sources);
     if (!ok) return false;
+    read_value(root, &result_schema, reader->result);
+    reader->lists_limits = json_member(root, "memory_limits") != NULL;
     json_each_member(member, root) {
-        if (word_among(json_key(member), known_keys)) continue;
+        bool known = word_among(json_key(member), known_keys);
+        each_field(field, &result_schema) known |= text_equal(json_key(member), field->key);
+        if (known) continue;
         char *text = json_source(member);
         facts_set(&reader->result->extras, json_key(member), text);
         free(text);

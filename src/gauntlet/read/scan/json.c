@@ -1,9 +1,7 @@
 #include "read/scan/json.h"
 
+#include "base/json_writer.h"
 #include "base/text.h"
-
-#include <jansson.h>
-#include <math.h>
 
 const struct json *json_first_member(const struct json *object) {
     return json_is(object, IS_OBJECT) && object->inside ? object + 2 : NULL;
@@ -58,38 +56,25 @@ bool json_required(struct reader *reader, const struct json *object, const char 
     return json_require(reader, *member, kind, key);
 }
 
-static json_t *to_jansson(const struct json *value) {
-    json_t *container;
-    switch (value->kind) {
-    case IS_FALSE:
-    case IS_TRUE:
-        return json_boolean(value->kind == IS_TRUE);
-    case IS_NUMBER:
-        if (fabs(value->number) <= 0x1p53 && value->number == floor(value->number))
-            return json_integer((json_int_t)value->number);
-        return json_real(value->number);
-    case IS_STRING:
-        return json_string_nocheck(value->text);
-    case IS_ARRAY:
-        container = json_array();
-        json_each_item(item, value) json_array_append_new(container, to_jansson(item));
-        return container;
-    case IS_OBJECT:
-        container = json_object();
-        json_each_member(member, value) {
-            json_object_set_new_nocheck(container, json_key(member), to_jansson(member));
-        }
-        return container;
-    default:
-        return json_null();
+static void write_again(struct json_writer *json, const char *key, const struct json *value) {
+    if (value->kind == IS_NUMBER) {
+        write_number(json, key, value->number);
+    } else if (value->kind == IS_FALSE || value->kind == IS_TRUE) {
+        write_bool(json, key, value->kind == IS_TRUE);
+    } else if (value->kind < IS_ARRAY) {
+        write_string(json, key, value->kind == IS_STRING ? value->text : NULL);
+    } else {
+        write_open(json, key, value->kind == IS_ARRAY ? '[' : '{');
+        json_each_item(item, value) write_again(json, NULL, item);
+        json_each_member(member, value) write_again(json, json_key(member), member);
+        write_close(json, value->kind == IS_ARRAY ? ']' : '}');
     }
 }
 
 char *json_source(const struct json *value) {
-    json_t *tree = to_jansson(value);
-    char *text = json_dumps(tree, JSON_ENCODE_ANY);
-    json_decref(tree);
-    return text ? text : xstrdup("null");
+    struct buffer text = {0};
+    write_again(&(struct json_writer){.out = &text, .depth = JSON_ONE_LINE}, NULL, value);
+    return buffer_take(&text);
 }
 
 char *json_show(const struct json *value) {

@@ -22,10 +22,6 @@ void reader_format_error(struct reader *reader, size_t line, const char *format,
     free(text);
 }
 
-static const char *or_empty(const char *text) {
-    return text ? text : "";
-}
-
 static size_t find_or_add(struct reader *reader, const struct place *place) {
     const char *parts[KEY_PARTS] = {place->host, place->group,   place->benchmark,
                                     place->side, place->variant, place->metric};

@@ -30,6 +30,7 @@ struct reader {
     struct lines lines;
     struct result *result; // for notes, warnings and details; series arrive at reader_finish
     struct error *error;
+    bool lists_limits; // the file has its own list of memory limits
 
     // Private.
     struct index keys, units;

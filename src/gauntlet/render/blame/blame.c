@@ -6,15 +6,6 @@
 
 #include <math.h>
 
-struct blame_view blame_view_of(const struct judgement *judgement, bool all) {
-    json_t *entries = findings_load(judgement->result);
-    return (struct blame_view){judgement, entries, json_array_size(entries), all};
-}
-
-void blame_view_free(struct blame_view *view) {
-    json_decref(view->entries);
-}
-
 enum medium { ON_TERMINAL, IN_MARKDOWN, IN_HTML };
 
 // The section is composed once, of remarks, tables and plots, for any medium.
@@ -72,37 +63,36 @@ static void put_plots(const struct page *page, plot_list *plots) {
 
 static void put_causes(const struct page *page, const entry_list *entries, bool several) {
     vector_each(entry, entries) {
-        const char *cause = finding_text(*entry, "cause"), *reason = finding_text(*entry, "reason");
+        const char *cause = or_empty((*entry)->cause), *reason = or_empty((*entry)->reason);
         char *name = entry_name(*entry, several);
         if (*reason) put_remark(page, name, TONE_BAD, xformat("Not explained: %s.", reason));
         if (*cause && !(several && text_equal(cause, "none"))) {
-            double longer = finding_number(json_object_get(*entry, "difference"), "seconds");
+            double longer = (*entry)->difference.seconds;
             enum tone tone = text_equal(cause, "none")    ? TONE_QUIET
                              : text_equal(cause, "mixed") ? TONE_DOUBT
                              : longer > 0                 ? TONE_BAD
                                                           : TONE_GOOD;
             put_remark(page, name, tone,
-                       xformat("%s (Against %s; cause: %s.)", finding_text(*entry, "sentence"),
-                               finding_text(*entry, "baseline"), cause));
+                       xformat("%s (Against %s; cause: %s.)", or_empty((*entry)->sentence),
+                               or_empty((*entry)->baseline), cause));
         }
         free(name);
     }
 }
 
 // A site's name is too long for a cell of a terminal's table, so there it goes below.
-static void put_sites(const struct page *page, const json_t *entry) {
-    const json_t *sites = json_object_get(entry, "sites");
+static void put_sites(const struct page *page, const struct blame_entry *entry) {
     bool apart = page->medium == ON_TERMINAL;
     put_table(page, sites_table(entry, !apart));
-    for (size_t i = 0; apart && i < json_array_size(sites); i++) {
+    for (size_t i = 0; apart && i < entry->sites.count; i++) {
         char *label = xformat("%2zu", i + 1);
-        put_remark(page, label, TONE_QUIET, site_text(json_array_get(sites, i), SITE_CALLERS));
+        put_remark(page, label, TONE_QUIET, site_text(&entry->sites.items[i], SITE_CALLERS));
         free(label);
     }
-    for (size_t i = 0, shown = 0; i < json_array_size(sites); i++) {
-        const json_t *site = json_array_get(sites, i);
-        const char *advice = finding_text(json_object_get(site, "advice"), "text");
-        if (!*advice) continue;
+    for (size_t i = 0, shown = 0; i < entry->sites.count; i++) {
+        const struct call_site *site = &entry->sites.items[i];
+        const char *advice = site->advice.text;
+        if (!advice) continue;
         if (!shown++) put_gap(page);
         char *place = site_text(site, 0), *label = xformat("Site %zu, %s", i + 1, place);
         put_remark(page, label, TONE_GOOD, xstrdup(advice));
@@ -111,7 +101,7 @@ static void put_sites(const struct page *page, const json_t *entry) {
     }
 }
 
-static void put_program(const struct page *page, const json_t *entry) {
+static void put_program(const struct page *page, const struct blame_entry *entry) {
     put_sites(page, entry);
     if (page->medium != IN_HTML) return;
     plot_list plots = {0};
@@ -121,9 +111,8 @@ static void put_program(const struct page *page, const json_t *entry) {
 
 // One program allocates the same under every allocator.
 static bool repeats_program(const struct page *page, const entry_list *entries,
-                            const json_t *entry) {
-    return !page->view->all && entry != entries->items[0] &&
-           json_is_true(json_object_get(entry, "same_program"));
+                            const struct blame_entry *entry) {
+    return !page->view->all && entry != entries->items[0] && entry->same_program;
 }
 
 // For the entries of one benchmark that have figures.
@@ -143,7 +132,7 @@ static void put_details(const struct page *page, const entry_list *entries) {
 }
 
 static void put_benchmark(const struct page *page, const entry_list *entries) {
-    const char *name = finding_text(entries->items[0], "benchmark");
+    const char *name = or_empty(entries->items[0]->benchmark);
     put_gap(page);
     if (page->medium == IN_HTML) {
         buffer_puts(page->out, "<details class=\"spaced\"><summary>");
@@ -160,7 +149,7 @@ static void put_benchmarks(const struct page *page, const entry_list *measured) 
     vector_each(entry, measured) {
         vector_push(&group, *entry);
         if (entry != vector_last(measured) &&
-            text_equal(finding_text(entry[0], "benchmark"), finding_text(entry[1], "benchmark")))
+            text_equal(or_empty(entry[0]->benchmark), or_empty(entry[1]->benchmark)))
             continue;
         put_benchmark(page, &group);
         group.count = 0;
@@ -170,14 +159,13 @@ static void put_benchmarks(const struct page *page, const entry_list *measured) 
 
 static void compose(const struct page *page) {
     const struct blame_view *view = page->view;
-    const char *first = finding_text(json_array_get(view->entries, 0), "benchmark");
+    const blame_list *blame = &view->judgement->result->blame;
     entry_list entries = {0}, measured = {0};
     bool several = false;
-    for (size_t i = 0; i < view->count; i++) {
-        const json_t *entry = json_array_get(view->entries, i);
+    vector_each(entry, blame) {
         vector_push(&entries, entry);
-        if (entry_has_figures(entry)) vector_push(&measured, entry);
-        several |= !text_equal(finding_text(entry, "benchmark"), first);
+        if (blame_has_figures(entry)) vector_push(&measured, entry);
+        several |= !text_equal(entry->benchmark, blame->items->benchmark);
     }
     put_causes(page, &entries, several);
     if (measured.count && !several)
@@ -230,23 +218,19 @@ static void put_frame(struct buffer *out, const char *name, char end) {
 }
 
 bool render_folded(struct buffer *out, const struct result *result, struct error *error) {
-    json_t *entries = findings_load(result), *entry, *stack;
-    if (!entries)
+    if (!result->blame.count)
         return error_set(error, "the result has no stacks; only `gauntlet blame` records them");
-    size_t i, j;
-    json_array_foreach(entries, i, entry) {
-        json_array_foreach(json_object_get(entry, "stacks"), j, stack) {
-            size_t depth = json_array_size(json_object_get(stack, "frames"));
-            if (!depth || !(finding_number(stack, "allocations") > 0)) continue;
+    vector_each(entry, &result->blame) {
+        vector_each(stack, &entry->stacks) {
+            size_t depth = stack->frames.count;
+            if (!depth || !(stack->allocations > 0)) continue;
             if (index_count(&result->benchmarks) > 1)
-                put_frame(out, finding_text(entry, "benchmark"), ';');
-            if (index_count(&result->variants) > 1)
-                put_frame(out, finding_text(entry, "variant"), ';');
+                put_frame(out, or_empty(entry->benchmark), ';');
+            if (index_count(&result->variants) > 1) put_frame(out, or_empty(entry->variant), ';');
             for (size_t at = 0; at < depth; at++)
                 put_frame(out, entry_frame(entry, stack, at), at + 1 < depth ? ';' : ' ');
-            buffer_printf(out, "%.0f\n", finding_number(stack, "allocations"));
+            buffer_printf(out, "%.0f\n", stack->allocations);
         }
     }
-    json_decref(entries);
     return true;
 }

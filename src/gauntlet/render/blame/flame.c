@@ -9,7 +9,8 @@ enum { ROW = 18, DEEPEST = 96 };
 #define NARROWEST 0.15 // percent
 
 struct path {
-    const json_t *entry, *stack;
+    const struct blame_entry *entry;
+    const struct named_stack *stack;
     size_t depth;
     double allocations;
 };
@@ -73,14 +74,11 @@ static void draw_level(struct flame *flame, const struct path *path, const struc
     }
 }
 
-void plot_flame(plot_list *plots, const json_t *entry) {
-    const json_t *stacks = json_object_get(entry, "stacks");
+void plot_flame(plot_list *plots, const struct blame_entry *entry) {
     VECTOR(struct path) paths = {0};
     struct flame flame = {.plot.name = "flame"};
-    for (size_t i = 0; i < json_array_size(stacks); i++) {
-        const json_t *stack = json_array_get(stacks, i);
-        struct path path = {entry, stack, json_array_size(json_object_get(stack, "frames")),
-                            finding_number(stack, "allocations")};
+    vector_each(stack, &entry->stacks) {
+        struct path path = {entry, stack, stack->frames.count, stack->allocations};
         if (!(path.allocations > 0)) continue;
         vector_push(&paths, path);
         flame.total += path.allocations;
@@ -88,8 +86,8 @@ void plot_flame(plot_list *plots, const json_t *entry) {
     if (!paths.count) return;
     qsort(paths.items, paths.count, sizeof *paths.items, by_names);
     draw_level(&flame, paths.items, paths.items + paths.count, 0, 0);
-    flame.plot.title = xformat("Flame graph of the allocations in %s, callers on top",
-                               finding_text(entry, "variant"));
+    flame.plot.title =
+        xformat("Flame graph of the allocations in %s, callers on top", or_empty(entry->variant));
     vector_push(plots, flame.plot);
     vector_free(&paths);
 }

@@ -14,16 +14,12 @@ void svg_box(struct buffer *out, double x, double y, double width, double height
     buffer_puts(out, "</title></rect>\n");
 }
 
-static double cpu_of(const json_t *entry) {
-    return finding_number(json_object_get(entry, "cpu"), "seconds");
-}
-
 // The bars of one benchmark share a scale.
-static double longest_beside(const entry_list *entries, const json_t *entry) {
+static double longest_beside(const entry_list *entries, const struct blame_entry *entry) {
     double longest = 0;
     vector_each(other, entries) {
-        if (json_equal(json_object_get(*other, "benchmark"), json_object_get(entry, "benchmark")))
-            longest = fmax(longest, cpu_of(*other));
+        if (text_equal((*other)->benchmark, entry->benchmark))
+            longest = fmax(longest, (*other)->cpu.seconds);
     }
     return longest;
 }
@@ -38,13 +34,14 @@ void plot_cpu_split(plot_list *plots, const entry_list *entries, bool with_bench
     }
     double y = LEGEND;
     for (size_t row = 0; row < entries->count && row < MOST_BARS; row++) {
-        const json_t *entry = entries->items[row];
-        double cpu = cpu_of(entry), scale = 100 * cpu / longest_beside(entries, entry), x = 0;
+        const struct blame_entry *entry = entries->items[row];
+        double cpu = entry->cpu.seconds, scale = 100 * cpu / longest_beside(entries, entry), x = 0;
         char *name = entry_name(entry, with_benchmark);
         char *label = xformat("%s: %s", name, format_time(cpu).text);
+        const struct estimate shares[] = {entry->cpu.allocator, entry->cpu.kernel, entry->cpu.rest};
         svg_text(&plot.svg, 0, y + 12, "", label, 90);
         for (size_t i = 0; i < COUNT_OF(parts); i++) {
-            double share = entry_estimate(entry, "cpu", parts[i]).value, width = share * scale;
+            double share = shares[i].value, width = share * scale;
             char *tooltip = xformat("%s: %s, %s", parts[i], format_time(share * cpu).text,
                                     format_percent(share).text);
             svg_box(&plot.svg, x, y + 17, width, BAR, parts[i], tooltip);
@@ -64,28 +61,22 @@ void plot_cpu_split(plot_list *plots, const entry_list *entries, bool with_bench
 
 enum { TOP = 34, BOTTOM = 190, HEIGHT = 212 };
 
-static const json_t *curve_of(const json_t *entry, const char *key) {
-    return json_object_get(json_object_get(entry, "memory"), key);
-}
-
-static void include_all(struct axis *axis, const json_t *values) {
-    for (size_t i = 0; i < json_array_size(values); i++)
-        axis_include(axis, json_number_value(json_array_get(values, i)));
+static void include_all(struct axis *axis, const number_list *values) {
+    vector_each(value, values) axis_include(axis, *value);
 }
 
 // Paths take no percentages, so the area is drawn in a box 100 wide that is then stretched.
-static void draw_area(struct buffer *out, const json_t *entry, const char *key, const char *colour,
-                      const struct axis *across, const struct axis *up) {
-    const json_t *times = curve_of(entry, "time"), *values = curve_of(entry, key);
+static void draw_area(struct buffer *out, const number_list *times, const number_list *values,
+                      const char *key, const char *colour, const struct axis *across,
+                      const struct axis *up) {
     buffer_printf(out,
                   "<svg width=\"100%%\" height=\"%d\" viewBox=\"0 0 100 %d\" "
                   "preserveAspectRatio=\"none\"><path class=\"area %s %s\" d=\"M0 %d",
                   HEIGHT, HEIGHT, key, colour, BOTTOM);
     double x = 0;
-    for (size_t i = 0; i < json_array_size(times); i++) {
-        x = axis_place(across, json_number_value(json_array_get(times, i)));
-        buffer_printf(out, "L%.2f %.1f", x,
-                      axis_place(up, json_number_value(json_array_get(values, i))));
+    for (size_t i = 0; i < times->count && i < values->count; i++) {
+        x = axis_place(across, times->items[i]);
+        buffer_printf(out, "L%.2f %.1f", x, axis_place(up, values->items[i]));
     }
     buffer_printf(out, "L%.2f %d\"/></svg>\n", x, BOTTOM);
 }
@@ -109,47 +100,46 @@ void plot_memory_curves(plot_list *plots, const entry_list *entries,
                         const struct judgement *judgement) {
     struct axis across = {0, 1e-3, 0, 100}, up = {0, 1024, BOTTOM, TOP};
     vector_each(entry, entries) {
-        include_all(&across, curve_of(*entry, "time"));
-        include_all(&up, curve_of(*entry, "live"));
-        include_all(&up, curve_of(*entry, "resident"));
+        include_all(&across, &(*entry)->memory.time);
+        include_all(&up, &(*entry)->memory.live);
+        include_all(&up, &(*entry)->memory.resident);
     }
     vector_each(entry, entries) {
-        if (json_array_size(curve_of(*entry, "time")) < 2) continue;
-        const char *name = finding_text(*entry, "variant");
+        if ((*entry)->memory.time.count < 2) continue;
+        const char *name = or_empty((*entry)->variant);
         size_t variant = index_find(&judgement->result->variants, name);
         const char *colour = variant == NOT_FOUND ? "v1" : variant_class(judgement, variant);
         struct plot plot = {
             .name = "heap", .title = xformat("Memory of %s", name), .height = HEIGHT};
         svg_text(&plot.svg, 0, 11, "small", "Dark: live bytes. Light: resident, so the waste.", 60);
-        draw_area(&plot.svg, *entry, "resident", colour, &across, &up);
-        draw_area(&plot.svg, *entry, "live", colour, &across, &up);
+        draw_area(&plot.svg, &(*entry)->memory.time, &(*entry)->memory.resident, "resident", colour,
+                  &across, &up);
+        draw_area(&plot.svg, &(*entry)->memory.time, &(*entry)->memory.live, "live", colour,
+                  &across, &up);
         draw_memory_axes(&plot.svg, &across, &up);
         vector_push(plots, plot);
     }
 }
 
 // Sizes are binned by powers of two. The last bin has no limit.
-static double size_bin(const json_t *row) {
+static double size_bin(const struct bin *row) {
     enum { LAST = 34 };
-    double limit = finding_number(row, "up_to");
-    return limit >= 1 ? fmin(round(log2(limit)), LAST) : LAST;
+    return row->limit >= 1 ? fmin(round(log2(row->limit)), LAST) : LAST;
 }
 
-void plot_sizes(plot_list *plots, const json_t *entry) {
-    const json_t *rows = json_object_get(entry, "sizes");
-    if (!json_array_size(rows)) return;
+void plot_sizes(plot_list *plots, const struct blame_entry *entry) {
+    if (!entry->sizes.count) return;
     struct axis across = {3, 11, 0, 100}, up = {0, 1, BOTTOM, TOP};
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        axis_include(&across, size_bin(json_array_get(rows, i)) + 1);
-        axis_include(&up, finding_number(json_array_get(rows, i), "allocations"));
+    vector_each(row, &entry->sizes) {
+        axis_include(&across, size_bin(row) + 1);
+        axis_include(&up, row->amount);
     }
     struct plot plot = {.name = "sizes", .height = HEIGHT};
-    plot.title = xformat("Allocations by size, in %s", finding_text(entry, "variant"));
+    plot.title = xformat("Allocations by size, in %s", or_empty(entry->variant));
     svg_text(&plot.svg, 0, 11, "small", "Each bar: the sizes up to a power of two.", 60);
     double width = 100 / (across.high - across.low);
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        const json_t *row = json_array_get(rows, i);
-        double count = finding_number(row, "allocations"), x = axis_place(&across, size_bin(row));
+    vector_each(row, &entry->sizes) {
+        double count = row->amount, x = axis_place(&across, size_bin(row));
         double y = fmin(axis_place(&up, count), BOTTOM - 2);
         char *tooltip = xformat("%s of up to %s", format_count(count).text,
                                 format_round_size(exp2(size_bin(row))).text);

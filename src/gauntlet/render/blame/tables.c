@@ -21,7 +21,7 @@ static struct table named_table(const char *title, bool with_benchmark, const ch
     return table;
 }
 
-static void add_name(struct table *table, const json_t *entry, bool with_benchmark) {
+static void add_name(struct table *table, const struct blame_entry *entry, bool with_benchmark) {
     add_cell(table, entry_name(entry, with_benchmark), NAN, TONE_PLAIN);
 }
 
@@ -35,17 +35,19 @@ struct table cpu_table(const entry_list *entries, bool with_benchmark) {
     struct table table = named_table("Where the CPU time goes (kernel: faults and mapping calls)",
                                      with_benchmark, columns, COUNT_OF(columns));
     vector_each(entry, entries) {
-        if (!entry_has_figures(*entry)) continue;
+        if (!blame_has_figures(*entry)) continue;
         add_name(&table, *entry, with_benchmark);
-        add_figure(&table, finding_number(json_object_get(*entry, "cpu"), "seconds"), format_time);
-        for (size_t i = 1; i <= 3; i++) {
-            struct estimate share = entry_estimate(*entry, "cpu", columns[i]);
+        add_figure(&table, (*entry)->cpu.seconds, format_time);
+        const struct cpu_split *cpu = &(*entry)->cpu;
+        const struct estimate shares[] = {cpu->allocator, cpu->kernel, cpu->rest};
+        for (size_t i = 0; i < COUNT_OF(shares); i++) {
+            struct estimate share = shares[i];
             add_cell(&table, xformat("%.1f%% ±%.1f", 100 * share.value, 100 * margin_of(share)),
                      share.value, TONE_PLAIN);
         }
-        double ceiling = finding_number(*entry, "ceiling");
+        double ceiling = (*entry)->ceiling;
         add_cell(&table, xformat("%.0f%%", ceil(100 * ceiling)), ceiling, TONE_PLAIN);
-        add_figure(&table, finding_number(*entry, "allocations"), format_count);
+        add_figure(&table, (*entry)->allocations, format_count);
     }
     return table;
 }
@@ -57,14 +59,17 @@ struct table difference_table(const entry_list *entries, bool with_benchmark) {
                                      columns, COUNT_OF(columns));
     table_column(&table, "cause", COLUMN_TEXT);
     vector_each(entry, entries) {
-        double total = finding_number(json_object_get(*entry, "difference"), "seconds");
+        double total = (*entry)->difference.seconds;
         if (isnan(total)) continue;
-        double cpu = finding_number(json_object_get(*entry, "cpu"), "seconds");
+        double cpu = (*entry)->cpu.seconds;
         int digits = cpu < 0.01 ? 2 : cpu < 0.3 ? 1 : 0;
         add_name(&table, *entry, with_benchmark);
         add_cell(&table, xformat("%+.*f", digits, 1e3 * total), total, TONE_PLAIN);
-        for (size_t i = 1; i < COUNT_OF(columns); i++) {
-            struct estimate part = entry_estimate(*entry, "difference", columns[i]);
+        const struct difference_split *split = &(*entry)->difference;
+        const struct estimate parts[] = {split->allocator, split->kernel, split->placement,
+                                         split->elsewhere};
+        for (size_t i = 0; i < COUNT_OF(parts); i++) {
+            struct estimate part = parts[i];
             enum tone tone = part.low > 0 ? TONE_BAD : part.high < 0 ? TONE_GOOD : TONE_QUIET;
             add_cell(&table,
                      part.low == part.high ? xstrdup("-")
@@ -72,7 +77,7 @@ struct table difference_table(const entry_list *entries, bool with_benchmark) {
                                                      digits, 1e3 * margin_of(part)),
                      part.value, tone);
         }
-        table_text(&table, finding_text(*entry, "cause"));
+        table_text(&table, or_empty((*entry)->cause));
     }
     return table;
 }
@@ -82,8 +87,7 @@ static struct table variant_table(const char *title, const char *corner,
                                   const entry_list *entries) {
     struct table table = {.title = xstrdup(title)};
     table_column(&table, corner, COLUMN_TEXT);
-    vector_each(entry, entries)
-        table_column(&table, finding_text(*entry, "variant"), COLUMN_FIGURE);
+    vector_each(entry, entries) table_column(&table, or_empty((*entry)->variant), COLUMN_FIGURE);
     return table;
 }
 
@@ -97,48 +101,43 @@ static void add_row(struct table *table, const char *name, const double *values,
     for (size_t i = 0; i + 1 < table->columns.count; i++) add_figure(table, values[i], format);
 }
 
-// A row from the member `key` of each entry, or of its object `inside`.
-static void add_key_row(struct table *table, const entry_list *entries, const char *name,
-                        const char *inside, const char *key, struct figure (*format)(double)) {
+#define AT(member) offsetof(struct blame_entry, member)
+
+// A row of the number at `offset` in each entry.
+static void add_member_row(struct table *table, const entry_list *entries, const char *name,
+                           size_t offset, struct figure (*format)(double)) {
     double *values = xcalloc(entries->count + 1, sizeof *values);
-    for (size_t i = 0; i < entries->count; i++) {
-        const json_t *entry = entries->items[i];
-        values[i] = finding_number(inside ? json_object_get(entry, inside) : entry, key);
-    }
+    for (size_t i = 0; i < entries->count; i++)
+        memcpy(&values[i], (const char *)entries->items[i] + offset, sizeof *values);
     add_row(table, name, values, format);
     free(values);
 }
 
 struct table calls_table(const entry_list *entries) {
-    static const char *const functions[] = {
-        "malloc",   "calloc", "realloc", "posix_memalign", "aligned_alloc",
-        "memalign", "valloc", "new",     "free",           "delete"};
     struct table table = variant_table("Calls and memory", "figure", entries);
-    for (size_t i = 0; i < COUNT_OF(functions); i++)
-        add_key_row(&table, entries, functions[i], "calls", functions[i], format_count);
+    each_field(call, &blame_calls_schema)
+        add_member_row(&table, entries, call->key, AT(calls) + call->offset, format_count);
     table_text(&table, "freed by another thread");
     vector_each(entry, entries)
-        add_figure(&table, finding_number(*entry, "freed_by_another_thread"), format_percent);
-    add_key_row(&table, entries, "bytes allocated", NULL, "bytes", format_size);
-    add_key_row(&table, entries, "peak live", NULL, "peak_live", format_size);
-    add_key_row(&table, entries, "peak resident", NULL, "peak_resident", format_size);
+        add_figure(&table, (*entry)->freed_by_another_thread, format_percent);
+    add_member_row(&table, entries, "bytes allocated", AT(bytes), format_size);
+    add_member_row(&table, entries, "peak live", AT(peak_live), format_size);
+    add_member_row(&table, entries, "peak resident", AT(peak_resident), format_size);
     return table;
 }
 
-// The sum of `key` over the rows of a histogram whose `limit` is above `low` and at most `high`.
-static double histogram_sum(const json_t *rows, const char *limit, const char *key, double low,
-                            double high) {
+// The sum of the bins whose limit is above `low` and at most `high`.
+static double histogram_sum(const bin_list *bins, double low, double high) {
     double sum = 0;
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        double at = finding_number(json_array_get(rows, i), limit);
-        if (isnan(at)) at = INFINITY;
-        if (at > low && at <= high) sum += finding_number(json_array_get(rows, i), key);
+    vector_each(bin, bins) {
+        double limit = isnan(bin->limit) ? INFINITY : bin->limit;
+        if (limit > low && limit <= high) sum += bin->amount;
     }
     return sum;
 }
 
 struct histogram {
-    const char *rows, *limit, *key;
+    bool of_sizes;    // or of lifetimes
     const char *word; // before a limit
     const double *limits;
     size_t count;
@@ -152,8 +151,9 @@ static void add_histogram(struct table *table, const entry_list *entries,
         bool is_last = row == histogram->count;
         double high = is_last ? INFINITY : histogram->limits[row];
         for (size_t i = 0; i < entries->count; i++)
-            values[i] = histogram_sum(json_object_get(entries->items[i], histogram->rows),
-                                      histogram->limit, histogram->key, low, high);
+            values[i] = histogram_sum(histogram->of_sizes ? &entries->items[i]->sizes
+                                                          : &entries->items[i]->lifetimes,
+                                      low, high);
         char *name = xformat("%s %s", is_last ? "over" : histogram->word,
                              histogram->format_limit(is_last ? low : high).text);
         add_row(table, name, values, histogram->format);
@@ -185,8 +185,8 @@ struct table sizes_table(const entry_list *entries) {
     static const double limits[] = {16, 32, 64, 128, 256, 1024, 4096, 0x1p14, 0x1p17, 0x1p20};
     struct table table = variant_table("Sizes", "allocations", entries);
     add_histogram(&table, entries,
-                  &(struct histogram){"sizes", "up_to", "allocations", "up to", limits,
-                                      COUNT_OF(limits), format_round_size, format_count});
+                  &(struct histogram){true, "up to", limits, COUNT_OF(limits), format_round_size,
+                                      format_count});
     return table;
 }
 
@@ -194,40 +194,38 @@ struct table lifetimes_table(const entry_list *entries) {
     static const double limits[] = {1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1e-1, 1, 10};
     struct table table = variant_table("Lifetimes", "blocks", entries);
     add_histogram(&table, entries,
-                  &(struct histogram){"lifetimes", "under", "share", "under", limits,
-                                      COUNT_OF(limits), format_round_time, format_percent});
-    add_key_row(&table, entries, "never freed", NULL, "never_freed", format_percent);
+                  &(struct histogram){false, "under", limits, COUNT_OF(limits), format_round_time,
+                                      format_percent});
+    add_member_row(&table, entries, "never freed", AT(never_freed), format_percent);
     return table;
 }
 
-static char *life_text(const json_t *site) {
-    double under = finding_number(site, "median_life_under");
+static char *life_text(const struct call_site *site) {
+    double under = site->median_life_under;
     if (isfinite(under)) return xformat("< %s", format_round_time(under).text);
-    return xstrdup(finding_number(site, "freed") > 0.5 ? "> 10 s" : "to the end");
+    return xstrdup(site->freed > 0.5 ? "> 10 s" : "to the end");
 }
 
-struct table sites_table(const json_t *entry, bool with_places) {
+struct table sites_table(const struct blame_entry *entry, bool with_places) {
     struct table table = {.title =
                               xformat("The sites that allocate most in %s, estimated from samples",
-                                      finding_text(entry, "variant"))};
+                                      or_empty(entry->variant))};
     table_column(&table, "#", COLUMN_FIGURE);
     static const char *const figures[] = {"allocations", "bytes", "size", "median life"};
     for (size_t i = 0; i < COUNT_OF(figures); i++) table_column(&table, figures[i], COLUMN_FIGURE);
     if (with_places) table_column(&table, "site < its callers", COLUMN_TEXT);
-    const json_t *sites = json_object_get(entry, "sites");
-    for (size_t i = 0; i < json_array_size(sites); i++) {
-        const json_t *site = json_array_get(sites, i);
-        double smallest = finding_number(site, "smallest"),
-               largest = finding_number(site, "largest");
+    for (size_t i = 0; i < entry->sites.count; i++) {
+        const struct call_site *site = &entry->sites.items[i];
+        double smallest = site->smallest, largest = site->largest;
         add_cell(&table, xformat("%zu", i + 1), (double)i, TONE_QUIET);
-        add_figure(&table, finding_number(site, "allocations"), format_count);
-        add_figure(&table, finding_number(site, "bytes"), format_size);
+        add_figure(&table, site->allocations, format_count);
+        add_figure(&table, site->bytes, format_size);
         add_cell(&table,
                  smallest == largest
                      ? xstrdup(format_size(largest).text)
                      : xformat("%s to %s", format_size(smallest).text, format_size(largest).text),
                  largest, TONE_PLAIN);
-        add_cell(&table, life_text(site), finding_number(site, "median_life_under"), TONE_PLAIN);
+        add_cell(&table, life_text(site), site->median_life_under, TONE_PLAIN);
         if (with_places) add_cell(&table, site_text(site, SITE_CALLERS), NAN, TONE_PLAIN);
     }
     return table;

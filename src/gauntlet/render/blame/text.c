@@ -3,64 +3,58 @@
 
 #include <math.h>
 
-struct estimate entry_estimate(const json_t *entry, const char *key, const char *part) {
-    const json_t *interval = json_object_get(json_object_get(entry, key), part);
-    return (struct estimate){finding_number(interval, "value"), finding_number(interval, "low"),
-                             finding_number(interval, "high")};
-}
-
-char *entry_name(const json_t *entry, bool with_benchmark) {
-    const char *variant = finding_text(entry, "variant");
-    return with_benchmark ? xformat("%s, %s", finding_text(entry, "benchmark"), variant)
+char *entry_name(const struct blame_entry *entry, bool with_benchmark) {
+    const char *variant = or_empty(entry->variant);
+    return with_benchmark ? xformat("%s, %s", or_empty(entry->benchmark), variant)
                           : xstrdup(variant);
 }
 
-const char *entry_frame(const json_t *entry, const json_t *stack, size_t depth) {
-    const json_t *names = json_object_get(entry, "frames");
-    double number = json_number_value(json_array_get(json_object_get(stack, "frames"), depth));
-    if (number < 0 || number >= (double)json_array_size(names)) return "?";
-    const char *name = json_string_value(json_array_get(names, (size_t)number));
+const char *entry_frame(const struct blame_entry *entry, const struct named_stack *stack,
+                        size_t depth) {
+    double number = stack->frames.items[depth];
+    if (!(number >= 0 && number < (double)entry->frames.count)) return "?";
+    const char *name = entry->frames.items[(size_t)number];
     return name ? name : "?";
 }
 
-static void put_place(struct buffer *out, const json_t *place) {
+static void put_place(struct buffer *out, const struct code_place *place) {
     enum { LONGEST_NAME = 60 };
-    char *printable = text_printable(finding_text(place, "name"));
+    char *printable = text_printable(or_empty(place->name));
     char *name = text_shorten(printable, LONGEST_NAME);
     buffer_puts(out, name);
-    const char *file = finding_text(place, "file");
-    if (*file) buffer_printf(out, " (%s:%.0f)", basename(file), finding_number(place, "line"));
+    const char *file = or_empty(place->file);
+    if (*file) buffer_printf(out, " (%s:%.0f)", basename(file), place->line);
     free(name);
     free(printable);
 }
 
-char *site_text(const json_t *site, size_t callers) {
+char *site_text(const struct call_site *site, size_t callers) {
     struct buffer text = {0};
-    const json_t *list = json_object_get(site, "callers");
-    put_place(&text, site);
-    for (size_t i = 0; i < callers && i < json_array_size(list); i++) {
-        if (text_equal(finding_text(site, "function"), "main")) break;
-        site = json_array_get(list, i);
+    const struct code_place *place = &site->place;
+    put_place(&text, place);
+    for (size_t i = 0; i < callers && i < site->callers.count; i++) {
+        if (text_equal(place->function, "main")) break;
+        place = &site->callers.items[i];
         buffer_puts(&text, " < ");
-        put_place(&text, site);
+        put_place(&text, place);
     }
     return buffer_take(&text);
 }
 
-char *ceiling_text(const json_t *entry) {
+char *ceiling_text(const struct blame_entry *entry) {
     return xformat("For %s, an allocator that cost nothing would save at most %.0f%% of the CPU "
                    "time: %s is in malloc and free, and %s in faults and mapping calls, the heap's "
                    "or not. Better placement of blocks could save more.",
-                   finding_text(entry, "variant"), ceil(100 * finding_number(entry, "ceiling")),
-                   format_percent(entry_estimate(entry, "cpu", "allocator").value).text,
-                   format_percent(entry_estimate(entry, "cpu", "kernel").value).text);
+                   or_empty(entry->variant), ceil(100 * entry->ceiling),
+                   format_percent(entry->cpu.allocator.value).text,
+                   format_percent(entry->cpu.kernel.value).text);
 }
 
 // NULL if no entry has one.
 static char *ceiling_conclusion(const struct blame_view *view) {
     double low = INFINITY, high = -INFINITY;
-    for (size_t i = 0; i < view->count; i++) {
-        double ceiling = ceil(100 * finding_number(json_array_get(view->entries, i), "ceiling"));
+    vector_each(entry, &view->judgement->result->blame) {
+        double ceiling = ceil(100 * entry->ceiling);
         low = fmin(low, ceiling);
         high = fmax(high, ceiling);
     }
@@ -74,11 +68,10 @@ static char *ceiling_conclusion(const struct blame_view *view) {
 // The cause of every difference that was found, or NULL if they have no one cause.
 static const char *common_cause(const struct blame_view *view) {
     const char *common = NULL;
-    for (size_t i = 0; i < view->count; i++) {
-        const json_t *entry = json_array_get(view->entries, i);
-        const char *cause = finding_text(entry, "cause");
+    vector_each(entry, &view->judgement->result->blame) {
+        const char *cause = or_empty(entry->cause);
         if (!*cause || text_equal(cause, "none")) continue;
-        bool same_baseline = text_equal(finding_text(entry, "baseline"), view->judgement->baseline);
+        bool same_baseline = text_equal(or_empty(entry->baseline), view->judgement->baseline);
         if (!same_baseline || (common && !text_equal(cause, common))) return NULL;
         common = cause;
     }
@@ -108,13 +101,12 @@ char *instrument_text(const entry_list *entries) {
     bool perf = false, timer = false;
     const char *refusal = "";
     vector_each(entry, entries) {
-        const json_t *instrument = json_object_get(*entry, "instrument");
-        timing = fmax(timing, finding_number(instrument, "timing_cost"));
-        census = fmax(census, finding_number(instrument, "census_cost"));
-        if (*finding_text(instrument, "perf_error"))
-            refusal = finding_text(instrument, "perf_error");
-        perf |= text_equal(finding_text(instrument, "sampler"), "perf_event_open");
-        timer |= text_equal(finding_text(instrument, "sampler"), "timer") || *refusal;
+        const struct instrument *instrument = &(*entry)->instrument;
+        timing = fmax(timing, instrument->timing_cost);
+        census = fmax(census, instrument->census_cost);
+        if (instrument->perf_error) refusal = instrument->perf_error;
+        perf |= text_equal(or_empty(instrument->sampler), "perf_event_open");
+        timer |= text_equal(or_empty(instrument->sampler), "timer") || *refusal;
     }
     if (!perf && !timer) return NULL;
     struct buffer text = {0};

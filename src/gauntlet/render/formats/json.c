@@ -1,7 +1,7 @@
 // The result file. docs/result-format.md defines each key; once released, a key keeps its meaning.
+#include "base/json_writer.h"
 #include "base/text.h"
 #include "render/formats/formats.h"
-#include "render/text/json_writer.h"
 #include "render/view/curves.h"
 #include "render/view/view.h"
 
@@ -19,10 +19,38 @@ static void write_facts(struct json_writer *json, const char *key, const struct 
     write_close(json, '}');
 }
 
-static void write_strings(struct json_writer *json, const char *key, const string_list *list) {
-    write_open(json, key, '[');
-    vector_each(text, list) write_string(json, NULL, *text);
-    write_close(json, ']');
+static void write_fields(struct json_writer *json, const struct schema *schema, const void *record);
+
+static void write_value(struct json_writer *json, const char *key, const struct schema *schema,
+                        const void *value) {
+    if (schema->kind == SCHEMA_TEXT) write_string(json, key, *(char *const *)value);
+    if (schema->kind == SCHEMA_NUMBER) write_number(json, key, *(const double *)value);
+    if (schema->kind == SCHEMA_COUNT) write_number(json, key, *(const unsigned *)value);
+    if (schema->kind == SCHEMA_FLAG) write_bool(json, key, *(const bool *)value);
+    if (schema->kind == SCHEMA_FACTS) write_facts(json, key, value);
+    if (schema->kind == SCHEMA_LIST) {
+        const struct any_list *list = value;
+        write_open(json, key, '[');
+        for (size_t i = 0; i < list->count; i++)
+            write_value(json, NULL, schema->item, list->items + i * schema->item->size);
+        write_close(json, ']');
+    } else if (schema->kind == SCHEMA_RECORD && schema_is_absent(schema, value)) {
+        write_raw(json, key, "null");
+    } else if (schema->kind == SCHEMA_RECORD) {
+        write_open(json, key, '{');
+        write_fields(json, schema, value);
+        write_close(json, '}');
+    }
+}
+
+static void write_fields(struct json_writer *json, const struct schema *schema,
+                         const void *record) {
+    each_field(field, schema) {
+        const void *value = field_in(record, field);
+        if (field->optional && schema_is_absent(field->schema, value)) continue;
+        if (!field->applies || field->applies(record))
+            write_value(json, field->key, field->schema, value);
+    }
 }
 
 static void write_origin(struct json_writer *json, const struct result *result) {
@@ -64,7 +92,7 @@ static void write_setup(struct json_writer *json, const struct judgement *judgem
     write_string(json, "baseline", judgement->baseline);
     write_string(json, "main_metric", judgement->main_metric);
     write_number(json, "margin", result->criteria.margin);
-    write_strings(json, "controls", &result->criteria.controls);
+    write_value(json, "controls", &texts_schema, &result->criteria.controls);
 }
 
 enum column { COLUMN_VALUE, COLUMN_ROUND, COLUMN_SOURCE, COLUMN_STEP };
@@ -110,10 +138,7 @@ static void write_series(struct json_writer *json, const struct result *result,
     if (result->sources.count > 1) write_column(json, "sources", series, COLUMN_SOURCE);
     if (rounded) write_column(json, "steps", series, COLUMN_STEP);
     if (series->alpha > 0) write_number(json, "alpha", series->alpha);
-    if (series->one_process) write_bool(json, "one_process", true);
-    if (series->summary_only) write_bool(json, "summary_only", true);
-    if (!isnan(series->stddev)) write_number(json, "stddev", series->stddev);
-    if (!isnan(series->total)) write_number(json, "total", series->total);
+    write_fields(json, &series_schema, series);
     write_close(json, '}');
 }
 
@@ -143,7 +168,7 @@ static void write_runs(struct json_writer *json, const struct result *result) {
         write_close(json, '}');
     }
     write_close(json, ']');
-    write_strings(json, "notes", &result->notes);
+    write_value(json, "notes", &texts_schema, &result->notes);
 }
 
 static void write_comparison(struct json_writer *json, const struct comparison *comparison,
@@ -180,7 +205,7 @@ static void write_comparison(struct json_writer *json, const struct comparison *
     write_close(json, '}');
 }
 
-static void write_findings(struct json_writer *json, const struct judgement *judgement) {
+static void write_comparisons(struct json_writer *json, const struct judgement *judgement) {
     bool with_controls = judgement->result->criteria.controls.count > 0;
     write_open(json, "comparisons", '[');
     vector_each(comparison, &judgement->comparisons)
@@ -261,10 +286,11 @@ void render_json(struct buffer *out, const struct judgement *judgement) {
     write_origin(&json, result);
     write_setup(&json, judgement);
     write_runs(&json, result);
-    write_findings(&json, judgement);
+    write_comparisons(&json, judgement);
     write_curves(&json, judgement);
     write_contrasts(&json, judgement);
     write_cautions(&json, judgement);
+    write_fields(&json, &result_schema, result);
     for (size_t i = 0; i < facts_count(&result->extras); i++)
         write_raw(&json, facts_key(&result->extras, i), facts_value(&result->extras, i));
     write_close(&json, '}');

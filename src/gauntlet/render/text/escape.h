@@ -11,7 +11,5 @@ void put_html_lines(struct buffer *out, const char *text);
 void put_markdown(struct buffer *out, const char *text);
 // A whole field, which no spreadsheet takes for a formula.
 void put_csv(struct buffer *out, const char *text);
-// A whole string, with its quotes; null for NULL.
-void put_json(struct buffer *out, const char *text);
 // For a terminal or a plain file.
 void put_printable(struct buffer *out, const char *text);

@@ -1,8 +1,8 @@
 // Memory curves, as tables and as JSON. Neither adds anything to a result that has none.
 #pragma once
 
+#include "base/json_writer.h"
 #include "judge/judge.h"
-#include "render/text/json_writer.h"
 #include "render/view/table.h"
 
 void add_curve_tables(table_list *tables, const struct judgement *judgement);

@@ -24,7 +24,7 @@ struct style {
     bool colour, unicode;
 };
 
-// A part of the output that is drawn from result.extras.
+// A part of the output that one command adds, such as blame's.
 struct section {
     const char *title;
     const void *data;

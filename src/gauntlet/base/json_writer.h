@@ -6,7 +6,10 @@
 
 #include <stdbool.h>
 
-// Start one as {.out = buffer}. The first two levels get a line for each member.
+#define JSON_ONE_LINE 3
+
+// Start one as {.out = buffer}. The first two levels get a line for each member, unless it starts
+// at the depth JSON_ONE_LINE.
 struct json_writer {
     struct buffer *out;
     int depth;

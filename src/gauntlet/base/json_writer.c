@@ -1,11 +1,36 @@
-#include "render/text/json_writer.h"
+#include "base/json_writer.h"
 
+#include "base/text.h"
 #include "base/units.h"
-#include "render/text/escape.h"
 
 #include <math.h>
 
 enum { LINED_DEPTH = 2 };
+
+static void put_json(struct buffer *out, const char *text) {
+    if (!text) {
+        buffer_puts(out, "null");
+        return;
+    }
+    buffer_putc(out, '"');
+    uint32_t character;
+    for (size_t at = 0, length = strlen(text); at < length;) {
+        size_t plain = at;
+        while (text[at] >= ' ' && text[at] <= '~' && text[at] != '"' && text[at] != '\\') at++;
+        buffer_append(out, text + plain, at - plain);
+        if (at == length) break;
+        at += utf8_decode(text + at, length - at, &character);
+        if (character == '"' || character == '\\') buffer_putc(out, '\\');
+        // JSON often goes to a terminal, so every control character is escaped, not only C0.
+        if (character == '\n')
+            buffer_puts(out, "\\n");
+        else if (character < 0x20 || (character >= 0x7f && character < 0xa0))
+            buffer_printf(out, "\\u%04x", character);
+        else
+            utf8_append(out, character);
+    }
+    buffer_putc(out, '"');
+}
 
 static void new_line(const struct json_writer *json) {
     buffer_putc(json->out, '\n');
