@@ -45,6 +45,14 @@ benchmarks:
         grow: ms
         fork-big: us
         start-up: us
+        batch-small: ns
+        batch-medium: ns
+        temporaries: ns
+        swap-medium: ns
+        large-pairs: ns
+        huge-scratch: us
+        trim-often: us
+        columns: ns
     metrics: {name: time, unit: "{probe.label}", pattern: &figure '^[-a-z0-9]+ (-?[0-9.]+)'}
 
   - name: "{probe}"

@@ -1,5 +1,5 @@
 version: 1
-description: Six real programs, from a circuit simulator to a C++ compiler
+description: Eleven real programs, from a circuit simulator to a C++ compiler
 
 directory: "{suites}/programs"
 proof: {quick: once}
@@ -31,3 +31,29 @@ benchmarks:
   - name: clang
     command: clang++ -fsyntax-only containers.cpp
     requires: {clang++: clang}
+
+  # --quick leaves out the rest.
+  - name: yosys
+    mode: default
+    command: yosys -q -p "read_verilog multiply.v; synth -noabc -flatten -top top"
+    requires: {yosys: yosys}
+
+  - name: ruby
+    mode: default
+    command: ruby orders.rb
+    requires: {ruby: ruby}
+
+  - name: pandas
+    mode: default
+    command: /usr/bin/python3 frames.py
+    requires: {/usr/lib/python3/dist-packages/pandas: python3-pandas}
+
+  - name: xsltproc
+    mode: default
+    command: xsltproc catalog.xsl catalog.xsl
+    requires: {xsltproc: xsltproc}
+
+  - name: node
+    mode: default
+    command: node buffers.js
+    requires: {node: nodejs}

@@ -16,7 +16,7 @@ function(gauntlet_workload name)
     gauntlet_private_part(workload_${name})
 endfunction()
 
-gauntlet_workload(probe main.c baseline.c speed.c fit.c release.c)
+gauntlet_workload(probe main.c baseline.c speed.c reuse.c fit.c release.c stranded.c)
 gauntlet_workload(threads main.c server.c queue.c exchange.c own.c latency.c creep.c)
 gauntlet_workload(generated main.c recipe.c words.c job.c run.c)
 gauntlet_workload(heap main.c)

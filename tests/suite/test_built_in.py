@@ -44,7 +44,8 @@ class BuiltIn(suites.TestCase):
     def test_a_copy_of_programs_runs_anywhere(self):
         shutil.copy(tool.BUILD / "share/gauntlet/suites/programs.yaml", self.folder / "mine.yaml")
         self.assertEqual(list(self.listed("mine.yaml")),
-                         ["ngspice", "lua", "python", "sqlite", "jq", "clang"])
+                         ["ngspice", "lua", "python", "sqlite", "jq", "clang", "yosys", "ruby",
+                          "pandas", "xsltproc", "node"])
         run = self.suite("mine.yaml", *ONCE, "-a", "gtmalloc", "--only", "ngspice")
         self.assertGreater(run.samples("gtmalloc", "peak-rss")[0], 10e6)
 

@@ -51,7 +51,7 @@ double now(void) {
 }
 
 /* Reads without stdio, which would allocate. */
-static double field_mib(const char *file, const char *field) {
+double field_mib(const char *file, const char *field) {
     char text[4096] = {0};
     int fd = open(file, O_RDONLY);
     if (fd < 0 || read(fd, text, sizeof text - 1) < 0) fail(file);

@@ -38,6 +38,9 @@ void print_figure(const char *name, double value, const char *unit);
 /* Seconds on the monotonic clock. */
 double now(void);
 
+/* A field of a file in /proc that gives KiB, in MiB. */
+double field_mib(const char *file, const char *field);
+
 /* A field of /proc/self/status, such as "VmHWM:", in MiB. */
 double status_mib(const char *field);
 

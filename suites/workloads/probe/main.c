@@ -1,4 +1,5 @@
-/* probe NAME [SCALE]: measures one behaviour of malloc. With no NAME it lists the probes. */
+/* probe [--charged] NAME [SCALE]: measures one behaviour of malloc. With no NAME it lists the
+ * probes. With --charged, a huge page of which any part is resident counts in full. */
 #include "probe.h"
 
 #include <stdio.h>
@@ -17,6 +18,15 @@ static const struct probe {
     {"grow", "ms", "realloc to 256 MiB in steps of 4 KiB", grow},
     {"fork-big", "us", "fork and wait with a 256 MB heap", fork_big},
     {"start-up", "us", "start a process that allocates once", start_up},
+    {"batch-small", "ns", "allocate 100,000 blocks of 16..256 bytes, then free them", batch_small},
+    {"batch-medium", "ns", "allocate 1000 blocks of 1..8 KiB, then free them", batch_medium},
+    {"temporaries", "ns", "make and drop a few blocks of 8..72 bytes", temporaries},
+    {"swap-medium", "ns", "two threads replace blocks of 8..16000 bytes, and swap one in 8",
+     swap_medium},
+    {"large-pairs", "ns", "two threads each take and free 400 KiB", large_pairs},
+    {"huge-scratch", "us", "take 64 MiB, fill 256 KiB of it, and free it", huge_scratch},
+    {"trim-often", "us", "allocate and free 64 small blocks, then call malloc_trim", trim_often},
+    {"columns", "ns", "read a row of 32 arrays of 400 KB", columns},
     {"fit-small", "x", "resident over asked, 10 MiB in 1..1024 bytes", fit_small},
     {"fit-medium", "x", "resident over asked, 100 MiB in 1..64 KiB", fit_medium},
     {"fit-4368", "x", "resident over asked, 100 MiB of a page plus a header", fit_4368},
@@ -35,7 +45,10 @@ static const struct probe {
 };
 
 int main(int argc, char **argv) {
-    if (argc > 3) refuse("usage: probe NAME [SCALE]");
+    counts_stranded = argc > 1 && strcmp(argv[1], "--charged") == 0;
+    argc -= counts_stranded;
+    argv += counts_stranded;
+    if (argc > 3) refuse("usage: probe [--charged] NAME [SCALE]");
     if (argc > 2) scale = scale_argument(argv[2]);
     /* What start-up starts. */
     if (argc > 1 && strcmp(argv[1], "nothing") == 0) return !filled(100);
