@@ -2,7 +2,7 @@
 
 # Linking `entry` gives a preloaded library the list, and the flags that its entry points need:
 # exceptions from operator new pass through them, and their malloc is not the compiler's own.
-add_library(entry STATIC runtime.c)
+add_library(entry STATIC redirect.c runtime.c)
 set_target_properties(entry PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(entry PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(entry PUBLIC -fvisibility=hidden -fexceptions -fno-builtin -fno-plt

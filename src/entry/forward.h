@@ -9,13 +9,20 @@
 #pragma once
 
 #include "entry/defaults.h"
+#include "entry/dlopen.h"
+#include "entry/redirect.h"
 
-#include <dlfcn.h>
+#include <gnu/lib-names.h>
 
 /* Once it is found, `*next` is the function that the call goes to, or NULL if there is none. */
 ENTRY_INLINE struct observation observe_before(struct entry_call call, void *const *next);
 /* `block` is the call's result: NULL for a failure, or a release. */
 ENTRY_INLINE void observe_after(struct entry_call call, struct observation before, void *block);
+
+/* The includer may define this first, to see the flags of each dlopen. */
+#ifndef OBSERVE_DLOPEN
+#define OBSERVE_DLOPEN(flags) (void)(flags)
+#endif
 
 #define ENTRY_NEXT_FIELD(result, name, ...) __typeof__(name) *(name);
 static struct { ENTRY_ALL(ENTRY_NEXT_FIELD) } entry_next;
@@ -60,3 +67,17 @@ ENTRY_INLINE void *entry_without_next(struct entry_call call) {
     ENTRY_DEFINE_OWN_NAME(name)
 
 ENTRY_ALL(ENTRY_FORWARD)
+
+/* Calls that would go straight from libc's table to the next malloc are led through the instrument.
+ * That is so for glibc's, and for one that redirects the table to itself when it sees a dlopen.
+ * Another is bypassed, as it would be without the instrument. */
+static void entry_before_dlopen(int flags) {
+    static _Atomic bool is_done;
+    OBSERVE_DLOPEN(flags);
+    if (is_done || !entry_next.malloc) return;
+    __typeof__(dlopen) *next_dlopen = dlsym(RTLD_NEXT, "dlopen");
+    next_dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD);
+    if (entry_next.malloc == redirect_libc_symbol("malloc"))
+        redirect_libc(ENTRY_BASIC_FUNCTIONS(ENTRY_NAME));
+    is_done = true;
+}

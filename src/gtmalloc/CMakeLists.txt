@@ -33,10 +33,11 @@ function(gtmalloc_objects name)
     # -fno-builtin-*: a compiler would turn malloc and memset inside calloc into a call to calloc.
     # -fexceptions: std::bad_alloc is thrown through our frames.
     # -fno-lto: gtmalloc_combine needs machine code.
+    # -fno-sanitize: in a project that uses AddressSanitizer, we run before its shadow exists.
     target_compile_options(${name} PRIVATE
         -fno-builtin-malloc -fno-builtin-calloc -fno-builtin-realloc -fno-builtin-free
         -fno-builtin-aligned_alloc -fno-builtin-memset -fno-builtin-memcpy
-        -fexceptions -fno-strict-aliasing -fno-plt -fno-lto)
+        -fexceptions -fno-strict-aliasing -fno-plt -fno-lto -fno-sanitize=address)
     if(CMAKE_C_COMPILER_ID STREQUAL Clang)
         target_compile_options(${name} PRIVATE -fsemantic-interposition)
     endif()
@@ -57,12 +58,14 @@ endfunction()
 
 # The core has the gt_ names only; the checker and the sanitized tests build on it.
 gtmalloc_objects(gtmalloc_core ${core_sources})
-gtmalloc_objects(gtmalloc_libc libc/malloc.c libc/mallinfo.c)
-# Not in the archive: without dlsym, the runtime's own operators are the correct ones.
-gtmalloc_objects(gtmalloc_new libc/new.c libc/loader.c ../entry/runtime.c)
+gtmalloc_objects(gtmalloc_libc
+    libc/malloc.c libc/mallinfo.c libc/atfork.c libc/bindings.c ../entry/redirect.c)
+# The archive has no operators: without dlsym, the runtime's own are the correct ones.
+gtmalloc_objects(gtmalloc_shared_only libc/new.c libc/loader.c ../entry/runtime.c)
+gtmalloc_objects(gtmalloc_archive_only libc/archive.c)
 
-gtmalloc_combine(shared gtmalloc_libc gtmalloc_new gtmalloc_core)
-gtmalloc_combine(gtmalloc gtmalloc_libc gtmalloc_core)
+gtmalloc_combine(shared gtmalloc_libc gtmalloc_shared_only gtmalloc_core)
+gtmalloc_combine(gtmalloc gtmalloc_libc gtmalloc_archive_only gtmalloc_core)
 
 add_library(gtmalloc SHARED ${shared_OBJECT})
 add_library(gtmalloc_static STATIC ${gtmalloc_OBJECT})

@@ -8,6 +8,7 @@ struct observation {
     bool counts;
 };
 
+#define OBSERVE_DLOPEN tap_note_dlopen
 #include "entry/forward.h"
 
 static _Thread_local uint64_t events;

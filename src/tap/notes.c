@@ -64,6 +64,10 @@ void tap_count_live(int64_t change) {
     if (file && change > 0 && now > 0) raise_to(&file->peak_live, (uint64_t)now);
 }
 
+void tap_note_dlopen(int flags) {
+    if (file && flags & RTLD_DEEPBIND) file->deep_bound = true;
+}
+
 // The third field of statm counts the resident pages that files and shared memory back.
 static uint64_t file_resident_bytes(void) {
     char text[128] = "";

@@ -33,6 +33,7 @@ struct proof_file {
     _Atomic uint64_t served_cpu_ns; // summed over the processes that were served
     _Atomic int first_pid;
     _Atomic bool several_processes;
+    _Atomic bool deep_bound;     // a process loaded a library with RTLD_DEEPBIND
     _Atomic unsigned note_count; // may pass PROOF_NOTES; later notes are not kept
     struct proof_note notes[PROOF_NOTES];
 };

@@ -24,5 +24,8 @@ void tap_count_live(int64_t change);
 // Safe after vfork.
 void tap_note_start(const char *program, char *const environment[]);
 
+// Records the flags of a call to dlopen.
+void tap_note_dlopen(int flags);
+
 // Records what the process has used so far.
 void tap_note_usage(void);

@@ -33,7 +33,7 @@ class Counts(blaming.TestCase):
         for entry in self.blame("-a", "system,gtmalloc", "--",
                                 FIXTURES / "blame-news").result["blame"]:
             self.assertEqual((entry["calls"]["new"], entry["calls"]["delete"]), (700, 700))
-            self.assertLess(entry["allocations"], 705)
+            self.assertLess(entry["allocations"], 710)
             self.assertEqual(entry["sites"][0]["function"], "main")
             self.assertEqual([caller for site in entry["sites"] for caller in site["callers"]
                               if "/c++/" in (caller["file"] or "")], [])

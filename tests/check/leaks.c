@@ -106,22 +106,23 @@ CASE lost_after_the_first_thread(void) {
     pthread_exit(NULL);
 }
 
-static void *plugin_function(int flags, const char *name, void **plugin) {
-    *plugin = dlopen(arguments[1], RTLD_NOW | flags);
+static void *plugin_function(const char *name, void **plugin) {
+    *plugin = dlopen(arguments[1], RTLD_NOW);
     REQUIRE(*plugin);
     return dlsym(*plugin, name);
 }
 
 CASE lost_by_an_unloaded_plugin(void) {
     for (void *plugin; arguments[1]; arguments++) {
-        ((void *(*)(size_t))plugin_function(0, "plugin_allocate", &plugin))(24);
+        ((void *(*)(size_t))plugin_function("plugin_allocate", &plugin))(24);
         dlclose(plugin);
     }
 }
 
 CASE held_or_freed_from_libcs_heap(void) {
-    void *plugin;
-    void *(*allocate)(size_t) = plugin_function(RTLD_DEEPBIND, "plugin_allocate", &plugin);
+    void *(*allocate)(size_t) = dlvsym(RTLD_DEFAULT, "malloc", "GLIBC_2.2.5");
+    if (!allocate) allocate = dlvsym(RTLD_DEFAULT, "malloc", "GLIBC_2.17");
+    REQUIRE(allocate && allocate != malloc && dlopen("libm.so.6", RTLD_NOW));
     free(allocate(24));
     kept = realloc(memcpy(allocate(24), "text", 5), 1000);
     REQUIRE(strcmp(kept, "text") == 0);

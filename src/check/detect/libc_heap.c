@@ -2,20 +2,23 @@
 
 #include "check/base/mappings.h"
 #include "check/state/modules.h"
+#include "entry/redirect.h"
 
-#include <dlfcn.h>
-#include <errno.h>
-#include <gnu/lib-names.h>
 #include <malloc.h>
 
-/* By handle: libgtmalloc.so, if the program links it, comes between us and libc. */
-static void *libc_function(const char *name) {
-    int saved = errno;
-    void *libc = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD);
-    void *function = libc ? dlsym(libc, name) : NULL;
-    if (libc) dlclose(libc);
-    errno = saved;
-    return function;
+/* From libc's own table: libgtmalloc.so, if the program links it, comes between us and libc. */
+static void *_Atomic libc_free, *_Atomic libc_usable_size, *_Atomic libc_mallinfo;
+
+/* The first answer stands, since the table is redirected later. */
+static void remember(void *_Atomic *function, const char *name) {
+    if (!*function)
+        atomic_compare_exchange_strong(function, &(void *){NULL}, redirect_libc_symbol(name));
+}
+
+void libc_heap_find(void) {
+    remember(&libc_free, "free");
+    remember(&libc_usable_size, "malloc_usable_size");
+    remember(&libc_mallinfo, "mallinfo");
 }
 
 bool libc_heap_may_own(const void *pointer) {
@@ -25,15 +28,16 @@ bool libc_heap_may_own(const void *pointer) {
         module_at((uintptr_t)pointer))
         return false;
     if (is_in_use) return true;
-    struct mallinfo (*describe)(void) = (struct mallinfo(*)(void))libc_function("mallinfo");
+    libc_heap_find();
+    struct mallinfo (*describe)(void) = (struct mallinfo(*)(void))libc_mallinfo;
     if (describe && (describe().arena || describe().hblks)) is_in_use = true;
     return is_in_use;
 }
 
 void libc_heap_free(void *block) {
-    ((void (*)(void *))libc_function("free"))(block);
+    ((void (*)(void *))libc_free)(block);
 }
 
 size_t libc_heap_usable_size(void *block) {
-    return ((size_t(*)(void *))libc_function("malloc_usable_size"))(block);
+    return ((size_t(*)(void *))libc_usable_size)(block);
 }

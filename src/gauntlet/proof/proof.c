@@ -193,6 +193,7 @@ static void weigh(const struct proof_file *file, const struct trial *trial,
     struct tally tally = tally_notes(file, library);
     *evidence = (struct evidence){.tap_loaded = tally.main != NULL,
                                   .several_processes = file->several_processes,
+                                  .deep_bound = file->deep_bound,
                                   .allocations = file->allocations,
                                   .peak_live = (double)file->peak_live,
                                   .file_resident = (double)file->file_resident};

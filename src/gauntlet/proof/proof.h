@@ -12,6 +12,7 @@ struct evidence {
     char *served_by;     // such as "jemalloc 5.3.0", or NULL
     struct facts served; // from each program, wrappers aside, to the file whose malloc served it
     bool several_processes;
+    bool deep_bound; // it loaded a library with RTLD_DEEPBIND, which few allocators survive
     uint64_t allocations;
     double peak_live;     // bytes from malloc; 0 if the allocator does not tell sizes
     double file_resident; // bytes of resident memory that no allocator provides

@@ -1,5 +1,7 @@
 /* The library's part in a process's start, forks and exit. Allocation needs none of it to have
  * run, and nothing is torn down. */
+#include "api/process.h"
+
 #include "alloc/background.h"
 #include "alloc/foreign.h"
 #include "alloc/reclaim.h"
@@ -62,6 +64,11 @@ static void in_child(void) {
     if (_IO_list_resetlock) _IO_list_resetlock();
 }
 
+void process_watch_forks(void) {
+    static _Atomic bool is_watching;
+    if (!atomic_exchange(&is_watching, true)) pthread_atfork(before_fork, in_parent, in_child);
+}
+
 static enum stats_at_exit summary;
 
 static void start_profile(const struct options *options) {
@@ -86,9 +93,8 @@ static void apply(struct options options) {
                          "no signal");
 }
 
-/* The shared library is linked with -z initfirst, so that its fork handlers come before all others:
- * theirs may allocate, or wait for threads that do. `environ` is not set that early, but glibc
- * passes the environment to constructors. */
+/* The shared library is linked with -z initfirst, so that the options apply to other libraries'
+ * constructors too. `environ` is not set that early, but glibc passes the environment. */
 __attribute__((constructor(101))) static void at_start(int argc, char **argv, char **environment) {
     (void)argc;
     (void)argv;
@@ -98,7 +104,7 @@ __attribute__((constructor(101))) static void at_start(int argc, char **argv, ch
     int saved = errno;
     os_count_processors();
     thread_prepare();
-    pthread_atfork(before_fork, in_parent, in_child);
+    process_watch_forks();
     if (!getauxval(AT_SECURE) && options_are_ours()) apply(options_read(environment));
     errno = saved;
 }

@@ -1,7 +1,10 @@
 /* The shared library's dealings with the dynamic loader. */
-#include "alloc/foreign.h"
-#include "entry/runtime.h"
+#include "entry/dlopen.h"
+#include "libc/bindings.h"
 
-void runtime_set_searching(bool is_searching) {
-    foreign_open_reserve(is_searching);
+#ifdef __GLIBC__
+static void entry_before_dlopen(int flags) {
+    (void)flags;
+    bindings_claim_libc();
 }
+#endif

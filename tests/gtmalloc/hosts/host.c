@@ -1,7 +1,7 @@
 /* A C program that is not linked to gtmalloc, and loads libraries.
  *
  *   host plugin FILE [ARG]    runs FILE's plugin_main, outside the global scope
- *   host deepbind FILE        frees and resizes blocks that FILE got from glibc's malloc
+ *   host foreign VERSION      frees and resizes blocks of glibc's malloc, found by its version
  *   host unload FILE          loads and closes gtmalloc while threads run, then ends them
  */
 #include "check.h"
@@ -24,10 +24,12 @@ static void *find(void *library, const char *name) {
     return symbol;
 }
 
-static void adopt_foreign_blocks(void *plugin) {
-    void *(*allocate)(size_t) = (void *(*)(size_t))find(plugin, "allocate");
+static void adopt_foreign_blocks(const char *version) {
+    void *(*allocate)(size_t) = (void *(*)(size_t))dlvsym(RTLD_DEFAULT, "malloc", version);
     struct mallinfo2 (*glibc_info)(void) =
-        (struct mallinfo2(*)(void))find(load("libc.so.6", RTLD_NOLOAD), "mallinfo2");
+        (struct mallinfo2(*)(void))dlvsym(RTLD_DEFAULT, "mallinfo2", "GLIBC_2.33");
+    CHECK(allocate && glibc_info && allocate != malloc);
+    load("libm.so.6", 0); /* From here on, libc's table names our functions. */
     for (size_t size = 1; size < 100 * MIB; size *= 3) {
         char *block = allocate(size), *other = allocate(size);
         CHECK(malloc_usable_size(block) >= size);
@@ -78,8 +80,8 @@ int main(int argc, char **argv) {
         void *entry = find(load(argv[2], RTLD_LOCAL), "plugin_main");
         return ((int (*)(int, char **))entry)(argc - 2, argv + 2);
     }
-    if (strcmp(argv[1], "deepbind") == 0)
-        adopt_foreign_blocks(load(argv[2], RTLD_DEEPBIND));
+    if (strcmp(argv[1], "foreign") == 0)
+        adopt_foreign_blocks(argv[2]);
     else
         for (int round = 0; round < 3; round++) load_and_close(argv[2]);
     return 0;

@@ -16,7 +16,7 @@ C_FUNCTIONS = set("""
     malloc_usable_size free_sized free_aligned_sized reallocarray cfree
     malloc_trim mallopt mallinfo mallinfo2 malloc_stats malloc_info
     __libc_malloc __libc_free __libc_calloc __libc_realloc __libc_memalign __libc_valloc
-    __libc_pvalloc __libc_mallinfo __libc_mallopt""".split())
+    __libc_pvalloc __libc_mallinfo __libc_mallopt __register_atfork""".split())
 
 ALIGN, NOTHROW = "St11align_val_t", "RKSt9nothrow_t"
 OPERATORS = (
@@ -37,7 +37,8 @@ class Symbols(unittest.TestCase):
 
     def test_the_library_exports_exactly_these(self):
         self.assertEqual(len(OPERATORS), 20)
-        self.assertEqual(defined_symbols("-D", LIBRARY), C_FUNCTIONS | OPERATORS | self.own)
+        self.assertEqual(defined_symbols("-D", LIBRARY),
+                         C_FUNCTIONS | OPERATORS | self.own | {"dlopen", "dlmopen"})
 
     def test_the_archive_leaves_the_operators_to_the_runtime(self):
         self.assertEqual(defined_symbols(BUILD / "lib/libgtmalloc.a"), C_FUNCTIONS | self.own)
@@ -106,8 +107,9 @@ class Neighbours(unittest.TestCase):
     def test_loaded_and_closed_while_threads_run(self):
         run(HOST, "unload", LIBRARY)
 
-    def test_blocks_of_a_deep_bound_plugin_go_back_to_glibc(self):
-        run(HOST, "deepbind", HERE / "libhosts_deepbound.so", preload=[LIBRARY])
+    def test_blocks_of_glibcs_malloc_go_back_to_it(self):
+        version = re.search(r" malloc@(\S+)", run("nm", "-D", HOST).stdout)[1]
+        run(HOST, "foreign", version, preload=[LIBRARY])
 
     def test_beside_a_library_that_allocates_in_open_read_and_mmap(self):
         wrapper = HERE / "libhosts_wrapper.so"
