@@ -58,8 +58,9 @@ static void exact_figures_read_back(void **state) {
 
 static void text_is_made_safe(void **state) {
     (void)state;
-    assert_made(utf8_repair("a\xc0\xaf\0\xc3\xa9\xe2\x82", 8), "a\uFFFD\uFFFD\uFFFDé\uFFFD\uFFFD");
-    assert_false(utf8_valid("\xed\xa0\x80", 3));
+    assert_made(utf8_repair("a\xc0\xaf\0\xc3\xa9\xe2", 7), "aÀ¯ éâ");
+    assert_made(text_printable("\xed\xa0\x80 \xf4\x90\x80\x80 é"),
+                "\\xed\\xa0\\x80 \\xf4\\x90\\x80\\x80 é");
     assert_made(text_printable("\x1b[2J\xc2\x9b\n"), "\\x1b[2J\\x9b\\x0a");
     assert_made(text_printable_lines("a\r\nb\rc"), "a\nb\\x0dc");
     assert_made(text_shorten("abcdefghijklmnop", 9), "abc...nop");

@@ -18,8 +18,8 @@ WAYS = {
     "fenced under a title, CRLF, BOM":
         lambda text: "\ufeff" + f"# Results\n\n```text\n{text}```\n".replace("\n", "\r\n"),
     "indented, UTF-16": lambda text: quoted(text, "    ").encode("utf-16"),
-    "CR, no last line end, UTF-16 with no mark":
-        lambda text: text.rstrip("\n").replace("\n", "\r").encode("utf-16-be"),
+    "CR, no last line end, big-endian UTF-16":
+        lambda text: ("\ufeff" + text.rstrip("\n").replace("\n", "\r")).encode("utf-16-be"),
 }
 
 

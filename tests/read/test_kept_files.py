@@ -27,6 +27,10 @@ class Kept(ReadTest):
                      text.encode("cp1252"), text.encode("utf-32")):
             self.assertEqual(self.read(kept).shown, clean)
 
+    def test_names_that_differ_only_in_stray_bytes_stay_apart(self):
+        rows = b"".join(b"a,v%c,%d\n" % (byte, byte) for byte in range(0x80, 0x100) if byte != 0xa0)
+        self.assertEqual(len(self.read(b"benchmark,variant,value\n" + rows).variants), 127)
+
     def test_a_second_format_is_pointed_out(self):
         result = self.read(sample("go.txt") + sample("x11perf.txt"))
         self.assertEqual(result["warnings"], ["unread-results"])
@@ -39,6 +43,11 @@ class Refused(ReadTest):
         self.assertRefused(gzip.compress(b"a,x,1\n"), None, "zcat")
         self.assertRefused(b"\x7fELF" + bytes(60), None, "binary")
         self.assertRefused("a,x,1\n".encode("utf-16") + b"\x00\xd8a\x00", None, "UTF-16")
+
+    def test_unmarked_utf16_gets_the_command_that_converts_it(self):
+        for order in "LE", "BE":
+            self.assertRefused("a,x,1\n".encode(f"utf-16-{order}"), None,
+                               f"iconv -f UTF-16{order} -t UTF-8")
 
     def test_limits(self):
         self.assertRefused("a,x,1\n" + "b" * 70000 + ",x,1\n", 2, "limit of 64 KiB")

@@ -105,7 +105,7 @@ class Outputs(ReportCase):
 
     def test_json_is_valid_from_invalid_names(self):
         text = self.text("--export-json", "-", "--label", os.fsdecode(b"caf\xe9"), self.race())
-        self.assertEqual(json.loads(text)["baseline"], "caf\ufffd/old")
+        self.assertEqual(json.loads(text)["baseline"], "caf\\xe9/old")
 
     def test_the_page_is_whole_and_fetches_nothing(self):
         page = self.text("--export-html", "-", self.race(invocation="gauntlet compare -- make"))

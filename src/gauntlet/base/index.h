@@ -15,10 +15,8 @@ struct index_key {
 
 struct index {
     VECTOR(struct index_key) keys;
-    uint32_t *slots;    // 0 where empty; at most half are in use
-    size_t slot_count;  // a power of two
-    string_list chunks; // hold the keys
-    size_t room;        // left in the last chunk
+    uint32_t *slots;   // a key's number plus one, or 0 where empty; at most half are in use
+    size_t slot_count; // a power of two
 };
 
 // The key's number, or NOT_FOUND.

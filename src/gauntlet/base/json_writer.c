@@ -14,20 +14,18 @@ static void put_json(struct buffer *out, const char *text) {
     }
     buffer_putc(out, '"');
     uint32_t character;
-    for (size_t at = 0, length = strlen(text); at < length;) {
-        size_t plain = at;
-        while (text[at] >= ' ' && text[at] <= '~' && text[at] != '"' && text[at] != '\\') at++;
-        buffer_append(out, text + plain, at - plain);
-        if (at == length) break;
-        at += utf8_decode(text + at, length - at, &character);
+    for (size_t at = 0, size, length = strlen(text); at < length; at += size) {
+        size = utf8_decode(text + at, length - at, &character);
         if (character == '"' || character == '\\') buffer_putc(out, '\\');
         // JSON often goes to a terminal, so every control character is escaped, not only C0.
         if (character == '\n')
             buffer_puts(out, "\\n");
+        else if (utf8_is_stray(size, character))
+            buffer_printf(out, "\\\\x%02x", character);
         else if (character < 0x20 || (character >= 0x7f && character < 0xa0))
             buffer_printf(out, "\\u%04x", character);
         else
-            utf8_append(out, character);
+            buffer_append(out, text + at, size);
     }
     buffer_putc(out, '"');
 }

@@ -7,55 +7,16 @@
 
 void sort_items(void *items, size_t count, size_t size,
                 int (*compare)(const void *, const void *)) {
-    const char *item = items;
-    for (size_t i = 1; i < count; i++, item += size) {
-        if (compare(item, item + size) <= 0) continue;
-        qsort(items, count, size, compare);
-        return;
-    }
+    if (count > 1) qsort(items, count, size, compare);
 }
 
-// Splits [low, high] around a random value, so that no order of input is slow. Returns the end of
-// the lower part; both parts have at least one value.
-static size_t partition(double *values, size_t low, size_t high, struct random *random) {
-    size_t chosen = low + random_below(random, high - low + 1);
-    double pivot = values[chosen];
-    values[chosen] = values[low];
-    values[low] = pivot;
-    for (;; low++, high--) {
-        while (values[low] < pivot) low++;
-        while (values[high] > pivot) high--;
-        if (low >= high) return high;
-        double swapped = values[low];
-        values[low] = values[high];
-        values[high] = swapped;
-    }
+static int by_value(const void *one, const void *other) {
+    double a = *(const double *)one, b = *(const double *)other;
+    return (a > b) - (a < b);
 }
 
-static void insertion_sort(double *values, size_t count) {
-    for (size_t i = 1; i < count; i++) {
-        double value = values[i];
-        size_t at = i;
-        for (; at > 0 && values[at - 1] > value; at--) values[at] = values[at - 1];
-        values[at] = value;
-    }
-}
-
-// qsort's calls through a pointer would be most of the time taken by a million samples.
 void sort_doubles(double *values, size_t count) {
-    struct random random = {count};
-    while (count > 16) {
-        size_t lower = partition(values, 0, count - 1, &random) + 1;
-        if (lower < count - lower) {
-            sort_doubles(values, lower);
-            values += lower;
-            count -= lower;
-        } else {
-            sort_doubles(values + lower, count - lower);
-            count = lower;
-        }
-    }
-    insertion_sort(values, count);
+    sort_items(values, count, sizeof *values, by_value);
 }
 
 // Moves the values below `bound` to the front, and returns their number. It has no branch to

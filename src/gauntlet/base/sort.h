@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-// As qsort, but one pass if the items are in order already, as most of a report's are.
+// As qsort, but `items` may be NULL if there are none.
 void sort_items(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 
 void sort_doubles(double *values, size_t count);

@@ -10,46 +10,35 @@ bool text_ends_with(const char *text, const char *suffix) {
     return length >= tail && strcmp(text + length - tail, suffix) == 0;
 }
 
+// The process stays in the C locale, so that patterns match bytes and numbers have points. This
+// switches the thread to UTF-8, and returns the locale to go back to.
+static locale_t use_utf8(void) {
+    static locale_t utf8;
+    if (!utf8) utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    return uselocale(utf8);
+}
+
 size_t utf8_decode(const char *bytes, size_t length, uint32_t *character) {
-    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    unsigned char lead = (unsigned char)bytes[0];
-    *character = lead < 0x80 ? lead : REPLACEMENT_CHARACTER;
-    if (lead < 0xc0 || lead > 0xf4) return 1;
-    size_t size = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-    if (size > length) return 1;
-    uint32_t value = lead & (0x7f >> size);
-    for (size_t i = 1; i < size; i++) {
-        if ((bytes[i] & 0xc0) != 0x80) return 1;
-        value = value << 6 | (bytes[i] & 0x3f);
-    }
-    bool surrogate = value >= 0xd800 && value <= 0xdfff;
-    if (value < smallest[size] || value > 0x10ffff || surrogate) return 1;
-    *character = value;
+    *character = (unsigned char)*bytes;
+    if (*character < 0x80) return 1;
+    locale_t before = use_utf8();
+    wchar_t wide = 0;
+    size_t size = mbrtowc(&wide, bytes, length, &(mbstate_t){0});
+    uselocale(before);
+    if (size > length || wide > 0x10ffff) return 1; // glibc's UTF-8 goes beyond Unicode
+    *character = (uint32_t)wide;
     return size;
-}
-
-void utf8_append(struct buffer *buffer, uint32_t character) {
-    static const unsigned char leads[] = {0, 0xc0, 0xe0, 0xf0};
-    int more = (character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
-    buffer_putc(buffer, (char)(leads[more] | character >> (6 * more)));
-    while (more--) buffer_putc(buffer, (char)(0x80 | (character >> (6 * more) & 0x3f)));
-}
-
-bool utf8_valid(const char *bytes, size_t length) {
-    uint32_t character;
-    for (size_t at = 0, size; at < length; at += size) {
-        size = utf8_decode(bytes + at, length - at, &character);
-        if (size == 1 && character == REPLACEMENT_CHARACTER) return false;
-    }
-    return true;
 }
 
 char *utf8_repair(const char *bytes, size_t length) {
     struct buffer out = {0};
     uint32_t character;
-    for (size_t at = 0; at < length;) {
-        at += utf8_decode(bytes + at, length - at, &character);
-        utf8_append(&out, character ? character : REPLACEMENT_CHARACTER);
+    for (size_t at = 0, size; at < length; at += size) {
+        size = utf8_decode(bytes + at, length - at, &character);
+        if (utf8_is_stray(size, character))
+            buffer_printf(&out, "%c%c", 0xc0 | character >> 6, 0x80 | (character & 0x3f));
+        else
+            buffer_append(&out, character ? bytes + at : " ", size);
     }
     return buffer_take(&out);
 }
@@ -67,17 +56,17 @@ static bool rearranges_text(uint32_t character) {
 static char *printable(const char *text, bool keep_lines) {
     struct buffer out = {0};
     uint32_t character;
-    for (size_t at = 0, length = strlen(text); at < length;) {
-        at += utf8_decode(text + at, length - at, &character);
-        if (keep_lines && character == '\r' && text[at] == '\n') continue;
+    for (size_t at = 0, size, length = strlen(text); at < length; at += size) {
+        size = utf8_decode(text + at, length - at, &character);
+        if (keep_lines && character == '\r' && text[at + 1] == '\n') continue;
         if (keep_lines && (character == '\n' || character == '\t'))
             buffer_puts(&out, character == '\n' ? "\n" : "    ");
-        else if (is_control(character))
+        else if (is_control(character) || utf8_is_stray(size, character))
             buffer_printf(&out, "\\x%02x", character);
         else if (rearranges_text(character))
             buffer_printf(&out, "\\u%04x", character);
         else
-            utf8_append(&out, character);
+            buffer_append(&out, text + at, size);
     }
     return buffer_take(&out);
 }
@@ -90,13 +79,9 @@ char *text_printable_lines(const char *text) {
     return printable(text, true);
 }
 
-// The process stays in the C locale, so libc's table of widths is borrowed for the one call.
 static size_t character_width(uint32_t character) {
-    static locale_t utf8;
     if (character < 0x300) return 1;
-    if (!utf8) utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-    if (!utf8) return 1;
-    locale_t before = uselocale(utf8);
+    locale_t before = use_utf8();
     int width = wcwidth((wchar_t)character);
     uselocale(before);
     return width < 0 ? 1 : (size_t)width;

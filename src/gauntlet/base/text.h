@@ -7,8 +7,6 @@
 #include <stdint.h>
 #include <string.h>
 
-#define REPLACEMENT_CHARACTER 0xfffd
-
 static inline bool text_equal(const char *a, const char *b) {
     return a == b || (a && b && strcmp(a, b) == 0);
 }
@@ -23,16 +21,19 @@ static inline bool text_starts_with(const char *text, const char *prefix) {
 
 bool text_ends_with(const char *text, const char *suffix);
 
-// Decodes the character at `bytes` (length > 0) and returns its size. A byte that starts no valid
-// sequence has size 1 and gives REPLACEMENT_CHARACTER.
+// Decodes the character at `bytes` (length > 0) and returns its size. A stray byte, which starts no
+// valid sequence, gives its own value. So names that differ only in such bytes stay distinct.
 size_t utf8_decode(const char *bytes, size_t length, uint32_t *character);
-void utf8_append(struct buffer *buffer, uint32_t character);
-bool utf8_valid(const char *bytes, size_t length);
-// Valid UTF-8, with each stray byte and each NUL replaced by U+FFFD.
+
+static inline bool utf8_is_stray(size_t size, uint32_t character) {
+    return size == 1 && character >= 0x80;
+}
+
+// Valid UTF-8, with each stray byte as the character of that number, and each NUL as a space.
 NEVER_NULL char *utf8_repair(const char *bytes, size_t length);
 
-// Valid UTF-8 that cannot drive a terminal: control characters, and those that reorder text, are
-// spelled out as in "\x1b". The second form keeps newlines, and turns tabs into spaces.
+// Valid UTF-8 that cannot drive a terminal: stray bytes, and characters that control or reorder
+// text, are spelled out as in "\x1b". The second form keeps newlines, and turns tabs into spaces.
 NEVER_NULL char *text_printable(const char *text);
 NEVER_NULL char *text_printable_lines(const char *text);
 

@@ -139,36 +139,9 @@ struct figure format_change(double ratio) {
     return figure_of("%+.*f%%", percent < 99.95, percent);
 }
 
-// Writes digits / 10^decimals, without trailing zeros after the point.
-static struct figure decimal(bool negative, uint64_t digits, int decimals) {
-    for (; decimals > 0 && digits % 10 == 0; decimals--) digits /= 10;
-    char text[32], *at = text + sizeof text;
-    *--at = '\0';
-    for (int place = 0; digits || place <= decimals; place++, digits /= 10) {
-        if (place == decimals && place > 0) *--at = '.';
-        *--at = (char)('0' + digits % 10);
-    }
-    if (negative) *--at = '-';
-    struct figure figure;
-    memcpy(figure.text, at, (size_t)(text + sizeof text - at));
-    return figure;
-}
-
 struct figure format_exact(double value) {
-    // Exports call this for each sample. Most have 15 digits or fewer, and need no printf: the
-    // digits and the power of ten are both exact, so their quotient is what strtod would give.
-    double size = fabs(value), scale = 1;
-    if (size < 1e15 && size == floor(size)) return decimal(value < 0, (uint64_t)size, 0);
-    if (size >= 1e-7 && size < 1e15) {
-        int decimals = 0;
-        for (; size * scale < 1e14; decimals++) scale *= 10;
-        double digits = round(size * scale);
-        if (digits / scale == size) return decimal(value < 0, (uint64_t)digits, decimals);
-    } else {
-        struct figure figure = figure_of("%.15g", value);
-        if (strtod(figure.text, NULL) == value) return figure;
-    }
-    return figure_of("%.17g", value);
+    struct figure figure = figure_of("%.15g", value == 0 ? 0 : value); // never "-0"
+    return strtod(figure.text, NULL) == value ? figure : figure_of("%.17g", value);
 }
 
 struct figure format_value(double value, const char *unit) {

@@ -178,7 +178,7 @@ static void quote_line(struct buffer *out, struct slice line, size_t from) {
     while (at < end && out->length - start < QUOTE_BYTES) {
         uint32_t character;
         size_t size = utf8_decode(line.data + at, end - at, &character);
-        if (character < ' ' || (character == REPLACEMENT_CHARACTER && size == 1))
+        if (character < ' ' || utf8_is_stray(size, character))
             buffer_printf(out, "\\x%02x", (unsigned char)line.data[at]);
         else
             buffer_append(out, line.data + at, size);

@@ -43,7 +43,7 @@ static bool unescape(struct parser *parser, char *quoted, size_t length) {
     json_t *string = json_loadb(quoted, length, JSON_DECODE_ANY | JSON_ALLOW_NUL, &error);
     if (!string)
         return reader_error_at(parser->reader, parser->line, "not valid JSON: %s", error.text);
-    // No escape is shorter than what it stands for, even \u0000 as U+FFFD.
+    // No escape is shorter than what it stands for, so the text fits where it was.
     char *text = utf8_repair(json_string_value(string), json_string_length(string));
     memcpy(quoted + 1, text, strlen(text) + 1);
     free(text);

@@ -6,29 +6,14 @@
 #include <math.h>
 #include <strings.h>
 
-enum { LONGEST_NUMBER = 400, EXACT_DIGITS = 15 };
+enum { LONGEST_NUMBER = 400 };
 
 static const char *skip_digits(const char *text) {
     while (is_digit(*text)) text++;
     return text;
 }
 
-static double power_of_ten(long exponent) {
-    static const double exact[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                   1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
-    return exponent >= 0 && exponent <= EXACT_DIGITS ? exact[exponent] : pow(10, (double)exponent);
-}
-
-// Few digits over a small power of ten are both exact, so one division rounds correctly, at a
-// fraction of strtod's cost.
-static double short_value(const char *text, const char *end, int decimals) {
-    double digits = 0;
-    for (const char *at = text; at < end; at++)
-        if (is_digit(*at)) digits = digits * 10 + (*at - '0');
-    return (*text == '-' ? -digits : digits) / power_of_ten(decimals);
-}
-
-static double long_value(const char *text, size_t length) {
+static double value_of(const char *text, size_t length) {
     char copy[LONGEST_NUMBER + 1];
     memcpy(copy, text, length);
     copy[length] = '\0';
@@ -46,18 +31,15 @@ const char *number_scan(const char *text, struct number *number) {
     int decimals = marked ? (int)(end - mark) - 1 : 0;
     number->decimals = marked ? decimals : -1;
 
+    double exponent = 0;
     if ((*end == 'e' || *end == 'E') && is_digit(end[1 + (end[1] == '-' || end[1] == '+')])) {
         char *after;
-        double exponent = (double)strtol(end + 1, &after, 10);
+        exponent = (double)strtol(end + 1, &after, 10);
         if (after - text > LONGEST_NUMBER) return NULL;
         end = after;
-        number->value = long_value(text, (size_t)(end - text));
-        number->step = pow(10, exponent - decimals);
-    } else {
-        number->value = end - digits <= EXACT_DIGITS ? short_value(text, end, decimals)
-                                                     : long_value(text, (size_t)(end - text));
-        number->step = 1 / power_of_ten(decimals);
     }
+    number->value = value_of(text, (size_t)(end - text));
+    number->step = pow(10, exponent - decimals);
     return isfinite(number->value) ? end : NULL;
 }
 

@@ -27,7 +27,7 @@ static void put_entities(struct buffer *out, char *printable) {
     for (const char *at = printable; *at; at++) {
         // XML, and so an SVG file, cannot hold U+FFFE or U+FFFF in any form.
         if (text_starts_with(at, "\xef\xbf\xbe") || text_starts_with(at, "\xef\xbf\xbf")) {
-            utf8_append(out, REPLACEMENT_CHARACTER);
+            buffer_puts(out, "\ufffd");
             at += 2;
         } else if (entity_for(*at)) {
             buffer_puts(out, entity_for(*at));
