@@ -215,3 +215,36 @@ CASE(bad_pools_are_refused, ANYWHERE) {
     CHECK_FAILS(gt_pool_new_with(&(gt_pool_options){.size = 8, .alignment = SIZE_MAX / 2 + 1}),
                 ENOMEM);
 }
+
+static int count_built(void *object, void *count) {
+    (void)object;
+    ++*(size_t *)count;
+    return 0;
+}
+
+static void count_destructed(void *object, void *count) {
+    (void)object;
+    --*(size_t *)count;
+}
+
+CASE(every_destructor_runs_at_the_memory_limit, ANYWHERE) {
+    for (size_t size = 16; size < MIB; size *= 9) {
+        for (size_t max_idle = 0; max_idle <= 3; max_idle += 3) {
+            size_t alive = 0;
+            gt_pool *pool = gt_pool_new_with(
+                &(gt_pool_options){size, 0, max_idle, count_built, NULL, count_destructed, &alive});
+            gt_set_limit(16 * MIB);
+            void *first[5];
+            for (size_t i = 0; i < 5; i++) first[i] = gt_pool_alloc(pool);
+            while (gt_pool_alloc(pool)) continue;
+            CHECK(alive * size > 4 * MIB);
+            for (size_t i = 0; i < 5; i++) gt_pool_free(pool, first[i]);
+            CHECK(gt_pool_idle(pool) == (max_idle ? max_idle : 5));
+            gt_pool_trim(pool, 1);
+            gt_set_limit(1);
+            gt_pool_destroy(pool);
+            gt_set_limit(0);
+            CHECK(alive == 0);
+        }
+    }
+}

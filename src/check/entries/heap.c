@@ -4,6 +4,7 @@
 #include "check/base/locks.h"
 #include "check/base/mappings.h"
 #include "check/detect/blocks.h"
+#include "check/detect/guards.h"
 
 #include <errno.h>
 
@@ -53,7 +54,7 @@ void gt_heap_free(gt_heap *heap, void *block) {
     if (as_checked(heap))
         checked_free(block, &(struct release){.call = __func__}, &UNWIND_CALLER);
     else if (block)
-        buffer_free(&heap->buffer, block);
+        buffer_heap_free(heap, block);
 }
 
 void gt_heap_set_limit(gt_heap *heap, size_t bytes) {
@@ -76,26 +77,40 @@ size_t gt_heap_used(gt_heap *heap) {
     return used;
 }
 
+size_t heap_list(gt_heap *heap, void **blocks, size_t capacity) {
+    size_t count = 0;
+    take_lock(HEAPS_LOCK);
+    list_for_each(link, ((struct checked_heap *)heap)->members)
+        if (count < capacity) blocks[count++] = member_of_link(link)->start;
+    drop_lock(HEAPS_LOCK);
+    return count;
+}
+
+static size_t size_if_member(const struct checked_heap *heap, const void *address) {
+    struct block block = record_find(address);
+    bool is_member = block.facts.state == STATE_LIVE && block.facts.family == FAMILY_IN_HEAP &&
+                     ((struct member *)block_base(&block))->heap == heap;
+    return is_member ? block.facts.size : 0;
+}
+
 /* The visitor goes through a copy of the list, so that it may allocate and free. */
 int gt_heap_walk(gt_heap *heap, gt_heap_visitor *visit, void *context) {
     struct checked_heap *checked = as_checked(heap);
-    if (!checked) return fit_walk(heap->buffer.first, visit, context);
+    if (!checked) return buffer_heap_walk(heap, visit, context);
     take_lock(HEAPS_LOCK);
-    size_t count = 0, bytes = (checked->count + 1) * sizeof(struct block);
-    struct block *blocks = map_table(bytes);
-    list_for_each(link, blocks ? checked->members : NULL) {
-        struct block block = record_find(member_of_link(link)->start);
-        if (block.facts.state == STATE_LIVE) blocks[count++] = block;
-    }
+    size_t capacity = 2 * checked->count + 1; /* Other threads may add some. */
     drop_lock(HEAPS_LOCK);
+    void **blocks = map_table(capacity * sizeof *blocks);
     if (!blocks) {
         errno = ENOMEM;
         return -1;
     }
     int stop = 0;
-    for (size_t i = 0; i < count && !stop; i++)
-        stop = visit(blocks[i].start, blocks[i].facts.size, context);
-    unmap_table(blocks, bytes);
+    for (size_t i = 0, count = heap_list(heap, blocks, capacity); i < count && !stop; i++) {
+        size_t size = size_if_member(checked, blocks[i]);
+        if (size) stop = visit(blocks[i], size, context);
+    }
+    unmap_table(blocks, capacity * sizeof *blocks);
     return stop;
 }
 

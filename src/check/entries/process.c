@@ -1,5 +1,6 @@
 /* The checker's part in a process's start and end. Damage to a block that is never freed, or that
  * is still in the quarantine, shows only now, so every way out that can be seen is covered. */
+#include "base/checker.h"
 #include "base/text.h"
 #include "check/base/locks.h"
 #include "check/base/settings.h"
@@ -54,6 +55,12 @@ static void at_normal_exit(int status, void *unused) {
 static void at_quick_end(void) {
     final_checks(quick_exit, true);
     if (report_needs_status()) end_process(0);
+}
+
+/* The interrupted code's registers are on the stack, in the signal's frame. */
+bool checker_at_signal(void) {
+    final_checks(NULL, true);
+    return !holds_a_lock();
 }
 
 /* A forked child that leaves this way means to leave its parent's blocks alone. */

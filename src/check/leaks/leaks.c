@@ -83,7 +83,7 @@ void leaks_report(void (*exit_function)(int), bool is_forked) {
     /* Failing a better point, this frame will do, once it holds the callers' registers. */
     __builtin_unwind_init();
     struct exit_point point = {.stack_pointer = (char *)&point};
-    exit_point_find(exit_function, &point);
+    if (exit_function) exit_point_find(exit_function, &point);
     const char *obstacle = search(&point, is_forked);
     if (obstacle) report_note(obstacle);
 }

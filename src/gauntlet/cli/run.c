@@ -29,6 +29,17 @@ static bool add_library(string_list *variables, const char *library, struct erro
     return true;
 }
 
+// With it, a program that a signal ends still writes the reports that were asked for.
+static bool add_ending(string_list *variables, bool checks, struct error *error) {
+    if (!checks && !variables_get(variables, "GTMALLOC_STATS") &&
+        !variables_get(variables, "GTMALLOC_PROFILE"))
+        return true;
+    char *library = install_path(ENDING_PART);
+    bool added = add_library(variables, library, error);
+    free(library);
+    return added;
+}
+
 static bool can_serve(const struct allocator *allocator, const struct arguments *arguments,
                       struct error *error) {
     char *program = NULL;
@@ -78,6 +89,7 @@ static int run(const struct arguments *arguments, struct error *error) {
     if (stats) variables_set(&variables, *stats ? "GTMALLOC_STATS=json" : "GTMALLOC_STATS=1");
     int status = STATUS_FAILED;
     if (can_serve(&allocator, arguments, error) && add_library(&variables, allocator.path, error) &&
+        add_ending(&variables, checks, error) &&
         (!checks || checking_fork(&variables, &status, error)))
         status = become(arguments, program, &variables, error);
     string_list_free(&variables);

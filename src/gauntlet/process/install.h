@@ -6,6 +6,7 @@
 #define GTMALLOC_PART "lib/libgtmalloc.so.0"
 #define LAUNCHER_PART "lib/gauntlet/gauntlet-launch"
 #define DERIVED_ENTRIES_PART "lib/gauntlet/libgauntlet-derived.so"
+#define ENDING_PART "lib/gauntlet/libgauntlet-ending.so"
 #define PROOF_TAP_PART "lib/gauntlet/libgauntlet-proof.so"
 #define BLAME_TAP_PART "lib/gauntlet/libgauntlet-blame.so"
 

@@ -74,7 +74,7 @@ void gt_heap_free(gt_heap *heap, void *block) {
     if (heap->separate)
         free_any(block);
     else if (block)
-        buffer_free(&heap->buffer, block);
+        buffer_heap_free(heap, block);
 }
 
 void gt_heap_set_limit(gt_heap *heap, size_t bytes) {
@@ -107,7 +107,7 @@ static int list_block(void *block, size_t size, void *context) {
 
 /* The visitor sees a list of the blocks, so that it runs with no lock held and may allocate. */
 int gt_heap_walk(gt_heap *heap, gt_heap_visitor *visit, void *context) {
-    if (!heap->separate) return fit_walk(heap->buffer.first, visit, context);
+    if (!heap->separate) return buffer_heap_walk(heap, visit, context);
     struct listing listing = {0};
     for (;;) {
         heap_walk(heap->separate, list_block, &listing);
@@ -122,6 +122,19 @@ int gt_heap_walk(gt_heap *heap, gt_heap_visitor *visit, void *context) {
         stop = visit(listing.entries[i].block, listing.entries[i].size, context);
     free_any(listing.entries);
     return stop;
+}
+
+static int store_block(void *block, size_t size, void *context) {
+    (void)size;
+    void ***range = context;
+    if (range[0] < range[1]) *range[0]++ = block;
+    return 0;
+}
+
+size_t heap_list(gt_heap *heap, void **blocks, size_t capacity) {
+    void **range[] = {blocks, blocks + capacity};
+    heap_walk(heap->separate, store_block, range);
+    return (size_t)(range[0] - blocks);
 }
 
 void heap_trim(gt_heap *heap) {

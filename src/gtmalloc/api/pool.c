@@ -15,11 +15,15 @@ enum { FIRST_CAPACITY = 16 };
 
 struct gt_pool {
     struct gt_pool_front idle; /* With a reset callback, `end` is `bottom`: no free is inline. */
-    size_t capacity;
+    /* With a destructor, the stack has room for all objects that are built. gt_pool_destroy lists
+     * them there, and so needs no memory. */
+    size_t capacity, built;
     gt_pool_options options;
     gt_heap *heap;
     bool is_dying;
 };
+
+static void set_capacity(gt_pool *pool, size_t capacity);
 
 gt_pool *gt_pool_new_with(const gt_pool_options *options) {
     if (!options || !options->size || (options->alignment && !is_power_of_two(options->alignment)))
@@ -36,6 +40,7 @@ gt_pool *gt_pool_new_with(const gt_pool_options *options) {
     *pool = (gt_pool){.options = *options, .heap = heap};
     pool->options.alignment = max_size(options->alignment, MIN_ALIGNMENT);
     if (!options->max_idle) pool->options.max_idle = SIZE_MAX;
+    if (options->destruct) set_capacity(pool, FIRST_CAPACITY);
     return pool;
 }
 
@@ -53,20 +58,8 @@ size_t gt_pool_idle(const gt_pool *pool) {
     return count;
 }
 
-void *gt_pool_alloc(gt_pool *pool) {
-    void *object = pool->idle.list;
-    if (likely(object)) {
-        pool->idle.list = chain_next(object);
-        return object;
-    }
-    if (stacked(pool)) return *--pool->idle.top;
-    if (pool->is_dying) return alloc_fail(EINVAL);
-    const gt_pool_options *options = &pool->options;
-    object = gt_heap_aligned_alloc(pool->heap, options->alignment, options->size);
-    if (!object || !options->construct || options->construct(object, options->context) == 0)
-        return object;
-    gt_free(object);
-    return alloc_fail(ENOMEM);
+static size_t room_for_all(const gt_pool *pool) {
+    return pool->options.destruct ? pool->built : 0;
 }
 
 /* Does nothing when out of memory. The stack is read only after the allocation, which may call the
@@ -76,7 +69,7 @@ static void set_capacity(gt_pool *pool, size_t capacity) {
     void **bottom = gt_malloc(capacity * sizeof *bottom);
     errno = saved;
     size_t count = stacked(pool);
-    if (!bottom || count > capacity) {
+    if (!bottom || count > capacity || room_for_all(pool) > capacity) {
         gt_free(bottom);
         return;
     }
@@ -85,26 +78,47 @@ static void set_capacity(gt_pool *pool, size_t capacity) {
     pool->capacity = capacity;
     pool->idle.top = bottom + count;
     pool->idle.bottom = bottom;
-    pool->idle.end = bottom + (pool->options.reset ? 0 : capacity);
+    pool->idle.end =
+        bottom + (pool->options.reset ? 0 : min_size(capacity, pool->options.max_idle));
+}
+
+/* An object counts from before its callbacks run, since they may use the pool. */
+static void *build(gt_pool *pool) {
+    const gt_pool_options *options = &pool->options;
+    pool->built++;
+    if (pool->capacity < room_for_all(pool))
+        set_capacity(pool, max_size(pool->built + pool->built / 2, FIRST_CAPACITY));
+    void *object = pool->capacity < room_for_all(pool)
+                       ? NULL
+                       : gt_heap_aligned_alloc(pool->heap, options->alignment, options->size);
+    if (object && (!options->construct || options->construct(object, options->context) == 0))
+        return object;
+    pool->built--;
+    gt_free(object);
+    return alloc_fail(ENOMEM);
+}
+
+void *gt_pool_alloc(gt_pool *pool) {
+    void *object = pool->idle.list;
+    if (likely(object)) {
+        pool->idle.list = chain_next(object);
+        return object;
+    }
+    if (stacked(pool)) return *--pool->idle.top;
+    return pool->is_dying ? alloc_fail(EINVAL) : build(pool);
 }
 
 static bool make_room(gt_pool *pool) {
     size_t most = pool->options.max_idle;
     if (stacked(pool) == pool->capacity && pool->capacity < most)
         set_capacity(pool, min_size(max_size(2 * pool->capacity, FIRST_CAPACITY), most));
-    return stacked(pool) < pool->capacity;
-}
-
-static int destruct(void *object, size_t size, void *context) {
-    (void)size;
-    const gt_pool_options *options = context;
-    if (options->destruct) options->destruct(object, options->context);
-    return 0;
+    return stacked(pool) < min_size(pool->capacity, most);
 }
 
 static void discard(gt_pool *pool, void *object) {
-    destruct(object, 0, &pool->options);
+    if (pool->options.destruct) pool->options.destruct(object, pool->options.context);
     gt_free(object);
+    pool->built--;
 }
 
 static NOINLINE void stack_or_discard(gt_pool *pool, void *object) {
@@ -134,7 +148,7 @@ void gt_pool_trim(gt_pool *pool, size_t keep) {
     if (pool->is_dying) return;
     trim_list(&pool->idle.list, keep);
     while (stacked(pool) > keep) discard(pool, *--pool->idle.top);
-    size_t capacity = max_size(stacked(pool), FIRST_CAPACITY);
+    size_t capacity = max_size(max_size(stacked(pool), room_for_all(pool)), FIRST_CAPACITY);
     if (capacity < pool->capacity) set_capacity(pool, capacity);
     heap_trim(pool->heap);
     pages_release_cached();
@@ -142,13 +156,12 @@ void gt_pool_trim(gt_pool *pool, size_t keep) {
 
 void gt_pool_destroy(gt_pool *pool) {
     if (!pool) return;
-    /* A destructor may hand back objects that it holds; the walk reaches those anyway. */
+    /* A destructor may hand back objects that it holds; the list has those anyway. */
     pool->is_dying = true;
-    struct gt_pool_front idle = pool->idle;
-    pool->idle.top = pool->idle.end = idle.bottom;
-    if (pool->options.destruct && gt_heap_walk(pool->heap, destruct, &pool->options) < 0)
-        while (idle.top != idle.bottom) destruct(*--idle.top, 0, &pool->options);
+    void **objects = pool->idle.top = pool->idle.end = pool->idle.bottom;
+    size_t count = pool->options.destruct ? heap_list(pool->heap, objects, pool->capacity) : 0;
+    for (size_t i = 0; i < count; i++) pool->options.destruct(objects[i], pool->options.context);
     gt_heap_destroy(pool->heap);
-    gt_free(idle.bottom);
+    gt_free(objects);
     gt_free(align_down((char *)pool, CACHE_LINE));
 }

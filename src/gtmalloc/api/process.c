@@ -14,6 +14,7 @@
 #include "base/meta.h"
 #include "base/os.h"
 #include "base/text.h"
+#include "ending/protocol.h"
 #include "pages/pages.h"
 #include "thread/thread.h"
 
@@ -71,23 +72,24 @@ void process_watch_forks(void) {
 
 static enum stats_at_exit summary;
 
-static void start_profile(const struct options *options) {
+static void start_profile(const struct options *options, char **environment) {
     if (!profile_set_file(options->profile)) {
         options_complain("GTMALLOC_PROFILE", "is too long for a file name", "no profile");
         return;
     }
+    profile_tell_children(environment);
     gt_profile_start(options->profile_interval);
     if (options->profile_signal) profile_write_on_signal(options->profile_signal);
 }
 
-static void apply(struct options options) {
+static void apply(struct options options, char **environment) {
     if (options.limit) gt_set_limit(options.limit);
     if (!options.huge_pages) gt_set_huge_pages(false);
     if (options.background) background_enable(true);
     summary = options.stats;
     if (summary != STATS_NONE) text_keep_stderr();
     if (options.profile)
-        start_profile(&options);
+        start_profile(&options, environment);
     else if (options.profile_signal)
         options_complain("GTMALLOC_PROFILE_SIGNAL", "needs GTMALLOC_PROFILE to name a file",
                          "no signal");
@@ -105,12 +107,27 @@ __attribute__((constructor(101))) static void at_start(int argc, char **argv, ch
     os_count_processors();
     thread_prepare();
     process_watch_forks();
-    if (!getauxval(AT_SECURE) && options_are_ours()) apply(options_read(environment));
+    if (!getauxval(AT_SECURE) && options_are_ours()) apply(options_read(environment), environment);
     errno = saved;
 }
 
-__attribute__((destructor(101))) static void at_exit(void) {
+static bool has_reports(void) {
+    return summary != STATS_NONE || samples_are_on();
+}
+
+__attribute__((destructor(101))) static void write_reports(void) {
+    static _Atomic pid_t reporter; /* A signal may come during exit. */
+    if (!has_reports() || atomic_exchange(&reporter, getpid()) == getpid()) return;
     profile_write_at_exit();
     if (summary != STATS_NONE)
         gt_stats_print(text_stderr(), summary == STATS_JSON ? GT_STATS_JSON : GT_STATS_TEXT);
+}
+
+bool __gt_report_at_end(enum ending_place place, bool checks) {
+    /* A lone thread waits for no lock, though its counts may be half updated. */
+    bool can_write = place == ENDING_OUTSIDE || !has_reports() ||
+                     (place == ENDING_INSIDE_LAST_TRY && process_has_one_thread());
+    if (can_write) write_reports();
+    if (!can_write && place == ENDING_INSIDE) return false;
+    return (!checks || checker_at_signal()) && can_write;
 }

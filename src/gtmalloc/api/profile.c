@@ -17,9 +17,15 @@
 
 #define DEFAULT_INTERVAL MIB
 
+#define VARIABLE "GTMALLOC_PROFILE="
+/* Follows the file's name in the variable that children inherit, with the owner's process id. */
+#define OWNER_MARK "%owner="
+
+enum { LONGEST_PID = 10 };
+
 /* Set before any other thread exists. */
 static char file[PATH_MAX] BULKY;
-static pid_t file_owner; /* 0 while there is no file. */
+static pid_t file_owner; /* 0 while there is no file. Other processes add their ids to the name. */
 
 void gt_profile_start(size_t interval) {
     /* pprof scales all samples by one interval, so the first one stands. */
@@ -29,16 +35,36 @@ void gt_profile_start(size_t interval) {
     thread_watch_allocations();
 }
 
-bool profile_set_file(const char *name) {
-    size_t length = name[0] != '/' && getcwd(file, sizeof file - 1) ? strlen(file) : 0;
+bool profile_set_file(const char *value) {
+    const char *mark = strstr(value, OWNER_MARK);
+    size_t name_length = mark ? (size_t)(mark - value) : strlen(value);
+    size_t length = value[0] != '/' && getcwd(file, sizeof file - 1) ? strlen(file) : 0;
     if (length) file[length++] = '/';
-    if (strlen(name) >= sizeof file - length) {
-        file_owner = 0;
-        return false;
-    }
-    memcpy(file + length, name, strlen(name) + 1);
-    file_owner = getpid();
+    if (name_length >= sizeof file - length) return false;
+    *(char *)mempcpy(file + length, value, name_length) = '\0';
+    unsigned owner = 0;
+    for (const char *at = mark ? mark + strlen(OWNER_MARK) : ""; *at >= '0' && *at <= '9'; at++)
+        owner = owner * 10 + (unsigned)(*at - '0');
+    file_owner = owner ? (pid_t)owner : getpid();
     return true;
+}
+
+static char *add_pid(char *end, pid_t pid) {
+    struct text digits = {0};
+    text_add_number(&digits, (uint32_t)pid, 0);
+    end = mempcpy(end, digits.buffer, digits.length);
+    *end = '\0';
+    return end;
+}
+
+/* The entry is replaced in the array itself: setenv allocates, and libc has yet to set `environ`.
+ */
+void profile_tell_children(char **environment) {
+    static char entry[sizeof VARIABLE + PATH_MAX + sizeof OWNER_MARK + LONGEST_PID] BULKY;
+    if (strstr(file, "%p")) return;
+    add_pid(stpcpy(stpcpy(stpcpy(entry, VARIABLE), file), OWNER_MARK), file_owner);
+    for (; *environment; environment++)
+        if (strncmp(*environment, VARIABLE, strlen(VARIABLE)) == 0) *environment = entry;
 }
 
 struct totals {
@@ -100,14 +126,14 @@ static int write_profile(const char *path) {
 }
 
 static int write_to_file(void) {
-    enum { LONGEST_PID = 10 };
+    static char path[PATH_MAX + LONGEST_PID + 1] BULKY; /* Under the samples' lock. */
     const char *mark = strstr(file, "%p");
-    if (!mark) return write_profile(file);
-    struct text pid = {0};
-    text_add_number(&pid, (uint64_t)getpid(), 0);
-    static char path[PATH_MAX + LONGEST_PID] BULKY; /* Under the samples' lock. */
-    char *end = mempcpy(path, file, (size_t)(mark - file));
-    memcpy(mempcpy(end, pid.buffer, pid.length), mark + 2, strlen(mark + 2) + 1);
+    if (mark)
+        stpcpy(add_pid(mempcpy(path, file, (size_t)(mark - file)), getpid()), mark + 2);
+    else if (getpid() != file_owner)
+        add_pid(stpcpy(stpcpy(path, file), "."), getpid());
+    else
+        return write_profile(file);
     return write_profile(path);
 }
 
@@ -138,9 +164,14 @@ static void complain(const char *cause, const char *advice) {
 #define FILE_ADVICE "; set GTMALLOC_PROFILE to a file that can be written\n"
 
 void profile_write_at_exit(void) {
-    /* A forked child would only overwrite its parent's. */
-    if (!file_owner || (getpid() != file_owner && !strstr(file, "%p"))) return;
-    int error = dump(NULL);
+    if (!file_owner) return;
+    struct totals totals = {0};
+    samples_lock();
+    samples_for_each(count_sample, &totals);
+    /* Each little program that a script starts would leave an empty file. */
+    bool is_wanted = totals.samples || getpid() == file_owner || strstr(file, "%p");
+    int error = is_wanted ? write_to_file() : 0;
+    samples_unlock();
     if (error) complain(strerror(error), FILE_ADVICE);
 }
 

@@ -12,5 +12,8 @@ void checker_after_mapping(char *removed, size_t removed_bytes, char *added, siz
 /* The checker's locks are taken after all of the core's. */
 void checker_at_fork(enum fork_step step);
 
+/* A signal is about to end the process. False if it has interrupted the checker under a lock. */
+bool checker_at_signal(void);
+
 /* The limit handler's context: the core keeps no other pointer of the program's. */
 void checker_note_context(void *context);

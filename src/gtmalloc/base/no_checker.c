@@ -11,6 +11,10 @@ void checker_at_fork(enum fork_step step) {
     (void)step;
 }
 
+bool checker_at_signal(void) {
+    return true;
+}
+
 void checker_note_context(void *context) {
     (void)context;
 }

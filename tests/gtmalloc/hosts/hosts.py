@@ -16,7 +16,8 @@ C_FUNCTIONS = set("""
     malloc_usable_size free_sized free_aligned_sized reallocarray cfree
     malloc_trim mallopt mallinfo mallinfo2 malloc_stats malloc_info
     __libc_malloc __libc_free __libc_calloc __libc_realloc __libc_memalign __libc_valloc
-    __libc_pvalloc __libc_mallinfo __libc_mallopt __register_atfork""".split())
+    __libc_pvalloc __libc_mallinfo __libc_mallopt __register_atfork
+    __gt_report_at_end""".split())
 
 ALIGN, NOTHROW = "St11align_val_t", "RKSt9nothrow_t"
 OPERATORS = (
