@@ -103,6 +103,43 @@ class Mean(GateCase):
         self.assertNotIn("inf", self.says(3, self.pair([5] * 8, [0] * 8, **RATE)))
 
 
+class BrokenRuns(GateCase):
+    def go(self, name, ending):
+        figures = "".join(f"BenchmarkParse-8 \t 1000000\t {1000 + i} ns/op\n" for i in range(6))
+        (self.folder / name).write_text(f"goos: linux\npkg: example.com/codec\n{figures}{ending}")
+        return name
+
+    def test_a_go_run_that_died(self):
+        good = self.go("good", "PASS\nok  \texample.com/codec\t7.2s\n")
+        end = "FAIL\texample.com/codec\t7.3s\nFAIL\n"
+        for ending, culprit, detail in [
+                ("panic: oops\n\ngoroutine 7 [running]:\nexit status 2\n" + end, "codec", "panic: oops"),
+                ("fatal error: out of memory\n", "codec", "out of memory"),
+                ("BenchmarkDraw-8 \tpanic: oops\n\ngoroutine 7 [running]:\n", "Draw-8", "goroutine"),
+                ("signal: killed\n" + end, "codec", "killed"),
+                ("PASS\nFAIL\texample.com/other [build failed]\nFAIL\n", "other", "FAIL"),
+                ("--- FAIL: BenchmarkDraw-8\nFAIL\nexit status 1\n" + end, "Draw-8", "FAIL"),
+                ("--- FAIL: TestDraw (0.00s)\nFAIL\n", "codec", "FAIL")]:
+            result = self.result("--fail-above", "5%", good, self.go("bad", ending), status=1)
+            (failure,) = result["failures"]
+            self.assertIn(culprit, failure["benchmark"])
+            self.assertIn(detail, failure["detail"])
+        self.says(0, good, self.go("chatty", "panic: recovered\nPASS\n"))
+
+    def outputs(self, flag=True, **more):
+        return self.save("outputs.json", series("old", around(1)), series("new", around(0.8)),
+                         series("broken", around(0.1), output_differs=flag), **more)
+
+    def test_differing_output(self):
+        self.assertIn("the output of broken on work differs", self.says(4, self.outputs()))
+        self.assertEqual(self.result("outputs.json")["conclusion"],
+                         "new takes 20% less time than old; the output of broken differs.")
+
+    def test_differing_output_in_a_file_of_the_first_release(self):
+        text = "work: the output of broken differs from that of old at line 1."
+        self.says(4, self.outputs(False, warnings=[{"code": "output-differs", "text": text}]))
+
+
 class Drift(GateCase):
     def apart(self, name, centre, control=None, speed=None, busy=0, cpu_share=1):
         def runs(value, **more):

@@ -3,6 +3,7 @@
 import json
 import unittest
 
+import tool
 from reporting import ReportCase, around, codes, series
 
 
@@ -29,6 +30,55 @@ class Merging(ReportCase):
         self.assertEqual(variants(self.result("--label", "x", self.pair([1], [1]))),
                          ["x/old", "x/new"])
         self.assertIn("names no file", self.refusal(a, b, "--label", "x"))
+
+    def both(self, name, slowdown=1, **more):
+        prefix = more["label"] + "/" if "label" in more else ""
+        return self.save(name, *(series(prefix + variant, around(centre, seed=name), row, name)
+                                 for row in ("work", "idle")
+                                 for variant, centre in (("system", 1), ("gt", slowdown / 4))), **more)
+
+    def ratios(self, *words, status=0):
+        return {(each["baseline"], each["variant"], each["benchmark"]): round(each["ratio"], 1)
+                for each in self.result("--only", "^work$", *words, status=status)["comparisons"]}
+
+    def test_each_variant_is_compared_with_itself(self):
+        expected = {("a", "b", "system/work"): 1, ("a", "b", "gt/work"): 2}
+        files = self.both("a.json", baseline="gt"), self.both("b.json", 2)
+        self.assertEqual(self.ratios("--fail-above", "25%", *files, status=3), expected)
+        self.assertEqual(self.ratios("--label=a", "--label=b", self.both("1"), self.both("2", 2)),
+                         expected)
+        self.assertEqual(self.ratios(self.both("1", label="a", environment={"host": "ant"}),
+                                     self.both("2", 2, label="b", environment={"host": "bee"})),
+                         expected)
+        self.assertEqual(self.result("--control", "idle", *files)["controls"],
+                         ["system/idle", "gt/idle"])
+
+    def test_a_variant_that_the_second_file_lacks_stops_the_gate(self):
+        after = self.save("after", *(series("system", around(1), row) for row in ("work", "idle")))
+        self.text("--fail-above", "5%", self.both("before"), after, status=4)
+
+    def test_files_pool_under_one_label(self):
+        for words in (("--label", "x", self.both("a"), self.both("b")),
+                      (self.both("c", label="x"), self.both("d", label="x"))):
+            first = self.result(*words)["comparisons"][0]
+            self.assertEqual((first["variant"], first["variant_samples"]), ("x/gt", 24))
+
+    def test_a_labelled_baseline_meets_every_variant(self):
+        found = self.result("--baseline", "a/system", "--label=a", "--label=b",
+                            self.both("1"), self.both("2"))
+        self.assertEqual(variants(found), ["a/system", "a/gt", "b/system", "b/gt"])
+
+    def test_files_with_other_benchmarks_are_joined(self):
+        other = self.save("other", series("system", [1], "more"), series("gt", [1], "more"))
+        self.assertEqual(variants(self.result(self.both("a"), other)), ["system", "gt"])
+
+    def test_lmbench_runs_pool_by_kernel(self):
+        run = (tool.SOURCE / "tests/read/samples/lmbench-raw.txt").read_text()
+        for name in "0", "1":
+            (self.folder / name).write_text(run)
+        once, twice = self.result("0"), self.result("0", "1")
+        self.assertEqual(variants(twice), variants(once))
+        self.assertEqual(len(twice["series"][0]["samples"]), 2 * len(once["series"][0]["samples"]))
 
     def test_a_copy_adds_no_samples(self):
         name = self.pair(around(1), around(1.1))

@@ -44,6 +44,12 @@ class Verdicts(ReportCase):
         self.assertEqual(self.comparison(self.pair(around(1, 4), around(2, 4), race=None))["verdict"],
                          "worse")
 
+    def test_slow_runs_withhold_a_verdict_of_same(self):
+        new = [value * (1 if place % 10 else 5) for place, value in enumerate(around(1, 100, seed=1))]
+        result = self.result(self.pair(around(1, 100), new))
+        self.assertEqual(result["comparisons"][0]["verdict"], "unclear")
+        self.assertIn("slow runs make new 36% worse on average", result["conclusion"])
+
     def test_zeros_give_a_difference(self):
         found = self.comparison(self.pair([0] * 8, [3] * 8))
         self.assertEqual((found["ratio"], found["difference"], found["verdict"]), (None, 3, "worse"))
@@ -119,7 +125,7 @@ class Notes(ReportCase):
         proof = {"benchmark": "work", "variant": "old", "allocations": 7}
         names = [self.save(f"{race}.json", series("old", [1], race=race),
                            series("new", [1], race=race), proofs=[proof]) for race in "ab"]
-        self.assertIn("work made 7 allocations.", self.text(*names))
+        self.assertIn("work made 7 allocations.", self.text("--label", "x", *names))
 
 
 if __name__ == "__main__":

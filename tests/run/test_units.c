@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "process/command.h"
 #include "process/variables.h"
-#include "race/machine.h"
+#include "race/gauge.h"
 #include "race/order.h"
 #include "trial/readings.h"
 
@@ -123,9 +123,9 @@ static void the_last_match_gives_the_figure(void **state) {
         assert_true(figure_in("t=(.*)", no_numbers[i], "") == -1);
 }
 
-static size_t load_warnings(struct machine_load end) {
+static size_t load_warnings(struct machine_load used) {
     struct result *result = result_new();
-    machine_check_load(result, (struct machine_load){0}, end);
+    warn_if_busy(result, used, 2);
     size_t count = result->warnings.count;
     result_free(result);
     return count;

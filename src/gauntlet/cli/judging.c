@@ -14,18 +14,25 @@ static bool read_gate(const char *text, struct criteria *criteria, struct error 
     return true;
 }
 
-bool read_criteria(const struct arguments *arguments, struct criteria *criteria,
-                   struct error *error) {
+bool read_verdict_options(const struct arguments *arguments, struct criteria *criteria,
+                          struct error *error) {
     vector_each(option, &arguments->options) {
         if (option->id == OPTION_BASELINE) string_set(&criteria->baseline, option->value);
         if (option->id == OPTION_MAIN_METRIC) string_set(&criteria->main_metric, option->value);
-        if (option->id == OPTION_CONTROL) criteria_add_control(criteria, option->value);
         if (option->id == OPTION_FAIL_ABOVE && !read_gate(option->value, criteria, error))
             return false;
         if (option->id == OPTION_MARGIN && !parse_percent(option->value, &criteria->margin, error))
             return option_blame(OPTION_MARGIN, error);
     }
     return true;
+}
+
+bool read_criteria(const struct arguments *arguments, struct criteria *criteria,
+                   struct error *error) {
+    vector_each(option, &arguments->options) {
+        if (option->id == OPTION_CONTROL) criteria_add_control(criteria, option->value);
+    }
+    return read_verdict_options(arguments, criteria, error);
 }
 
 bool check_criteria_against(const struct arguments *arguments, const struct result *result,

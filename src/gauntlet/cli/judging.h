@@ -4,7 +4,10 @@
 #include "cli/arguments.h"
 #include "render/present.h"
 
-// Applies --baseline, --margin, --control and --fail-above over what `criteria` already holds.
+// Applies --baseline, --margin, --fail-above and the like over what `criteria` already holds.
+bool read_verdict_options(const struct arguments *arguments, struct criteria *criteria,
+                          struct error *error);
+// Likewise, and --control, which for files is part of merging them.
 bool read_criteria(const struct arguments *arguments, struct criteria *criteria,
                    struct error *error);
 // Fails if the result lacks a variant, benchmark or metric that its criteria name.

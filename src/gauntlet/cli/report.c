@@ -67,8 +67,10 @@ static struct result *merge_selected(const struct arguments *arguments, struct m
     }
     string_list controls = {0};
     option_values(arguments, OPTION_CONTROL, &controls);
-    struct result *result =
-        result_merge(inputs, arguments->operands.count, pattern ? &only : NULL, &controls, error);
+    struct merge_options options = {.only = pattern ? &only : NULL,
+                                    .controls = &controls,
+                                    .baseline = option_value(arguments, OPTION_BASELINE)};
+    struct result *result = result_merge(inputs, arguments->operands.count, options, error);
     string_list_free(&controls);
     if (pattern) regfree(&only);
     if (result && pattern && index_count(&result->benchmarks) == 0) {
@@ -109,7 +111,7 @@ static int report(const struct arguments *arguments, struct error *error) {
     if (!read_presentation(arguments, &presentation, error)) return STATUS_USAGE;
     struct result *result = load(arguments, &presentation, error);
     int status = STATUS_USAGE;
-    if (result && read_criteria(arguments, &result->criteria, error) &&
+    if (result && read_verdict_options(arguments, &result->criteria, error) &&
         check_criteria_against(arguments, result, error)) {
         if (!result->invocation) result->invocation = invocation_of(arguments);
         status = (int)present(result, &presentation);
@@ -132,7 +134,8 @@ const struct cli_command report_command = {
         "mimalloc-bench, or be a CSV of benchmark, variant and value; - is standard input.\n\n"
         "Variants come from the file where it has several, and otherwise from its label or name. "
         "Give one --label for each file, or put each label before its files. Files with one label "
-        "are more samples of one variant.",
+        "are pooled. Other files that hold the same variants are compared with the first, variant "
+        "by variant.",
     .examples = {{"Two saved runs", "gauntlet report before.json after.json"},
                  {"Several boots of two kernels",
                   "gauntlet report --label 6.1 a*.json --label 6.12 b*.json"},

@@ -10,9 +10,11 @@
 struct standing {
     const struct comparison *first; // NULL if it was not compared
     double ratio;                   // overall
+    enum verdict verdict;           // likewise
     enum direction better;
     size_t benchmarks, verdicts[4], intervals, rounds_needed;
-    bool failed;
+    bool failed;  // or is left out for its output
+    bool suspect; // it printed something else, so it may not have done the work
 };
 
 // "11% less time", "a 16% lower rate", "2.4 times the peak memory".
@@ -103,11 +105,20 @@ static struct standing *find_standings(const struct judgement *judgement) {
         if (overall->metric != metric) continue;
         struct standing *standing = &all[index_find(&result->variants, overall->variant)];
         standing->ratio = overall->ratio;
+        standing->verdict = overall->verdict;
         standing->better = overall->better;
         standing->benchmarks = overall->benchmarks;
     }
     vector_each(failure, &result->failures)
         all[index_find(&result->variants, failure->variant)].failed = true;
+    vector_each(series, &result->series)
+        all[(*series)->variant_id].suspect |= output_is_suspect(result, *series);
+    // They are left out of the field, unless that would leave nothing to say.
+    bool any_sound = false;
+    size_t count = index_count(&result->variants);
+    for (size_t i = 0; i < count; i++)
+        any_sound |= all[i].first && !all[i].failed && !all[i].suspect;
+    for (size_t i = 0; i < count && any_sound; i++) all[i].failed |= all[i].suspect;
     return all;
 }
 
@@ -119,15 +130,21 @@ static double gain_of(const struct standing *standing) {
     return standing->better == HIGHER_IS_BETTER ? log(standing->ratio) : -log(standing->ratio);
 }
 
+// Benchmarks that are each unclear may be clear together.
+static bool shows(const struct standing *standing, enum verdict verdict) {
+    return standing->verdicts[verdict] || standing->verdict == verdict;
+}
+
 static bool wins(const struct standing *standing) {
-    return standing->verdicts[VERDICT_BETTER] && gain_of(standing) > 0;
+    return shows(standing, VERDICT_BETTER) && gain_of(standing) > 0;
 }
 
 // All the variants that were compared and never failed, taken together.
 struct field {
     const struct standing *best, *worst; // `worst` only among those with a verdict of worse
     const struct standing *all, *end;    // with those that are not in the field
-    size_t count, verdicts[4], rounds_needed;
+    size_t count, rounds_needed;
+    bool shown[4]; // whether each verdict occurs
 };
 
 static struct field survey(const struct standing *all, size_t count) {
@@ -135,13 +152,13 @@ static struct field survey(const struct standing *all, size_t count) {
     for (const struct standing *each = all; each < all + count; each++) {
         if (!each->first || each->failed) continue;
         field.count++;
-        for (size_t i = 0; i < COUNT_OF(field.verdicts); i++)
-            field.verdicts[i] += each->verdicts[i];
+        for (size_t i = 0; i < COUNT_OF(field.shown); i++)
+            field.shown[i] |= shows(each, (enum verdict)i);
         if (each->rounds_needed > field.rounds_needed) field.rounds_needed = each->rounds_needed;
         if (!field.best || wins(each) > wins(field.best) ||
             (wins(each) == wins(field.best) && gain_of(each) > gain_of(field.best)))
             field.best = each;
-        if (each->verdicts[VERDICT_WORSE] && (!field.worst || gain_of(each) < gain_of(field.worst)))
+        if (shows(each, VERDICT_WORSE) && (!field.worst || gain_of(each) < gain_of(field.worst)))
             field.worst = each;
     }
     return field;
@@ -250,7 +267,7 @@ static const struct standing *put_leader(struct buffer *out, const struct judgem
     struct rivals rivals = rivals_of(judgement, field);
     const struct standing *leader = field->best;
     *named = !rivals.unranked;
-    buffer_printf(out, "Of %zu variants, ", index_count(&judgement->result->variants));
+    buffer_printf(out, "Of %zu variants, ", field->count + 1);
     if (rivals.unranked) {
         buffer_printf(out, "the runs cannot rank %s against %s", name_of(leader), rivals.unranked);
         if (rivals.unranked_count > 1)
@@ -273,7 +290,7 @@ static void put_no_difference(struct buffer *out, const struct judgement *judgem
     const struct series *series = field->best->first->variant;
     const char *title = metric_title(series->metric);
     struct figure margin = format_limit(judgement->result->criteria.margin);
-    bool same = field->verdicts[VERDICT_UNCLEAR] == 0;
+    bool same = !field->shown[VERDICT_UNCLEAR];
     bool memory_leads = put_memory_of_field(out, judgement, field);
     if (memory_leads && same)
         buffer_printf(out, "; the %s is the same, within %s", title, margin.text);
@@ -298,29 +315,55 @@ static void put_finding(struct buffer *out, const struct judgement *judgement,
                         const struct field *field) {
     const struct standing *best = field->best, *subject = best;
     bool unproven = best->intervals == 0 && !isnan(best->ratio);
-    if (!unproven && !field->verdicts[VERDICT_BETTER] && !field->worst) {
+    if (!unproven && !field->shown[VERDICT_BETTER] && !field->worst) {
         put_no_difference(out, judgement, field);
         return;
     }
     // Where all lose, the nearest says more than the worst.
-    bool all_lose = best->verdicts[VERDICT_WORSE] && gain_of(best) < 0;
-    if (!unproven && !field->verdicts[VERDICT_BETTER] && !all_lose) subject = field->worst;
+    bool all_lose = shows(best, VERDICT_WORSE) && gain_of(best) < 0;
+    if (!unproven && !field->shown[VERDICT_BETTER] && !all_lose) subject = field->worst;
     // With no verdict, nothing can be said to do best or to beat the baseline.
-    bool ranks = field->count > 1 && !unproven;
+    bool ranks = field->count > 1 && !unproven && !best->suspect;
     bool leads = ranks && subject == best && gain_of(best) > 0, named = false;
     if (leads)
         subject = put_leader(out, judgement, field, &named);
     else if (ranks)
-        buffer_printf(
-            out, "Nothing %s %s: ", field->verdicts[VERDICT_UNCLEAR] ? "clearly beats" : "beats",
-            judgement->baseline);
+        buffer_printf(out,
+                      "Nothing %s %s: ", field->shown[VERDICT_UNCLEAR] ? "clearly beats" : "beats",
+                      judgement->baseline);
     if (subject->benchmarks > 1)
         buffer_printf(out, "%s %zu benchmarks, ", out->length ? "over" : "Over",
                       subject->benchmarks);
-    if (ranks && all_lose) buffer_puts(out, "even ");
+    if (ranks && all_lose && best->verdict == VERDICT_WORSE) buffer_puts(out, "even ");
     put_claim(out, judgement, subject, named);
     if (unproven && !judgement->control_moved)
         buffer_puts(out, ", on too few samples for a verdict");
+}
+
+static void put_slow_runs(struct buffer *out, const struct judgement *judgement) {
+    vector_each(comparison, &judgement->comparisons) {
+        if (!comparison->has_slow_runs || !comparison->leads) continue;
+        const struct series *series = comparison->variant;
+        double mean = comparison->corrected_mean.value;
+        buffer_printf(
+            out, "; slow runs make %s %s worse on average", series->variant,
+            format_percent((series->better == HIGHER_IS_BETTER ? 1 / mean : mean) - 1).text);
+        if (index_count(&judgement->result->benchmarks) > 1)
+            buffer_printf(out, " on %s", series->benchmark);
+        return;
+    }
+}
+
+static void put_wrong_outputs(struct buffer *out, const struct result *result) {
+    struct index differing = {0};
+    vector_each(series, &result->series) {
+        if (output_is_suspect(result, *series)) index_add(&differing, (*series)->variant);
+    }
+    if (index_count(&differing) == 1)
+        buffer_printf(out, "; the output of %s differs", index_key(&differing, 0));
+    if (index_count(&differing) > 1)
+        buffer_printf(out, "; the outputs of %zu variants differ", index_count(&differing));
+    index_free(&differing);
 }
 
 static void put_failures(struct buffer *out, const struct result *result) {
@@ -355,6 +398,8 @@ char *conclude(const struct judgement *judgement) {
     else
         put_nothing_compared(&out, judgement);
     free(all);
+    put_slow_runs(&out, judgement);
+    put_wrong_outputs(&out, judgement->result);
     put_failures(&out, judgement->result);
     if (judgement->control_moved) buffer_puts(&out, ", but the control moved too");
     buffer_putc(&out, '.');

@@ -193,6 +193,17 @@ static void put_worst(struct buffer *text, const struct gate *gate, const struct
     if (finding->alike > 1) buffer_printf(text, " (and %zu more like it)", finding->alike - 1);
 }
 
+// The first series that the gate asks about whose variant printed something else, or NULL.
+static const struct series *wrong_output(const struct judgement *judgement,
+                                         const struct gate *gate) {
+    vector_each(series, &judgement->result->series) {
+        if (output_is_suspect(judgement->result, *series) &&
+            gate_asks_about(judgement, gate, *series))
+            return *series;
+    }
+    return NULL;
+}
+
 static char *describe(const struct judgement *judgement, const struct gate *gate,
                       const struct finding *finding, const struct gaps *gaps,
                       const struct gate_check *check) {
@@ -207,7 +218,13 @@ static char *describe(const struct judgement *judgement, const struct gate *gate
     struct buffer text = {0};
     buffer_printf(&text, "A regression in %s beyond %s is %s", title, limit.text,
                   states[check->outcome]);
-    if (check->outcome == GATE_UNDECIDED && gaps->lost) {
+    const struct series *suspect = wrong_output(judgement, gate);
+    if (check->outcome == GATE_UNDECIDED && suspect) {
+        buffer_printf(&text,
+                      ": the output of %s on %s differs, so it may not do the same work; if it "
+                      "may differ, add --ignore-lines or --output free",
+                      suspect->variant, suspect->benchmark);
+    } else if (check->outcome == GATE_UNDECIDED && gaps->lost) {
         buffer_puts(&text, ": ");
         put_gap(&text, gaps->lost_from, gaps->lost, gaps->lost_count);
         buffer_puts(&text, "; measure it, or leave it out with --only");
@@ -229,7 +246,8 @@ void check_gates(struct judgement *judgement) {
                                    NULL};
         struct gaps gaps = find_gaps(judgement, gate);
         // A benchmark that has gone may have gone because it broke. A new one has nothing to lose.
-        if (!finding.worst || (gaps.lost && check.outcome == GATE_PASSED))
+        if (!finding.worst ||
+            (check.outcome == GATE_PASSED && (gaps.lost || wrong_output(judgement, gate))))
             check.outcome = GATE_UNDECIDED;
         if (judgement->result->failures.count) check.outcome = GATE_FAILED_RUN;
         check.text = describe(judgement, gate, &finding, &gaps, &check);

@@ -169,7 +169,9 @@ bool judge_look(struct result *result, const char *benchmark, size_t comparisons
     vector_each(comparison, &judgement->comparisons) {
         // A variant that has dropped out will get no more samples, however long the race goes on.
         if (comparison->variant_count < rounds) continue;
-        if (comparison->leads && comparison->verdict == VERDICT_UNCLEAR) settled = false;
+        if (comparison->leads && comparison->verdict == VERDICT_UNCLEAR &&
+            comparison->doubt != DOUBT_SLOW_RUNS)
+            settled = false;
         vector_each(gate, &result->criteria.gates) {
             if (gate_covers(gate, comparison) && !gate_is_settled(gate, comparison))
                 settled = false;
@@ -179,27 +181,16 @@ bool judge_look(struct result *result, const char *benchmark, size_t comparisons
     return settled;
 }
 
-static enum verdict overall_verdict(const struct judgement *judgement) {
-    if (judgement->comparisons.count == 1) return judgement->comparisons.items->verdict;
-    if (judgement->overall.count == 0) return VERDICT_UNCLEAR;
-    vector_each(comparison, &judgement->comparisons) {
-        if (comparison->doubt == DOUBT_DRIFT) return VERDICT_UNCLEAR;
-    }
-    const struct overall *overall = judgement->overall.items;
-    double margin = judgement->result->criteria.margin;
-    if (overall->low >= 1 - margin && overall->high <= 1 + margin) return VERDICT_SAME;
-    if (!(overall->low > 1 || overall->high < 1)) return VERDICT_UNCLEAR;
-    return (overall->ratio > 1) == (overall->better == HIGHER_IS_BETTER) ? VERDICT_BETTER
-                                                                         : VERDICT_WORSE;
-}
-
 enum verdict judge_head_to_head(const struct result *result, const char *variant, const char *rival,
                                 const char *metric) {
     struct judgement *judgement = judgement_new(result);
     judgement->baseline = known_name(&result->variants, rival);
     compare_with_baseline(judgement, (struct selection){.variant = variant, .metric = metric}, 0);
     find_overall(judgement);
-    enum verdict verdict = overall_verdict(judgement);
+    enum verdict verdict = judgement->overall.count ? judgement->overall.items->verdict
+                           : judgement->comparisons.count == 1
+                               ? judgement->comparisons.items->verdict
+                               : VERDICT_UNCLEAR;
     judgement_free(judgement);
     return verdict;
 }

@@ -15,6 +15,7 @@ enum doubt {
     DOUBT_SUMMARY_ONLY, // the file gives means, and not the runs
     DOUBT_ROUNDED,      // the file's figures are too coarse
     DOUBT_DRIFT,        // the sides were measured apart, and the machine may explain the outcome
+    DOUBT_SLOW_RUNS,    // the typical run is no worse, but the mean is
     DOUBT_COUNT,
 };
 
@@ -31,9 +32,10 @@ struct comparison {
     struct estimate ratio;      // variant over baseline
     struct estimate difference; // variant less baseline, where zeros leave no ratio
     // Either of those at the corrected level, for the typical run and for the mean. Only where a
-    // gate needs them.
+    // gate needs them; the mean also where the metric leads.
     struct estimate corrected, corrected_mean;
     bool forgave_stall; // the mean leaves out one of the variant's runs
+    bool has_slow_runs; // the mean is clearly worse, and by far more than the typical run
     enum drift_source drift_source;
     struct estimate drift; // the ratio that the machine alone would give, if that is known
     double alpha;          // the interval misses the truth this often
@@ -53,6 +55,7 @@ struct overall {
     enum direction better;
     double ratio, low, high; // no bounds unless every benchmark has an interval
     double over_control;
+    enum verdict verdict;
     size_t benchmarks;
     size_t verdicts[4]; // how many comparisons got each
 };

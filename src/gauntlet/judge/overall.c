@@ -1,6 +1,8 @@
 // Figures across benchmarks: ratios over the controls, and geometric means with their intervals.
 #include "base/sort.h"
 #include "judge/parts.h"
+#include "stats/looks.h"
+#include "stats/ranks.h"
 
 #include <math.h>
 #include <string.h>
@@ -41,6 +43,8 @@ struct tally {
     struct mean ratios, over_control;
     struct joint_error error;
     size_t verdicts[4];
+    enum verdict last_verdict;
+    bool drifted; // a verdict was withheld for drift, which the interval knows nothing of
 };
 
 struct tallies {
@@ -146,6 +150,21 @@ static struct estimate interval_of(const struct tally *tally) {
                              value * exp(scale * sqrt(error->up))};
 }
 
+// A difference must show with the interval widened for the number of variants (Bonferroni).
+static enum verdict verdict_of(const struct judgement *judgement, const struct tally *tally,
+                               struct estimate ratio, size_t family) {
+    if (tally->ratios.count == 1) return tally->last_verdict;
+    if (tally->drifted) return VERDICT_UNCLEAR;
+    double margin = judgement->result->criteria.margin;
+    if (ratio.low >= 1 - margin && ratio.high <= 1 + margin) return VERDICT_SAME;
+    double widening =
+        normal_critical(FALSE_ALARM_RATE / (double)family) / normal_critical(FALSE_ALARM_RATE);
+    double reach = fabs(log(ratio.value / (ratio.value > 1 ? ratio.low : ratio.high)));
+    if (!(fabs(log(ratio.value)) > widening * reach)) return VERDICT_UNCLEAR;
+    return (ratio.value > 1) == (tally->ratios.better == HIGHER_IS_BETTER) ? VERDICT_BETTER
+                                                                           : VERDICT_WORSE;
+}
+
 static int by_metric_and_variant(const void *a, const void *b) {
     const struct series *x = ((const struct tally *)a)->first,
                         *y = ((const struct tally *)b)->first;
@@ -163,9 +182,13 @@ void find_overall(struct judgement *judgement) {
         mean_add(&tally->over_control, comparison->over_control, comparison->variant->better);
         add_error(tally, comparison, several ? &origins : NULL);
         tally->verdicts[comparison->verdict]++;
+        if (isfinite(log(comparison->ratio.value))) tally->last_verdict = comparison->verdict;
+        tally->drifted |= comparison->doubt == DOUBT_DRIFT;
     }
     origins_free(&origins);
     sort_items(tallies.all.items, tallies.all.count, sizeof(struct tally), by_metric_and_variant);
+    size_t *family = xcalloc(index_count(&judgement->result->metrics), sizeof *family);
+    vector_each(tally, &tallies.all) family[tally->first->metric_id]++;
     vector_each(tally, &tallies.all) {
         if (tally->ratios.count == 0) continue;
         struct estimate ratio = interval_of(tally);
@@ -177,10 +200,12 @@ void find_overall(struct judgement *judgement) {
             .low = ratio.low,
             .high = ratio.high,
             .over_control = mean_of(&tally->over_control, tally->ratios.better),
+            .verdict = verdict_of(judgement, tally, ratio, family[tally->first->metric_id]),
             .benchmarks = tally->ratios.count,
         };
         memcpy(overall.verdicts, tally->verdicts, sizeof overall.verdicts);
         vector_push(&judgement->overall, overall);
     }
+    free(family);
     tallies_free(&tallies);
 }

@@ -3,6 +3,10 @@
 
 #include "judge/judge.h"
 
+static inline bool output_is_suspect(const struct result *result, const struct series *series) {
+    return series->output_differs && !result->criteria.free_output;
+}
+
 // pairing.c
 
 // The values to compare, in new arrays. Paired ones are in the same order on both sides.

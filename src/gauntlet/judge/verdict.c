@@ -139,7 +139,6 @@ static void measure_mean(struct comparison *comparison, const struct origins *or
                          size_t family) {
     // Among fewer runs, a stall cannot be told from a fault that strikes one run in five.
     enum { MANY_RUNS = 10 };
-    if (isnan(comparison->corrected.low)) return;
     struct sides sides = sides_again(comparison, origins, BOOT_MEAN);
     size_t m = comparison->baseline_count, n = comparison->variant_count;
     bool logarithms = !isnan(comparison->ratio.value);
@@ -202,6 +201,15 @@ static enum verdict verdict_of(const struct comparison *comparison, bool signifi
                                                                        : VERDICT_WORSE;
 }
 
+static bool has_slow_runs(const struct comparison *comparison, double margin) {
+    const double far_more = 1.05;
+    const struct estimate *mean = &comparison->corrected_mean;
+    double typical = comparison->ratio.value;
+    if (comparison->variant->better == HIGHER_IS_BETTER)
+        return mean->high < 1 - margin && mean->value * far_more < typical;
+    return mean->low > 1 + margin && mean->value > typical * far_more;
+}
+
 static bool is_gated(const struct judgement *judgement, const struct comparison *comparison) {
     vector_each(gate, &judgement->result->criteria.gates) {
         if (gate_covers(gate, comparison)) return true;
@@ -217,9 +225,11 @@ void decide_family(const struct judgement *judgement, struct comparison *compari
         struct comparison *comparison = &comparisons[i];
         comparison->alpha = level_of(comparison);
         struct sides sides = sides_of(comparison, origins, comparison->alpha / (double)family);
-        measure(comparison, &sides, is_gated(judgement, comparison) ? family : 0);
+        bool gated = is_gated(judgement, comparison);
+        measure(comparison, &sides, gated ? family : 0);
         sides_free(&sides);
-        measure_mean(comparison, origins, family);
+        if ((gated || comparison->leads) && !isnan(comparison->p))
+            measure_mean(comparison, origins, family);
         // Races that stopped at different looks are put on one scale.
         adjusted[i] = fmin(comparison->p * FALSE_ALARM_RATE / comparison->alpha, 1);
     }
@@ -233,6 +243,11 @@ void decide_family(const struct judgement *judgement, struct comparison *compari
         bool significant = comparison->uncorrected ? comparison->p <= comparison->alpha
                                                    : adjusted[i] <= FALSE_ALARM_RATE * (1 + SLACK);
         comparison->verdict = verdict_of(comparison, significant, margin);
+        comparison->has_slow_runs = has_slow_runs(comparison, margin);
+        if (comparison->has_slow_runs && comparison->verdict != VERDICT_WORSE) {
+            comparison->verdict = VERDICT_UNCLEAR;
+            comparison->doubt = DOUBT_SLOW_RUNS;
+        }
         if (comparison->verdict == VERDICT_UNCLEAR)
             comparison->rounds_needed = rounds_to_settle(comparison, margin, family);
         else
@@ -266,6 +281,8 @@ char *comparison_reason(const struct comparison *comparison) {
         return xstrdup("the file has only summaries; an interval needs the runs themselves");
     case DOUBT_ROUNDED:
         return xstrdup("the file's figures are rounded too coarsely to tell");
+    case DOUBT_SLOW_RUNS:
+        return xstrdup("the typical run is not shown to be worse, but some are much slower");
     case DOUBT_DRIFT:
         return xformat("%s, which could explain the outcome; race both sides in one command",
                        comparison->drift_source == DRIFT_BY_CONTROLS

@@ -5,9 +5,10 @@
 
 #include <math.h>
 
-// An input, with the names that its variants will have.
+// An input, with the names that its variants will have. A side gives a part for each variant.
 struct part {
     const struct result *from;
+    const char *variant; // of a side: the one that this part takes; else NULL
     const char *path;
     string_list names;
     bool named_after_file;
@@ -16,8 +17,7 @@ struct part {
 
 struct merger {
     struct result *into;
-    struct part *parts;
-    size_t count;
+    VECTOR(struct part) parts;
     const regex_t *only;
     const char *machine_key; // the fact that joins benchmarks' names, or NULL
     bool mixed_units;        // some metric has more than one unit or direction
@@ -28,7 +28,7 @@ struct merger {
 };
 
 static const char *new_name(const struct part *part, const char *variant) {
-    size_t id = index_find(&part->from->variants, variant);
+    size_t id = part->variant ? 0 : index_find(&part->from->variants, variant);
     return id < part->names.count ? part->names.items[id] : variant;
 }
 
@@ -36,7 +36,7 @@ static const char *new_name(const struct part *part, const char *variant) {
 static bool pools_across(const struct merger *merger, const char *key) {
     struct facts seen = {0};
     bool differs = false;
-    for (struct part *part = merger->parts; part < merger->parts + merger->count; part++) {
+    vector_each(part, &merger->parts) {
         const char *value = facts_get(&part->from->sources.items[0].environment, key);
         if (!value) continue;
         vector_each(name, &part->names) {
@@ -53,13 +53,21 @@ static char *benchmark_name(const struct merger *merger, const struct part *part
                             const char *benchmark) {
     const struct facts *environment = &part->from->sources.items[0].environment;
     const char *machine = merger->machine_key ? facts_get(environment, merger->machine_key) : NULL;
-    return machine ? xformat("%s/%s", machine, benchmark) : xstrdup(benchmark);
+    const char *variant = part->variant ? bare_variant(part->from, part->variant) : "";
+    return xformat("%s%s%s%s%s", machine ? machine : "", machine ? "/" : "", variant,
+                   *variant ? "/" : "", benchmark);
+}
+
+static bool takes(const struct part *part, const char *variant) {
+    return !part->variant || text_equal(part->variant, variant);
 }
 
 // The benchmark's new name, or NULL if it is left out.
 static char *selected(const struct merger *merger, const struct part *part, const char *benchmark) {
     char *name = benchmark_name(merger, part, benchmark);
-    if (!merger->only || regexec(merger->only, name, 0, NULL, 0) == 0) return name;
+    if (!merger->only || regexec(merger->only, name, 0, NULL, 0) == 0 ||
+        (part->variant && regexec(merger->only, benchmark, 0, NULL, 0) == 0))
+        return name;
     vector_each(control, &merger->into->criteria.controls) {
         if (text_equal(*control, name)) return name;
     }
@@ -70,7 +78,7 @@ static char *selected(const struct merger *merger, const struct part *part, cons
 // Whether these very runs were merged before: counted twice, they would narrow every interval.
 static bool is_repeat(struct merger *merger, const struct series *into, const struct part *part,
                       const struct series *from) {
-    if (merger->count == 1 || from->samples.count == 0) return false;
+    if (merger->parts.count == 1 || from->samples.count == 0) return false;
     const char *race = part->from->sources.items[from->samples.items[0].source].race;
     if (!race) return false;
     double sum = 0;
@@ -133,11 +141,12 @@ static void pool(struct series *into, struct series *from, uint32_t first_source
 static bool merge_series(struct merger *merger, const struct part *part, struct error *error) {
     vector_each(each, &part->from->series) {
         struct series *from = *each;
-        char *benchmark = selected(merger, part, from->benchmark);
+        char *benchmark =
+            takes(part, from->variant) ? selected(merger, part, from->benchmark) : NULL;
         if (!benchmark) continue;
-        struct series *into =
-            result_series(merger->into, benchmark, part->names.items[from->variant_id],
-                          from->metric, from->unit, from->better);
+        struct series *into = result_series(merger->into, benchmark,
+                                            part->names.items[part->variant ? 0 : from->variant_id],
+                                            from->metric, from->unit, from->better);
         free(benchmark);
         if (merger->mixed_units && !check_unit(merger, into, part, from, error)) return false;
         if (is_repeat(merger, into, part, from))
@@ -155,6 +164,7 @@ static bool rename_record(const struct merger *merger, const struct part *part,
     each_field(field, schema) {
         char **name = field_in(record, field), *renamed = NULL;
         if (field->schema != &text_schema || !*name) continue;
+        if (text_equal(field->key, "variant") && !takes(part, *name)) return false;
         if (text_equal(field->key, "benchmark") && !(renamed = selected(merger, part, *name)))
             return false;
         if (text_equal(field->key, "unlimited")) renamed = benchmark_name(merger, part, *name);
@@ -185,6 +195,7 @@ static void merge_field(const struct merger *merger, const struct part *part,
 static void merge_records(struct merger *merger, const struct part *part) {
     struct result *into = merger->into;
     vector_each(failure, &part->from->failures) {
+        if (!takes(part, failure->variant)) continue;
         char *benchmark = selected(merger, part, failure->benchmark);
         if (benchmark)
             result_fail(into, benchmark, new_name(part, failure->variant), failure->round,
@@ -192,6 +203,7 @@ static void merge_records(struct merger *merger, const struct part *part) {
         free(benchmark);
     }
     vector_each(proof, &part->from->proofs) {
+        if (!takes(part, proof->variant)) continue;
         char *benchmark = selected(merger, part, proof->benchmark);
         if (benchmark)
             result_prove(into, benchmark, new_name(part, proof->variant), proof->served_by,
@@ -211,7 +223,10 @@ static void merge_records(struct merger *merger, const struct part *part) {
         merger->was_busy |= is_busy;
     }
     vector_each(note, &part->from->notes) result_note(into, "%s", *note);
-    each_field(field, &result_schema) merge_field(merger, part, field);
+    each_field(field, &result_schema) {
+        // Blame explains how a file's own variants differ, which sides do not ask.
+        if (!part->variant || !text_equal(field->key, "blame")) merge_field(merger, part, field);
+    }
     facts_fill(&into->extras, &part->from->extras);
 }
 
@@ -219,7 +234,11 @@ static void merge_variants_and_sources(struct result *into, struct part *part, b
     for (size_t i = 0; i < part->names.count; i++) {
         struct facts *details = result_variant(into, part->names.items[i]);
         if (part->named_after_file) facts_set(details, DETAIL_FILE, part->path);
-        facts_fill(details, &part->from->details.items[i]);
+        if (!part->variant) facts_fill(details, &part->from->details.items[i]);
+    }
+    if (!first && part[-1].from == part->from) {
+        part->first_source = part[-1].first_source;
+        return;
     }
     part->first_source = first ? 0 : (uint32_t)into->sources.count;
     for (size_t i = 0; i < part->from->sources.count; i++) {
@@ -235,7 +254,7 @@ static void merge_variants_and_sources(struct result *into, struct part *part, b
 static void merge_criteria(const struct merger *merger, const struct part *part) {
     struct criteria *into = &merger->into->criteria;
     const struct criteria *from = &part->from->criteria;
-    if (part == merger->parts && from->baseline)
+    if (part == merger->parts.items && !part->variant && from->baseline)
         string_set(&into->baseline, new_name(part, from->baseline));
     if (!into->main_metric) string_set(&into->main_metric, from->main_metric);
     if (into->margin == DEFAULT_MARGIN) into->margin = from->margin;
@@ -247,7 +266,24 @@ static void merge_criteria(const struct merger *merger, const struct part *part)
     vector_each(gate, &from->gates) criteria_add_gate(into, gate->metric, gate->limit);
 }
 
-static bool merge_parts(struct merger *merger, struct error *error) {
+// A control that the user names is one under each of a side's variants.
+static void add_named_controls(const struct merger *merger, const string_list *controls) {
+    for (size_t i = 0; controls && i < controls->count; i++) {
+        bool renamed = false;
+        vector_each(part, &merger->parts) {
+            if (!part->variant ||
+                index_find(&part->from->benchmarks, controls->items[i]) == NOT_FOUND)
+                continue;
+            char *name = benchmark_name(merger, part, controls->items[i]);
+            criteria_add_control(&merger->into->criteria, name);
+            free(name);
+            renamed = true;
+        }
+        if (!renamed) criteria_add_control(&merger->into->criteria, controls->items[i]);
+    }
+}
+
+static bool merge_parts(struct merger *merger, const string_list *controls, struct error *error) {
     merger->machine_key = pools_across(merger, FACT_HOST)  ? FACT_HOST
                           : pools_across(merger, FACT_CPU) ? FACT_CPU
                                                            : NULL;
@@ -256,11 +292,12 @@ static bool merge_parts(struct merger *merger, struct error *error) {
                     "Results of different machines are not pooled: each benchmark's name starts "
                     "with its %s.",
                     merger->machine_key);
-    for (size_t i = 0; i < merger->count; i++) merge_criteria(merger, &merger->parts[i]);
-    for (size_t i = 0; i < merger->count; i++) {
-        merge_variants_and_sources(merger->into, &merger->parts[i], i == 0);
-        if (!merge_series(merger, &merger->parts[i], error)) return false;
-        merge_records(merger, &merger->parts[i]);
+    vector_each(part, &merger->parts) merge_criteria(merger, part);
+    add_named_controls(merger, controls);
+    vector_each(part, &merger->parts) {
+        merge_variants_and_sources(merger->into, part, part == merger->parts.items);
+        if (!merge_series(merger, part, error)) return false;
+        merge_records(merger, part);
     }
     return true;
 }
@@ -277,43 +314,58 @@ static bool needs_no_copy(const struct merge_input *input) {
     return same && !has_mixed_units(input, 1);
 }
 
-static void add_controls(struct result *result, const string_list *controls) {
-    for (size_t i = 0; controls && i < controls->count; i++)
-        criteria_add_control(&result->criteria, controls->items[i]);
-}
-
 static struct result *take_whole(struct merge_input *input, const string_list *controls) {
     struct result *result = input->result;
     input->result = NULL;
     vector_each(source, &result->sources)
         if (!source->name) string_set(&source->name, input->path);
-    add_controls(result, controls);
+    for (size_t i = 0; controls && i < controls->count; i++)
+        criteria_add_control(&result->criteria, controls->items[i]);
     return result;
 }
 
-struct result *result_merge(struct merge_input *inputs, size_t count, const regex_t *only,
-                            const string_list *controls, struct error *error) {
-    if (count == 1 && !only && needs_no_copy(inputs)) return take_whole(inputs, controls);
+static void add_parts(struct merger *merger, const struct merge_input *inputs, size_t count,
+                      bool as_sides) {
+    for (size_t i = 0; i < count; i++) {
+        const struct result *from = inputs[i].result;
+        struct part part = {.from = from, .path = inputs[i].path};
+        size_t variants = index_count(&from->variants);
+        // A side with no results is still a side, which lacks every benchmark.
+        for (size_t id = 0; as_sides && (id == 0 || id < variants); id++) {
+            part.variant = variants ? index_key(&from->variants, id) : UNNAMED_VARIANT;
+            part.named_after_file = !inputs[i].label && !from->label;
+            part.names = (string_list){0};
+            vector_push(&part.names, name_side(inputs, count, i));
+            vector_push(&merger->parts, part);
+        }
+        if (as_sides) continue;
+        part.names = name_variants(inputs, count, i, &part.named_after_file);
+        vector_push(&merger->parts, part);
+    }
+    if (as_sides)
+        result_note(merger->into,
+                    "The files hold the same variants, so each variant is compared "
+                    "with itself. To pool repeats of one race, give them one --label.");
+}
+
+struct result *result_merge(struct merge_input *inputs, size_t count, struct merge_options options,
+                            struct error *error) {
+    if (count == 1 && !options.only && needs_no_copy(inputs))
+        return take_whole(inputs, options.controls);
     struct result *into = result_new();
     struct merger merger = {
-        .into = into, .count = count, .only = only, .mixed_units = has_mixed_units(inputs, count)};
-    merger.parts = xcalloc(count, sizeof *merger.parts);
-    for (size_t i = 0; i < count; i++) {
-        struct part *part = &merger.parts[i];
-        *part = (struct part){.from = inputs[i].result, .path = inputs[i].path};
-        part->names = name_variants(inputs, count, i, &part->named_after_file);
-    }
-    add_controls(into, controls);
+        .into = into, .only = options.only, .mixed_units = has_mixed_units(inputs, count)};
+    add_parts(&merger, inputs, count, inputs_are_sides(inputs, count, options.baseline));
     if (count == 1) {
         string_set(&into->label, inputs->label ? inputs->label : inputs->result->label);
         string_set(&into->invocation, inputs->result->invocation);
         into->has_seed = inputs->result->has_seed;
         into->seed = inputs->result->seed;
     }
-    bool ok = merge_parts(&merger, error);
+    bool ok = merge_parts(&merger, options.controls, error);
 
-    for (size_t i = 0; i < count; i++) string_list_free(&merger.parts[i].names);
-    free(merger.parts);
+    vector_each(part, &merger.parts) string_list_free(&part->names);
+    vector_free(&merger.parts);
     index_free(&merger.batches);
     index_free(&merger.measures);
     vector_free(&merger.firsts);
@@ -325,7 +377,7 @@ struct result *result_merge(struct merge_input *inputs, size_t count, const rege
 struct result *result_labelled(struct result *result, const char *label) {
     struct error error;
     struct merge_input input = {result, NULL, label};
-    struct result *labelled = result_merge(&input, 1, NULL, NULL, &error);
+    struct result *labelled = result_merge(&input, 1, (struct merge_options){0}, &error);
     // One race gives a metric one unit, so this cannot fail; but nothing measured may be lost.
     if (!labelled) return result;
     result_free(input.result);

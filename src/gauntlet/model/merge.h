@@ -12,17 +12,26 @@ struct merge_input {
     const char *label; // NULL if the user gave none
 };
 
+// Each may be NULL.
+struct merge_options {
+    const regex_t *only;         // keeps the benchmarks that it matches, and the controls
+    const string_list *controls; // beside the inputs' own
+    const char *baseline;        // that the user asked for
+};
+
 // Builds one result from `count` inputs, or returns NULL if they contradict each other.
 //  - A label replaces the name of an input's lone variant, or prefixes several as LABEL/NAME.
 //  - With no label, a lone variant among several inputs is named after its file.
-//  - Variants of one name are pooled, unless they come from different hosts: then each host joins
+//  - Inputs with one label are pooled, unless they come from different hosts: then each host joins
 //    the names of its benchmarks.
-//  - `only`, unless NULL, keeps the benchmarks that it matches, and the controls.
-// The criteria are those of the first input that states them; `controls` (or NULL) adds to them.
+//  - Inputs that hold the same variants under no common label are sides. Each side becomes one
+//    variant, and its own variants join the benchmarks' names as VARIANT/BENCHMARK, so that each is
+//    compared with itself. A baseline of the form LABEL/NAME prevents that.
+// The criteria are those of the first input that states them.
 // An input that would only be copied is returned itself, and its `result` is set to NULL. The
 // others may have lost their samples to the result, and are only fit to be freed.
-struct result *result_merge(struct merge_input *inputs, size_t count, const regex_t *only,
-                            const string_list *controls, struct error *error);
+struct result *result_merge(struct merge_input *inputs, size_t count, struct merge_options options,
+                            struct error *error);
 
 // Applies --label to a live run, as above. Frees `result` and returns its replacement.
 NEVER_NULL struct result *result_labelled(struct result *result, const char *label);

@@ -47,7 +47,8 @@ string_list name_variants(const struct merge_input *inputs, size_t count, size_t
             name = lone || unnamed ? xstrdup(input->label) : xformat("%s/%s", input->label, own);
         } else if (lone && input->result->label) {
             name = xstrdup(input->result->label);
-        } else if (input->path && (unnamed || (lone && count > 1))) {
+        } else if (input->path &&
+                   (unnamed || (lone && count > 1 && !input->result->variants_are_labels))) {
             name = distinct_file_name(inputs, count, which);
             *after_file = lone;
         } else {
@@ -56,4 +57,72 @@ string_list name_variants(const struct merge_input *inputs, size_t count, size_t
         vector_push(&names, name);
     }
     return names;
+}
+
+// Given, or its own; NULL if it has neither.
+static const char *label_of(const struct merge_input *input) {
+    return input->label ? input->label : input->result->label;
+}
+
+char *name_side(const struct merge_input *inputs, size_t count, size_t which) {
+    const char *label = label_of(&inputs[which]);
+    return label ? xstrdup(label) : distinct_file_name(inputs, count, which);
+}
+
+const char *bare_variant(const struct result *result, const char *variant) {
+    const char *label = result->label;
+    bool prefixed = label && text_starts_with(variant, label) && variant[strlen(label)] == '/';
+    return prefixed ? variant + strlen(label) + 1 : variant;
+}
+
+static bool may_pool(const struct merge_input *a, const struct merge_input *b) {
+    if (label_of(a) || label_of(b)) return text_equal(label_of(a), label_of(b));
+    const char *race = a->result->sources.items[0].race;
+    return (a->result->variants_are_labels && b->result->variants_are_labels) ||
+           (race && text_equal(race, b->result->sources.items[0].race));
+}
+
+static bool has_several(const struct merge_input *input) {
+    return index_count(&input->result->variants) > 1;
+}
+
+// Whether every input has a label, and `name` is LABEL/VARIANT for one of them.
+static bool is_labelled_variant(const struct merge_input *inputs, size_t count, const char *name) {
+    bool found = false;
+    for (size_t i = 0; i < count; i++) {
+        if (!label_of(&inputs[i])) return false;
+        bool after_file;
+        string_list names = name_variants(inputs, count, i, &after_file);
+        vector_each(each, &names) found |= has_several(&inputs[i]) && text_equal(*each, name);
+        string_list_free(&names);
+    }
+    return found;
+}
+
+bool inputs_are_sides(const struct merge_input *inputs, size_t count, const char *baseline) {
+    bool several = false, found = false;
+    for (size_t i = 0; i < count; i++) several |= has_several(&inputs[i]);
+    if (count < 2 || !several || is_labelled_variant(inputs, count, baseline)) return false;
+    struct index keys = {0};                          // a benchmark and a variant
+    VECTOR(const struct merge_input *) holders = {0}; // the first input with each
+    struct buffer key = {0};
+    for (const struct merge_input *input = inputs; input < inputs + count && !found; input++) {
+        vector_each(series, &input->result->series) {
+            buffer_truncate(&key, 0);
+            buffer_append(&key, (*series)->benchmark, strlen((*series)->benchmark) + 1);
+            buffer_puts(&key, bare_variant(input->result, (*series)->variant));
+            size_t number = index_add_bytes(&keys, key.data, key.length);
+            if (number >= holders.count) {
+                vector_push(&holders, input);
+                continue;
+            }
+            const struct merge_input *holder = holders.items[number];
+            found |= holder != input && (has_several(holder) || has_several(input)) &&
+                     !may_pool(holder, input);
+        }
+    }
+    buffer_free(&key);
+    vector_free(&holders);
+    index_free(&keys);
+    return found;
 }

@@ -102,13 +102,14 @@ struct gate {
     double limit; // 0.05 for 5%
 };
 
-// How the samples are to be judged. All but the gates are saved with them.
+// How the samples are to be judged. All but the last two are saved with them.
 struct criteria {
     char *baseline;    // NULL for the first variant
     char *main_metric; // NULL for "wall", or failing that the first metric
     double margin;
     string_list controls;
     VECTOR(struct gate) gates;
+    bool free_output; // variants may print different things
 };
 
 struct result {
@@ -130,8 +131,9 @@ struct result {
     blame_list blame;
     struct facts extras; // top-level keys that a later release wrote, each with its JSON text
     struct criteria criteria;
-    char *label;      // the --label that its variants already bear, or NULL
-    char *invocation; // the command line that repeats it, or NULL
+    char *label;              // the --label that its variants already bear, or NULL
+    bool variants_are_labels; // as lmbench's kernels are: files that name the same one pool
+    char *invocation;         // the command line that repeats it, or NULL
     bool has_seed;
     uint64_t seed;
 };

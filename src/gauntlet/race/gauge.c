@@ -88,7 +88,7 @@ void gauge_probe(struct gauge *gauge) {
     if (clock_now() - gauge->last_probe >= PROBE_INTERVAL) probe(gauge);
 }
 
-static void warn_if_busy(struct result *result, struct machine_load used, double cpus) {
+void warn_if_busy(struct result *result, struct machine_load used, double cpus) {
     // The kernel counts in ticks, which say little about a short race.
     const double least_seconds = 1, busy_share = 0.25, stolen_share = 0.1;
     if (used.clock < least_seconds) return;

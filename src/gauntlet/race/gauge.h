@@ -28,3 +28,5 @@ void gauge_probe(struct gauge *gauge);
 // Records the machine's state in the result, and frees the gauge. With `may_warn`, it also warns if
 // other work took enough of the machine to disturb the times.
 void gauge_finish(struct gauge *gauge, struct result *result, bool may_warn);
+// That warning, for the load between two moments.
+void warn_if_busy(struct result *result, struct machine_load used, double cpus);

@@ -290,6 +290,33 @@ static bool read_settings(struct reader *reader, const struct json *root) {
     return true;
 }
 
+static bool is_called(const char *name, const char *slash_and_name) {
+    return text_equal(name, slash_and_name + 1) || text_ends_with(name, slash_and_name);
+}
+
+// The first release told of differing output only in a warning: "BENCHMARK: the output of VARIANT
+// differs from that of ...". A label or a host may have been put before those names since.
+static void mark_differing_outputs(struct result *result) {
+    vector_each(series, &result->series)
+        if ((*series)->output_differs) return;
+    vector_each(warning, &result->warnings) {
+        if (!text_equal(warning->code, "output-differs")) continue;
+        const char *start = strstr(warning->text, ": the output of ");
+        const char *end = start ? strstr(start, " differs from that of ") : NULL;
+        if (!end || end < start + strlen(": the output of ")) continue;
+        char *benchmark = xformat("/%.*s", (int)(start - warning->text), warning->text);
+        start += strlen(": the output of ");
+        char *variant = xformat("/%.*s", (int)(end - start), start);
+        vector_each(each, &result->series) {
+            struct series *series = *each;
+            series->output_differs |=
+                is_called(series->benchmark, benchmark) && is_called(series->variant, variant);
+        }
+        free(variant);
+        free(benchmark);
+    }
+}
+
 bool read_gauntlet_json(struct reader *reader, const struct json *root) {
     struct own_file file = {.reader = reader, .result = reader->result, .root = root};
     bool ok = read_settings(reader, root) && read_lists(&file);
@@ -297,6 +324,7 @@ bool read_gauntlet_json(struct reader *reader, const struct json *root) {
     vector_free(&file.race_sources);
     if (!ok) return false;
     read_value(root, &result_schema, reader->result);
+    mark_differing_outputs(reader->result);
     reader->lists_limits = json_member(root, "memory_limits") != NULL;
     json_each_member(member, root) {
         bool known = word_among(json_key(member), known_keys);

@@ -19,6 +19,8 @@ struct output {
     struct buffer waiting; // a name whose figures the benchmark's own output pushed to a later line
     size_t last_line;      // of figures
     bool is_repeat;
+    struct buffer crash;             // the first sign that this process died, until it is recorded
+    bool package_failed, any_failed; // a failure has been recorded
 };
 
 static const char *benchmark_name(const char *word) {
@@ -128,14 +130,52 @@ static void read_setting(struct output *output, const char *key) {
     if (word_among(key, "goos goarch cpu")) reader_fact(output->reader, key, value);
 }
 
+static void add_failure(struct output *output, const char *benchmark, const char *detail) {
+    struct place place = current_place(output, benchmark);
+    reader_add_failure(output->reader, &place, FAILURE_EXIT, detail);
+    output->package_failed = output->any_failed = true;
+}
+
+// The benchmark that was running may not have printed its name, and then the package takes the
+// blame.
+static void add_crash(struct output *output, const char *package) {
+    if (!package) package = facts_get(&output->settings, "pkg");
+    const char *culprit = output->waiting.length ? output->waiting.data : package;
+    if (!output->package_failed)
+        add_failure(output, culprit ? culprit : "go test",
+                    output->crash.length ? output->crash.data : "go test reported FAIL");
+    buffer_truncate(&output->crash, 0);
+}
+
+// A process that panics or is killed prints no "--- FAIL", and its figures until then look sound.
+static void notice_crash(struct output *output, char *const *words, size_t count) {
+    const char *line = output->reader->lines.text;
+    bool traceback = count > 2 && text_equal(words[0], "goroutine") && is_whole_number(words[1]) &&
+                     *words[2] == '[';
+    bool died = traceback || after_phrase(line, "panic: ") || after_phrase(line, "fatal error: ") ||
+                after_phrase(line, "signal: ") || after_phrase(line, "exit status ") ||
+                (count == 1 && text_equal(words[0], "FAIL") && !output->any_failed);
+    if (died && !output->crash.length) squeeze(&output->crash, line, strlen(line));
+    // "FAIL PACKAGE 7.3s" or "FAIL PACKAGE [build failed]" ends a package's output.
+    if (count > 2 && text_equal(words[0], "FAIL") && (is_digit(*words[2]) || *words[2] == '[')) {
+        add_crash(output, words[1]);
+        output->package_failed = false;
+    } else if (text_equal(words[0], "PASS")) {
+        buffer_truncate(&output->crash, 0); // the program only printed such a line
+    } else if (text_equal(words[0], "goos:") && output->crash.length) {
+        add_crash(output, NULL);
+        output->package_failed = false;
+    }
+}
+
 static void read_other_line(struct output *output, char *const *words, size_t count) {
     const char *failed = count >= 3 && after_phrase(output->reader->lines.text, "--- FAIL:")
                              ? benchmark_name(words[2])
                              : NULL;
     size_t length = strlen(words[0]);
+    notice_crash(output, words, count);
     if (failed) {
-        struct place place = current_place(output, failed);
-        reader_add_failure(output->reader, &place, FAILURE_EXIT, "go test reported FAIL");
+        add_failure(output, failed, "go test reported FAIL");
     } else if (word_among(words[0], "PASS FAIL ok")) {
         buffer_truncate(&output->name, 0);
         buffer_truncate(&output->waiting, 0);
@@ -164,8 +204,7 @@ static bool read_line(struct output *output) {
     if (name && count >= 4 && are_figures(words + 2, count - 2))
         return reader_error(output->reader, "\"%s\" is not a count of iterations", words[1]);
     if (name && count > 1 && strstr(lines->text, "--- FAIL")) {
-        struct place place = current_place(output, name);
-        reader_add_failure(output->reader, &place, FAILURE_EXIT, "go test reported FAIL");
+        add_failure(output, name, "go test reported FAIL");
     } else if (name && count == 2 && is_whole_number(words[1]) && name != words[0]) {
         return read_result(output, name, words + 2, 0);
     } else if (name) {
@@ -195,6 +234,8 @@ static bool read_output(struct reader *reader) {
     find_directions(&output);
     bool ok = true;
     while (ok && lines_next(&reader->lines)) ok = read_line(&output);
+    if (ok && output.crash.length) add_crash(&output, NULL);
+    buffer_free(&output.crash);
     facts_free(&output.settings);
     facts_free(&output.directions);
     buffer_free(&output.host);

@@ -248,6 +248,7 @@ static bool read_line(struct run *run) {
 
 static bool read_runs(struct reader *reader) {
     struct run run = {.reader = reader};
+    reader->result->variants_are_labels = true;
     bool ok = true;
     while (ok && lines_next(&reader->lines)) ok = read_line(&run);
     ok = ok && end_curve(&run) && add_null_io(&run);

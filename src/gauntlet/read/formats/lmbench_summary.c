@@ -241,6 +241,7 @@ static bool read_line(struct summary *summary) {
 
 static bool read_summary(struct reader *reader) {
     struct summary summary = {.reader = reader};
+    reader->result->variants_are_labels = true;
     bool ok = true;
     while (ok && lines_next(&reader->lines)) ok = read_line(&summary);
     index_free(&summary.hosts);
