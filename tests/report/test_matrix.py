@@ -40,7 +40,7 @@ class Matrix(ReportCase):
                                          *race({**self.THREE, "slow": 3}, ["loud"]))))
         at = shown.index("benchmark old fast equal slow")
         self.assertTrue(shown[at + 1].startswith("loud "))
-        self.assertIn("... and 49 more; --all shows them", shown)
+        self.assertRegex(" ".join(shown), r"and 5\d more; --all shows them")
 
     def test_a_moved_control_keeps_the_ratios_to_it(self):
         text = self.text("--control", "parse", self.save("race.json", *race(self.THREE)))

@@ -79,8 +79,8 @@ class Outputs(ReportCase):
             series(side, around(2 if (row, side) == (200, "new") else 1, 8), f"row {row}", None)
             for row in range(222) for side in ("old", "new")))
         text = self.text(name)
-        self.assertLess(len(text.splitlines()), 30)
-        self.assertRegex(text, r"(?s)Overall.*verdict\n  row 200 .*210 more")
+        self.assertLessEqual(len(text.splitlines()), 24)
+        self.assertRegex(text, r"(?s)Overall.*verdict\n  row 200 .*and 2\d\d more")
         self.assertEqual(self.text("--all", name).count("  row "), 222)
 
     def test_csv(self):
@@ -96,6 +96,20 @@ class Outputs(ReportCase):
                          r"\| new \| 450 ms \| .* \| \*\*better\*\* \|")
         text = self.text("--export-markdown", "-", self.hostile(), status=1)
         self.assertNotRegex(text, r"<|(?<!\\)[\[`]|1\|")
+
+    def test_markdown_gives_the_settings(self):
+        variants = [{"name": "new", "allocator": "jemalloc", "environment": "CONF=thp:always"}]
+        self.assertIn("| new | jemalloc | CONF=thp:always |",
+                      self.text("--export-markdown", "-", self.race(variants=variants)))
+
+    def test_each_label_sits_on_its_row(self):
+        name = self.save("rows.json", *(series(side, around(1), row) for row in ("a", "b")
+                                        for side in ("old", "new")))
+        root = xml.etree.ElementTree.fromstring(self.text("--export-svg", "-", name))
+        dots = [float(each.get("cy")) for each in root.iterfind(".//{*}circle")]
+        labels = [float(each.get("y")) for each in root.iterfind(".//{*}text")
+                  if each.text in ("Overall", "a", "b")]
+        self.assertEqual([label - dot for label, dot in zip(labels, dots)], [4] * 3)
 
     def test_no_control_character_gets_out(self):
         for form in ("json", "csv", "markdown", "html", "svg", None):

@@ -56,7 +56,7 @@ class Servers(tool.TestCase):
         [user], [system] = run.samples("system", "server-user"), run.samples("system", "server-system")
         self.assertTrue(0.1 <= user + system < 0.39, "the client's stretch, without the start-up")
         self.assertAlmostEqual(run.samples("system", "server-cpu")[0], user + system)
-        self.assertRegex(run.said, "server CPU time.*server idle memory.*the server of echo made")
+        self.assertRegex(run.said, "server peak memory.*--all adds.*the server of echo made")
         for metric in "server-peak-rss", "server-idle-rss":
             self.assertTrue(24 * MIB < run.samples("system", metric)[0] < 32 * MIB)
         self.assertLess(run.samples("system", "peak-rss")[0], 8 * MIB)

@@ -206,6 +206,9 @@ void render_html(struct buffer *out, const struct judgement *judgement,
     struct table contrasts = contrast_table(judgement);
     if (table_rows(&contrasts)) table_put_html(out, &contrasts);
     table_free(&contrasts);
+    table_list opening = opening_tables(judgement);
+    vector_each(table, &opening) table_put_html(out, table);
+    table_list_free(&opening);
     const struct section *section = presentation->section;
     if (section) {
         open_section(out, section->title, NULL);
@@ -214,8 +217,8 @@ void render_html(struct buffer *out, const struct judgement *judgement,
     }
     put_ratios(out, judgement, presentation->all);
 
-    table_list tables = result_tables(
-        judgement, (struct extent){.all_rows = true, .all_metrics = presentation->all});
+    table_list tables =
+        full_tables(judgement, presentation->all ? METRICS_ALL : METRICS_USUAL, true);
     open_section(out, tables.count ? "Figures" : NULL,
                  tables.count ? "Choose a column's heading to sort by it." : NULL);
     vector_each(table, &tables) table_put_html(out, table);

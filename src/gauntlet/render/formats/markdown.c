@@ -38,6 +38,12 @@ void table_put_markdown(struct buffer *out, const struct table *table) {
     buffer_putc(out, '\n');
 }
 
+// Frees the tables.
+static void put_tables(struct buffer *out, table_list tables) {
+    vector_each(table, &tables) table_put_markdown(out, table);
+    table_list_free(&tables);
+}
+
 static void put_quote(struct buffer *out, const char *indent, const char *lines) {
     char *printable = text_printable_lines(lines);
     for (char *rest = printable, *line; (line = strsep(&rest, "\n"));) {
@@ -82,15 +88,16 @@ void render_markdown(struct buffer *out, const struct judgement *judgement,
     if (table_rows(&contrasts)) table_put_markdown(out, &contrasts);
     table_free(&contrasts);
 
-    table_list tables = result_tables(
-        judgement, (struct extent){.all_rows = true, .all_metrics = presentation->all});
-    vector_each(table, &tables) table_put_markdown(out, table);
-    table_list_free(&tables);
+    put_tables(out, opening_tables(judgement));
+    put_tables(out, full_tables(judgement, presentation->all ? METRICS_ALL : METRICS_USUAL, true));
     const struct section *section = presentation->section;
     if (section) {
         put_heading(out, "###", section->title);
         section->markdown(out, section->data);
     }
+    struct table settings = settings_table(judgement->result);
+    if (table_rows(&settings)) table_put_markdown(out, &settings);
+    table_free(&settings);
     put_remarks(out, judgement);
     buffer_truncate(out, out->length - 1);
 }

@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "render/formats/formats.h"
 #include "render/view/console.h"
-#include "render/view/view.h"
+#include "render/view/screen.h"
 
 static void put_heading(struct buffer *out, const struct judgement *judgement,
                         const struct style *style) {
@@ -60,28 +60,41 @@ void render_cautions(struct buffer *out, const struct judgement *judgement,
     put_gates(out, judgement, style);
 }
 
-void render_terminal(struct buffer *out, const struct judgement *judgement,
-                     const struct presentation *presentation, const struct style *style) {
-    put_heading(out, judgement, style);
-    put_contrasts(out, judgement, style);
-    table_list tables = result_tables(
-        judgement, (struct extent){presentation->all, presentation->all, style->width});
-    vector_each(table, &tables) {
-        buffer_putc(out, '\n');
-        table_put_terminal(out, table, style);
-    }
-    table_list_free(&tables);
-    const struct section *section = presentation->section;
-    if (section) {
-        buffer_putc(out, '\n');
-        console_paragraph(out, NULL, TONE_PLAIN, section->title, EMPHASIS_BOLD, style);
-        section->terminal(out, section->data, style);
-    }
-    remark_list remarks = remarks_of(judgement, presentation->all);
+static void put_ending(struct buffer *out, const struct judgement *judgement, bool all,
+                       const struct style *style) {
+    remark_list remarks = remarks_of(judgement, all);
     if (remarks.count) buffer_putc(out, '\n');
     vector_each(remark, &remarks) put_remark(out, remark, style);
     remark_list_free(&remarks);
     buffer_putc(out, '\n');
     console_paragraph(out, NULL, TONE_PLAIN, judgement->conclusion, EMPHASIS_BOLD, style);
     put_gates(out, judgement, style);
+}
+
+void render_terminal(struct buffer *out, const struct judgement *judgement,
+                     const struct presentation *presentation, const struct style *style) {
+    enum { SCREEN_LINES = 24 };
+    put_heading(out, judgement, style);
+    put_contrasts(out, judgement, style);
+    struct buffer ending = {0};
+    put_ending(&ending, judgement, presentation->all, style);
+    size_t used = console_lines(out) + console_lines(&ending);
+    struct screen screen =
+        presentation->all
+            ? (struct screen){full_tables(judgement, METRICS_ALL, false), NULL}
+            : screen_of(judgement, style, used < SCREEN_LINES ? SCREEN_LINES - used : 0);
+    vector_each(table, &screen.tables) {
+        buffer_putc(out, '\n');
+        table_put_terminal(out, table, style);
+    }
+    if (screen.rest) console_paragraph(out, NULL, TONE_QUIET, screen.rest, EMPHASIS_NONE, style);
+    screen_free(&screen);
+    const struct section *section = presentation->section;
+    if (section) {
+        buffer_putc(out, '\n');
+        console_paragraph(out, NULL, TONE_PLAIN, section->title, EMPHASIS_BOLD, style);
+        section->terminal(out, section->data, style);
+    }
+    buffer_puts(out, ending.data);
+    buffer_free(&ending);
 }

@@ -13,16 +13,12 @@ struct point {
 };
 typedef VECTOR(struct point) point_list;
 
-// A single benchmark has intervals; an overall figure has none.
 static struct estimate log_ratio(const struct judgement *judgement, const char *variant,
                                  const char *metric) {
     if (variant == judgement->baseline) return (struct estimate){0, NAN, NAN};
-    const struct index *benchmarks = &judgement->result->benchmarks;
     const struct overall *overall = judgement_overall(judgement, variant, metric);
-    struct estimate ratio = {overall ? overall->ratio : NAN, NAN, NAN};
-    if (overall && index_count(benchmarks) == 1)
-        ratio = judgement_find(judgement, index_key(benchmarks, 0), variant, metric)->ratio;
-    return (struct estimate){log(ratio.value), log(ratio.low), log(ratio.high)};
+    if (!overall) return (struct estimate){NAN, NAN, NAN};
+    return (struct estimate){log(overall->ratio), log(overall->low), log(overall->high)};
 }
 
 static void include(struct axis *axis, struct estimate estimate) {
@@ -45,8 +41,8 @@ static void draw_grid(struct buffer *out, const struct axis *across, const struc
             double at = axis_place(axis, log(ticks[i]));
             char *text = xformat("%g", ticks[i]);
             if (vertical) {
-                svg_line(out, 0, at, 100, at, "grid");
-                svg_text(out, 0, at - 4, "small", text, 10);
+                svg_line(out, across->from, at, 100, at, "grid");
+                svg_text(out, across->from - 1, at + 4, "small end", text, 10);
             } else {
                 svg_line(out, at, TOP, at, BOTTOM, "grid");
                 svg_text(out, at, BOTTOM + 16, "small middle", text, 10);
@@ -55,7 +51,7 @@ static void draw_grid(struct buffer *out, const struct axis *across, const struc
         }
     }
     svg_line(out, axis_place(across, 0), TOP, axis_place(across, 0), BOTTOM, "zero");
-    svg_line(out, 0, axis_place(up, 0), 100, axis_place(up, 0), "zero");
+    svg_line(out, across->from, axis_place(up, 0), 100, axis_place(up, 0), "zero");
 }
 
 // A label goes above its point, or else below, as far down as it takes to clear the others.

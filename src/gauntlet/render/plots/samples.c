@@ -64,8 +64,9 @@ static void draw_grid(struct buffer *out, const struct panel *panel, const char 
     for (size_t i = 0, count = linear_ticks(&panel->up, ticks); i < count; i++) {
         double y = axis_place(&panel->up, ticks[i]);
         struct figure text = format_value(ticks[i], unit);
-        svg_line(out, 0, y, 100, y, "grid");
-        if (!text_equal(text.text, previous.text)) svg_text(out, 0, y - 4, "small", text.text, 12);
+        svg_line(out, panel->across.from - 2, y, 100, y, "grid");
+        if (!text_equal(text.text, previous.text))
+            svg_text(out, panel->across.from - 3, y + 4, "small end", text.text, 12);
         previous = text;
     }
     double below = panel->up.from + 18;
@@ -80,7 +81,7 @@ static void plot_benchmark(plot_list *plots, const struct judgement *judgement,
     struct plot plot = {.name = "samples"};
     plot.title = xformat("%s: %s", first->benchmark, metric_title(first->metric));
     double top = svg_legend(&plot.svg, judgement, 0, true) + 12;
-    struct panel panel = {{1, 2, 18, 98}, {INFINITY, -INFINITY, top + AREA, top}};
+    struct panel panel = {{1, 2, 21, 98}, {INFINITY, -INFINITY, top + AREA, top}};
     vector_each(series, members) {
         vector_each(sample, &(*series)->samples) {
             axis_include(&panel.across, position_of(*series, sample));

@@ -17,6 +17,12 @@ static struct figure format_signed(double value, const char *unit) {
     return figure;
 }
 
+double joint_level(const comparison_ref *comparisons, size_t count) {
+    for (size_t i = 1; i < count; i++)
+        if (comparisons[i]->alpha != comparisons[0]->alpha) return 0;
+    return count ? comparisons[0]->alpha : 0;
+}
+
 void add_finding_columns(struct table *table, double alpha) {
     char *interval =
         alpha > 0 ? xformat("%.4g%% interval", 100 * (1 - alpha)) : xstrdup("interval");
@@ -37,7 +43,7 @@ struct figure format_estimate(const struct comparison *comparison) {
 void add_finding(struct table *table, const struct comparison *comparison) {
     bool has_ratio = !isnan(comparison->ratio.value);
     const struct estimate *shown = has_ratio ? &comparison->ratio : &comparison->difference;
-    const char *unit = comparison->variant->unit;
+    const char *unit = has_ratio ? "" : comparison->variant->unit;
     struct figure low = has_ratio ? format_ratio(shown->low) : format_signed(shown->low, unit);
     struct figure high = has_ratio ? format_ratio(shown->high) : format_signed(shown->high, unit);
     char *interval = isnan(shown->low) ? xstrdup("") : xformat("%s to %s", low.text, high.text);
@@ -52,6 +58,12 @@ void add_finding(struct table *table, const struct comparison *comparison) {
     table_cell(table, "", log(comparison->ratio.value), tone);
     table_cell(table, verdict_name(comparison->verdict), NAN, tone);
     free(interval);
+}
+
+void add_overall_finding(struct table *table, const struct overall *overall) {
+    add_finding(table, &(struct comparison){.ratio = {overall->ratio, overall->low, overall->high},
+                                            .over_control = overall->over_control,
+                                            .verdict = overall->verdict});
 }
 
 void add_no_finding(struct table *table, const char *remark, enum tone tone) {

@@ -3,18 +3,15 @@
 
 #include "render/view/view.h"
 
-enum {
-    WHOLE_TABLE = 24,  // a table of up to so many rows is shown whole...
-    WHOLE_METRIC = 48, // ...unless the metric's tables together have more than this
-    MOST_LEADING = 12,
-    FEWEST_LEADING = 3,
-};
+enum { FEWEST_ROWS = 3 }; // that a table of the largest changes is cut to
 
 void add_value(struct table *table, double value, const char *unit);
-// `alpha` is the level that the table's intervals share, or 0 if they differ.
+// The level that their intervals share, or 0 if they differ.
+double joint_level(const comparison_ref *comparisons, size_t count);
 void add_finding_columns(struct table *table, double alpha);
 // Each fills those columns.
 void add_finding(struct table *table, const struct comparison *comparison);
+void add_overall_finding(struct table *table, const struct overall *overall);
 void add_no_finding(struct table *table, const char *remark, enum tone tone);
 
 // The ratio, or the difference where zeros leave none.

@@ -42,6 +42,12 @@ void console_put(struct buffer *out, const char *text, enum tone tone, enum emph
     if (styled) buffer_puts(out, "\x1b[0m");
 }
 
+size_t console_lines(const struct buffer *text) {
+    size_t lines = 0;
+    for (size_t i = 0; i < text->length; i++) lines += text->data[i] == '\n';
+    return lines;
+}
+
 // The bytes of `text` to put on a line with `room` columns: up to a space, where there is one.
 static size_t line_length(const char *text, size_t room) {
     size_t fitting = text_fitting(text, room);

@@ -16,3 +16,5 @@ void console_paragraph(struct buffer *out, const char *label, enum tone tone, co
 
 // Lines of a program's output, set off by a rule. Long ones are folded, never cut.
 void console_quote(struct buffer *out, const char *lines, const struct style *style);
+
+size_t console_lines(const struct buffer *text);

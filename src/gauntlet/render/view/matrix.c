@@ -6,7 +6,7 @@
 #include <math.h>
 
 enum {
-    FEWEST_COLUMNS = 3, // with fewer, there is room for every interval
+    FEWEST_COLUMNS = 2, // with one, there is room for its interval
     GAP = 2,
     RATIO_WIDTH = 7,     // "0.842 +"
     MEDIAN_WIDTH = 9,    // "123.4 MiB"
@@ -41,7 +41,8 @@ static void find_ids(struct matrix *matrix, const comparison_list *comparisons) 
     free(rows);
 }
 
-static void keep_largest_changes(struct matrix *matrix, const comparison_list *comparisons) {
+static void keep_largest_changes(struct matrix *matrix, const comparison_list *comparisons,
+                                 size_t rows) {
     sort_by_interest(comparisons->items, comparisons->count);
     size_t all = matrix->benchmarks.count;
     matrix->benchmarks.count = 0;
@@ -50,7 +51,7 @@ static void keep_largest_changes(struct matrix *matrix, const comparison_list *c
         bool listed = false;
         vector_each(row, &matrix->benchmarks) listed = listed || *row == id;
         if (!listed) vector_push(&matrix->benchmarks, id);
-        if (matrix->benchmarks.count == MOST_LEADING) break;
+        if (matrix->benchmarks.count == rows) break;
     }
     matrix->rows_left_out = all - matrix->benchmarks.count;
 }
@@ -116,7 +117,8 @@ static size_t columns_fitting(const struct matrix *matrix, size_t first, size_t 
 }
 
 bool add_matrix(table_list *tables, const struct judgement *judgement, size_t metric,
-                size_t width) {
+                struct extent extent) {
+    size_t width = extent.width;
     // A moved control makes each row's ratio to it the figure to read, and a cell has no room.
     if (judgement->control_moved || index_count(&judgement->result->variants) <= FEWEST_COLUMNS)
         return false;
@@ -125,8 +127,8 @@ bool add_matrix(table_list *tables, const struct judgement *judgement, size_t me
     struct matrix matrix = {.judgement = judgement, .like = comparisons.items[0]->variant};
     find_ids(&matrix, &comparisons);
     bool suits = matrix.variants.count >= FEWEST_COLUMNS && columns_fitting(&matrix, 0, width) > 1;
-    if (suits && matrix.benchmarks.count > WHOLE_METRIC)
-        keep_largest_changes(&matrix, &comparisons);
+    if (suits && matrix.benchmarks.count > extent.rows)
+        keep_largest_changes(&matrix, &comparisons, extent.rows);
     for (size_t first = 0, end; suits && first < matrix.variants.count; first = end) {
         end = columns_fitting(&matrix, first, width);
         vector_push(tables, table_of(&matrix, first, end));

@@ -6,4 +6,5 @@
 
 // Adds the metric's matrix, in several tables if its columns need more than `width`. Adds nothing
 // and returns false where a table for each variant serves better.
-bool add_matrix(table_list *tables, const struct judgement *judgement, size_t metric, size_t width);
+bool add_matrix(table_list *tables, const struct judgement *judgement, size_t metric,
+                struct extent extent);

@@ -62,6 +62,14 @@ void table_free(struct table *table) {
     free(table->title);
 }
 
+void table_list_add(table_list *tables, struct table *table) {
+    table_drop_empty_columns(table);
+    if (table_rows(table))
+        vector_push(tables, *table);
+    else
+        table_free(table);
+}
+
 void table_list_free(table_list *tables) {
     vector_each(table, tables) table_free(table);
     vector_free(tables);

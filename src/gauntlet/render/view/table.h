@@ -42,6 +42,8 @@ void table_cell(struct table *table, const char *text, double key, enum tone ton
 void table_text(struct table *table, const char *text);
 // Removes each column, but the first, that has nothing in it.
 void table_drop_empty_columns(struct table *table);
+// Does that, and hands the table to the list; or frees it, if it has no rows.
+void table_list_add(table_list *tables, struct table *table);
 void table_free(struct table *table);
 void table_list_free(table_list *tables);
 

@@ -56,6 +56,30 @@ struct table contrast_table(const struct judgement *judgement) {
     return table;
 }
 
+struct table settings_table(const struct result *result) {
+    static const struct {
+        const char *key, *title;
+    } columns[] = {{DETAIL_ALLOCATOR, "allocator"},
+                   {DETAIL_VERSION, "version"},
+                   {"environment", "settings"},
+                   {"commit", "commit"},
+                   {"server", "server"},
+                   {DETAIL_COMMAND, "command"},
+                   {DETAIL_FILE, "file"}};
+    struct table table = {.title = xstrdup("Variants")};
+    table_column(&table, "variant", COLUMN_TEXT);
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+        table_column(&table, columns[i].title, COLUMN_TEXT);
+    for (size_t id = 0; id < result->details.count; id++) {
+        if (facts_count(&result->details.items[id]) == 0) continue;
+        table_text(&table, index_key(&result->variants, id));
+        for (size_t i = 0; i < COUNT_OF(columns); i++)
+            table_text(&table, facts_get(&result->details.items[id], columns[i].key));
+    }
+    table_drop_empty_columns(&table);
+    return table;
+}
+
 struct facts shared_environment(const struct result *result) {
     struct facts shared = {0};
     const struct facts *first = &result->sources.items[0].environment;

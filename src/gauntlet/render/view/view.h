@@ -5,35 +5,53 @@
 #include "judge/judge.h"
 #include "render/view/table.h"
 
-struct extent {
-    bool all_rows;    // not only the largest changes of a long table
-    bool all_metrics; // also CPU times and faults
-    size_t width;     // of the terminal, where not all rows are shown
-};
-
-// view_tables.c
-
-// The overall figures, if there are several benchmarks, and then the comparisons.
-table_list result_tables(const struct judgement *judgement, struct extent extent);
-
 // view_choice.c
 
-// The metrics to show, as ids: the main one first.
+enum metric_choice {
+    METRICS_ESSENTIAL, // those that lead a benchmark or are gated, and memory
+    METRICS_USUAL,     // all but details such as faults
+    METRICS_ALL,
+};
+
+// As ids, the main one first.
 typedef VECTOR(size_t) id_list;
-id_list shown_metrics(const struct judgement *judgement, bool all_metrics);
+id_list chosen_metrics(const struct judgement *judgement, enum metric_choice choice);
+// The id of the one to show beside the main metric as "memory", or NOT_FOUND.
+size_t memory_metric(const struct judgement *judgement);
 
 typedef const struct comparison *comparison_ref;
 typedef VECTOR(comparison_ref) comparison_list;
 comparison_list comparisons_on(const struct judgement *judgement, size_t metric);
-// Controls, then clear changes, then the rest; the largest first within each.
+// Controls, then regressions, then gains, then the rest; the largest first within each.
 void sort_by_interest(comparison_ref *comparisons, size_t count);
 // Puts only the first few (at least one) in that order, in one pass.
 void lead_by_interest(comparison_ref *comparisons, size_t count, size_t leading);
+
+// details.c
+
+#define ALL_ROWS SIZE_MAX
+
+struct extent {
+    size_t rows;  // a longer table shows only its largest changes
+    size_t width; // of the terminal, where not all rows are shown
+};
+
+// Whether several variants share one benchmark, so that a summary says all.
+bool is_one_race(const struct judgement *judgement);
+void add_benchmark_tables(table_list *tables, const struct judgement *judgement, size_t metric,
+                          struct extent extent);
+// The table that a page opens with, if there is one: each variant's main metric and memory.
+table_list opening_tables(const struct judgement *judgement);
+// For each metric, its summary and then every row.
+table_list full_tables(const struct judgement *judgement, enum metric_choice choice,
+                       bool after_opening);
 
 // view.c
 
 // The differences between the files' environments; no rows if there are none.
 struct table contrast_table(const struct judgement *judgement);
+// What each variant is: its allocator, command and settings. No rows if nothing is known.
+struct table settings_table(const struct result *result);
 // The facts on which all sources agree.
 struct facts shared_environment(const struct result *result);
 

@@ -5,24 +5,44 @@
 
 #include <math.h>
 
-id_list shown_metrics(const struct judgement *judgement, bool all_metrics) {
+size_t memory_metric(const struct judgement *judgement) {
+    // With a server, the variant applies to it, and "peak-rss" is only its client's.
+    static const char *const preferred[] = {"server-peak-rss", "peak-rss"};
     const struct result *result = judgement->result;
-    size_t count = index_count(&result->metrics);
-    bool *wanted = xcalloc(count, sizeof *wanted);
+    size_t found = NOT_FOUND;
+    for (size_t i = 0; i < COUNT_OF(preferred) && found == NOT_FOUND; i++)
+        found = index_find(&result->metrics, preferred[i]);
+    for (size_t i = 0; i < result->series.count && found == NOT_FOUND; i++) {
+        const struct series *series = result->series.items[i];
+        if (text_equal(series->unit, "B") && series->better == LOWER_IS_BETTER)
+            found = series->metric_id;
+    }
+    bool is_main =
+        found != NOT_FOUND && index_key(&result->metrics, found) == judgement->main_metric;
+    return is_main ? NOT_FOUND : found;
+}
+
+id_list chosen_metrics(const struct judgement *judgement, enum metric_choice choice) {
+    const struct result *result = judgement->result;
+    size_t count = index_count(&result->metrics), memory = memory_metric(judgement);
+    bool *essential = xcalloc(count, sizeof *essential);
     vector_each(series, &result->series)
-        wanted[judgement->leading_metric[(*series)->benchmark_id]] = true;
+        essential[judgement->leading_metric[(*series)->benchmark_id]] = true;
     bool server = index_find(&result->metrics, "server-peak-rss") != NOT_FOUND;
+    // Where memory is the main metric, time is what it costs.
+    bool wants_time = judgement->main_metric && metric_is_peak_memory(judgement->main_metric);
     id_list metrics = {0};
     if (count) vector_push(&metrics, index_find(&result->metrics, judgement->main_metric));
     for (size_t id = 0; id < count; id++) {
         const char *metric = index_key(&result->metrics, id);
-        vector_each(gate, &judgement->gates) wanted[id] |= text_equal(gate->metric, metric);
-        // With a server, the variant applies to it, and "peak-rss" is only its client's.
+        bool wanted = choice == METRICS_ALL || essential[id] || id == memory ||
+                      (wants_time && text_equal(metric, "wall"));
+        vector_each(gate, &judgement->gates) wanted |= text_equal(gate->metric, metric);
         bool detail = metric_is_detail(metric) || (server && text_equal(metric, "peak-rss"));
-        if (metric != judgement->main_metric && (all_metrics || wanted[id] || !detail))
+        if (metric != judgement->main_metric && (wanted || (choice == METRICS_USUAL && !detail)))
             vector_push(&metrics, id);
     }
-    free(wanted);
+    free(essential);
     return metrics;
 }
 
@@ -31,8 +51,8 @@ static int by_interest(const void *a, const void *b) {
     int ranks[2];
     double sizes[2];
     for (int i = 0; i < 2; i++) {
-        bool clear = both[i]->verdict == VERDICT_BETTER || both[i]->verdict == VERDICT_WORSE;
-        ranks[i] = 2 * both[i]->is_control + clear;
+        ranks[i] = 4 * both[i]->is_control + 2 * (both[i]->verdict == VERDICT_WORSE) +
+                   (both[i]->verdict == VERDICT_BETTER);
         sizes[i] = both[i]->ratio.value < 1 ? 1 / both[i]->ratio.value : both[i]->ratio.value;
         if (isnan(sizes[i])) sizes[i] = 1;
     }
