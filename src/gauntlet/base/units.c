@@ -116,6 +116,13 @@ struct figure format_size(double bytes) {
     return scaled(bytes, steps);
 }
 
+struct figure format_round_size(double bytes) {
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB"};
+    size_t unit = 0;
+    for (; bytes >= 1024 && unit + 1 < COUNT_OF(units); unit++) bytes /= 1024;
+    return figure_of("%g %s", bytes, units[unit]);
+}
+
 struct figure format_count(double count) {
     static const struct suffix steps[] = {{"", 1},    {"k", 1e3},  {"M", 1e6},
                                           {"G", 1e9}, {"T", 1e12}, {NULL, 0}};

@@ -25,6 +25,7 @@ struct figure {
 struct figure format_time(double seconds);     // "512 ms", "1.23 s"
 struct figure format_duration(double seconds); // a rough wait: "40 s", "3 min 20 s"
 struct figure format_size(double bytes);       // "12.3 MiB"
+struct figure format_round_size(double bytes); // for a power of two: "4 KiB"
 struct figure format_count(double count);      // "412", "4.10M"
 struct figure format_percent(double fraction); // "0.4%", "2%", "8.3%", "26%"
 struct figure format_limit(double fraction);   // a percentage that the user chose, in full: "12.5%"

@@ -155,8 +155,8 @@ struct explanation explain(const struct case_file *file) {
         explanation.cause = CAUSE_NONE;
         explanation.sentence =
             xstrdup(file->verdict == VERDICT_UNCLEAR
-                        ? "No difference was found, though more rounds might find one."
-                        : "No difference beyond the margin was found.");
+                        ? "No difference in time was found, though more rounds might find one."
+                        : "No difference in time beyond the margin was found.");
         return explanation;
     }
     double direction = file->slowdown > 1 ? 1 : -1, weights[PART_COUNT];

@@ -104,22 +104,6 @@ static void write_advice(struct call_site *site, const struct figures *figures,
                       figures->moved_bytes > 0 ? format_size(figures->moved_bytes).text : "none");
 }
 
-// Code from a system header, as std::allocator is, tells the user nothing.
-static bool is_systems(const struct place *place) {
-    return place->file &&
-           (text_starts_with(place->file, "/usr/include/") || strstr(place->file, "/include/c++/"));
-}
-
-static struct code_place place_of(const struct frame *frame, const struct place *place) {
-    struct code_place named = {.name = frame_name(frame, place),
-                               .library = xstrdup(frame->library),
-                               .line = place->file ? (double)place->line : NAN,
-                               .offset = (double)frame->offset};
-    string_set(&named.function, place->function);
-    string_set(&named.file, place->file);
-    return named;
-}
-
 // Narrows the group to stacks that share `depth` frames and make `least` blocks, if there are such.
 static bool narrow_to_caller(struct site_group *group, size_t depth, double least) {
     for (const struct call_stack *next = group->first; next < group->end;) {
@@ -138,12 +122,13 @@ static void write_places(struct call_site *site, struct site_group group,
                          const struct census_ledger *ledger, struct namer *namer) {
     double least = NEARLY_ALL * group.figures.blocks;
     for (size_t i = 0; i < SITE_DEPTH && narrow_to_caller(&group, i + 1, least); i++) {
-        struct frame frame = namer_find(namer, ledger, group.first->frames[i]);
+        struct frame frame = namer_find(namer, ledger->modules, group.first->frames[i]);
         vector_each(place, &frame.places) {
             bool is_caller = site->place.name != NULL;
-            if (is_systems(place) && (is_caller || place < vector_last(&frame.places))) continue;
-            if (is_caller) vector_push(&site->callers, place_of(&frame, place));
-            if (!is_caller) site->place = place_of(&frame, place);
+            if (place_is_systems(place) && (is_caller || place < vector_last(&frame.places)))
+                continue;
+            if (is_caller) vector_push(&site->callers, code_place_of(&frame, place));
+            if (!is_caller) site->place = code_place_of(&frame, place);
         }
     }
 }

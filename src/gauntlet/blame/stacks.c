@@ -2,7 +2,6 @@
 
 #include "base/alloc.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -81,33 +80,6 @@ stack_list stacks_of(const struct census_ledger *ledger) {
     return stacks;
 }
 
-struct frame namer_find(struct namer *namer, const struct census_ledger *ledger, uint64_t word) {
-    uint64_t module = word >> MODULE_SHIFT;
-    const char *path = module < LEDGER_MODULES ? ledger->modules[module].path : "";
-    struct frame frame = {.library = strnlen(path, LEDGER_PATH_SIZE) < LEDGER_PATH_SIZE ? path : "",
-                          .offset = word % (1ULL << MODULE_SHIFT) - 1};
-    char *key = xformat("%" PRIx64 " %s", frame.offset, frame.library);
-    size_t number = index_add(&namer->keys, key);
-    free(key);
-    if (number == namer->places.count)
-        vector_push(&namer->places, symbols_find(&namer->symbols, frame.library, frame.offset));
-    frame.places = namer->places.items[number];
-    return frame;
-}
-
-void namer_free(struct namer *namer) {
-    vector_each(places, &namer->places) place_list_free(places);
-    vector_free(&namer->places);
-    index_free(&namer->keys);
-    symbols_free(&namer->symbols);
-}
-
-char *frame_name(const struct frame *frame, const struct place *place) {
-    if (place->function) return xstrdup(place->function);
-    return xformat("%s%s0x%" PRIx64, basename(frame->library), *frame->library ? "+" : "",
-                   frame->offset);
-}
-
 static int by_blocks(const void *one, const void *other) {
     double a = ((const struct call_stack *)one)->figures.blocks;
     double b = ((const struct call_stack *)other)->figures.blocks;
@@ -133,7 +105,7 @@ static void add_path(struct writer *writer, const struct call_stack *stack, size
     if (depth < stack->depth || !depth)
         vector_push(&path, index_add(&writer->names, "[rare stacks]"));
     for (size_t i = depth; i-- > 0;) {
-        struct frame frame = namer_find(writer->namer, writer->ledger, stack->frames[i]);
+        struct frame frame = namer_find(writer->namer, writer->ledger->modules, stack->frames[i]);
         for (size_t inlined = frame.places.count; inlined-- > 0;) {
             char *name = frame_name(&frame, &frame.places.items[inlined]);
             vector_push(&path, index_add(&writer->names, name));

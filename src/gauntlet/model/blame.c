@@ -4,21 +4,14 @@ static const struct schema estimate =
     RECORD(struct estimate, FIELD(struct estimate, value), FIELD(struct estimate, low),
            FIELD(struct estimate, high));
 
-// A call site starts with its place, so these offsets hold for both.
-#define T struct code_place
-#define PLACE_FIELDS                                                                               \
-    FIELD(T, name), FIELD(T, function), FIELD(T, file), FIELD(T, line), FIELD(T, library),         \
-        FIELD(T, offset)
 _Static_assert(offsetof(struct call_site, place) == 0, "see PLACE_FIELDS");
-static const struct schema place = RECORD(T, PLACE_FIELDS);
 static const struct schema advice = RECORD(struct advice, FIELD(struct advice, kind),
                                            FIELD(struct advice, gain), FIELD(struct advice, text));
 #define S struct call_site
 static const struct schema site =
-    RECORD(S, PLACE_FIELDS, NESTED(S, callers, LIST_OF(&place)), FIELD(S, allocations),
+    RECORD(S, PLACE_FIELDS, NESTED(S, callers, LIST_OF(&code_place_schema)), FIELD(S, allocations),
            FIELD(S, bytes), FIELD(S, smallest), FIELD(S, largest), FIELD(S, freed),
            FIELD(S, median_life_under), FIELD(S, most_alive), NESTED(S, advice, &advice));
-#undef T
 
 #define T struct named_stack
 static const struct schema stack =
@@ -77,6 +70,9 @@ const struct schema blame_entry_schema = RECORD(T,
     FIELD(T, sentence),
     FIELD(T, same_program, .applies = has_cause),
     NESTED(T, difference, &difference, .optional = true),
+    FIELD(T, memory_cause),
+    FIELD(T, memory_sentence, .optional = true),
+    NESTED(T, peak_split, &memory_split_schema, .optional = true),
     NESTED(T, cpu, &cpu, MEASURED),
     FIELD(T, ceiling, MEASURED),
     FIELD(T, bytes, MEASURED),

@@ -3,12 +3,7 @@
 #pragma once
 
 #include "model/estimate.h"
-#include "model/schema.h"
-
-struct code_place {
-    char *name, *function, *file, *library;
-    double line, offset;
-};
+#include "model/growth.h"
 
 struct advice {
     char *kind, *text;
@@ -17,7 +12,7 @@ struct advice {
 
 struct call_site {
     struct code_place place;
-    VECTOR(struct code_place) callers;
+    code_place_list callers;
     double allocations, bytes, smallest, largest, freed, median_life_under, most_alive;
     struct advice advice;
 };
@@ -62,6 +57,8 @@ struct blame_entry {
     char *cause, *sentence;
     bool same_program;
     struct difference_split difference;
+    char *memory_cause, *memory_sentence;
+    struct memory_split peak_split;
 
     struct cpu_split cpu;
     double ceiling, allocations, bytes, peak_live, peak_resident;

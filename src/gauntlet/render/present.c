@@ -135,12 +135,12 @@ static enum exit_status put_out(const struct judgement *judgement,
 
 enum exit_status present(const struct result *result, const struct presentation *presentation) {
     struct judgement *judgement = judge(result);
-    struct blame_view blame = {judgement, presentation->all};
-    struct section section = blame_section(&blame);
+    struct page_source source = {judgement, presentation->all, blame_compose};
+    struct section section = page_section("Is it the allocator?", &source);
     struct presentation whole = *presentation;
     if (result->blame.count) {
         whole.section = &section;
-        char *conclusion = blame_conclusion(&blame);
+        char *conclusion = blame_conclusion(judgement);
         free(judgement->conclusion);
         judgement->conclusion = conclusion;
     }

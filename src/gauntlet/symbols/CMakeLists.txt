@@ -1,3 +1,4 @@
 pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET GLOBAL libdw)
 
-gauntlet_layer(symbols gauntlet_base PkgConfig::LIBDW ${CMAKE_DL_LIBS})
+gauntlet_layer(symbols gauntlet_model PkgConfig::LIBDW ${CMAKE_DL_LIBS})
+target_include_directories(gauntlet_symbols PUBLIC ${PROJECT_SOURCE_DIR}/src)

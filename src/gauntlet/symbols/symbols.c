@@ -89,6 +89,51 @@ static char *function_name(Dwarf_Die *function) {
     return name ? demangle(name) : NULL;
 }
 
+static bool type_of(Dwarf_Die *die, Dwarf_Die *type) {
+    Dwarf_Attribute attribute;
+    return dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &attribute), type) != NULL;
+}
+
+enum pointee { TO_VOID, TO_CHAR, TO_OTHER };
+
+static enum pointee pointee_of(Dwarf_Die *die) {
+    Dwarf_Die type;
+    if (!type_of(die, &type) || dwarf_peel_type(&type, &type) != 0 ||
+        dwarf_tag(&type) != DW_TAG_pointer_type)
+        return TO_OTHER;
+    if (!type_of(&type, &type) || dwarf_peel_type(&type, &type) == 1) return TO_VOID;
+    return dwarf_tag(&type) == DW_TAG_base_type && dwarf_bytesize(&type) == 1 ? TO_CHAR : TO_OTHER;
+}
+
+static bool is_size(Dwarf_Die *parameter) {
+    enum { MOST_NAMES = 8 };
+    Dwarf_Die type = *parameter;
+    for (int i = 0; i < MOST_NAMES && type_of(&type, &type); i++) {
+        if (dwarf_tag(&type) == DW_TAG_pointer_type) return false;
+        if (text_equal(dwarf_diename(&type), "size_t")) return true;
+    }
+    return false;
+}
+
+// An inlined or optimized copy may list fewer parameters than its origin.
+static struct signature signature_of(Dwarf_Die function) {
+    Dwarf_Attribute origin;
+    dwarf_formref_die(dwarf_attr(&function, DW_AT_abstract_origin, &origin), &function);
+    enum pointee result = pointee_of(&function);
+    struct signature signature = {.is_known = true, .returns_bytes = result != TO_OTHER};
+    Dwarf_Die child;
+    for (int end = dwarf_child(&function, &child); !end; end = dwarf_siblingof(&child, &child)) {
+        if (dwarf_tag(&child) != DW_TAG_formal_parameter) continue;
+        signature.has_parameters = true;
+        signature.takes_size |=
+            is_size(&child) || (result == TO_CHAR && pointee_of(&child) == TO_CHAR);
+    }
+    // With -g1, no function has a type.
+    return signature.has_parameters || dwarf_hasattr_integrate(&function, DW_AT_type)
+               ? signature
+               : (struct signature){0};
+}
+
 static struct place place_in(const char *file, int line) {
     return (struct place){.file = file ? xstrdup(file) : NULL, .line = line};
 }
@@ -110,6 +155,7 @@ static struct place add_inlined(Dwarf_Die *unit, Dwarf_Addr address, place_list 
     add_functions(unit, address, 0, &functions);
     vector_each(function, &functions) {
         place.function = function_name(function);
+        place.signature = signature_of(*function);
         if (function == vector_last(&functions)) break;
         vector_push(places, place);
         place = call_site(unit, function);

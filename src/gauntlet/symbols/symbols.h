@@ -3,10 +3,20 @@
 
 #include "base/index.h"
 
+#include <stdbool.h>
+
+// What debugging information says of a function's type; all false without it.
+struct signature {
+    bool is_known, has_parameters;
+    bool returns_bytes; // a pointer to void or char
+    bool takes_size;    // a size_t; or, if it returns a string, a string
+};
+
 struct place {
     char *function; // demangled; NULL if unknown
     char *file;     // NULL without debugging information
     int line;
+    struct signature signature;
 };
 typedef VECTOR(struct place) place_list;
 

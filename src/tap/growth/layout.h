@@ -32,7 +32,8 @@ struct growth_ledger {
     // Both are futexes.
     alignas(LARGEST_PAGE) _Atomic uint32_t asked;
     _Atomic uint32_t answered;
-    _Atomic bool closed; // the tool takes no more looks
+    _Atomic bool asked_at_exit; // and not at a peak
+    _Atomic bool closed;        // the tool takes no more looks
     _Atomic int first_pid;
 
     _Atomic uint32_t stack_count;                    // may pass GROWTH_STACKS

@@ -48,8 +48,10 @@ void looks_note_change(int64_t live_bytes) {
 
 // The small helpers that a script starts by the thousand are not held up.
 static void await_last_look(void) {
-    if (tables && !tables->fresh.ending && (live >= WORTH_A_LOOK || getpid() == ledger->first_pid))
-        await_look();
+    if (!tables || tables->fresh.ending || (live < WORTH_A_LOOK && getpid() != ledger->first_pid))
+        return;
+    ledger->asked_at_exit = true;
+    await_look();
 }
 
 static void begin_to_end(void) {

@@ -3,16 +3,11 @@
 
 #include "base/text.h"
 #include "render/plots/plots.h"
-#include "render/view/presentation.h"
+#include "render/view/page.h"
 
-struct blame_view {
-    const struct judgement *judgement;
-    bool all;
-};
-
-struct section blame_section(const struct blame_view *view);
+void blame_compose(const struct page *page);
 // The judgement's conclusion with the cause added; or, with nothing to compare, the ceiling.
-NEVER_NULL char *blame_conclusion(const struct blame_view *view);
+NEVER_NULL char *blame_conclusion(const struct judgement *judgement);
 
 bool render_folded(struct buffer *out, const struct result *result, struct error *error);
 
@@ -34,11 +29,7 @@ struct table sizes_table(const entry_list *entries);
 struct table lifetimes_table(const entry_list *entries);
 struct table sites_table(const struct blame_entry *entry, bool with_places);
 enum { SITE_CALLERS = 3 };
-// Where a site is, with as many of its callers.
-NEVER_NULL char *site_text(const struct call_site *site, size_t callers);
 NEVER_NULL char *ceiling_text(const struct blame_entry *entry);
-// For a power of two: "4 KiB".
-struct figure format_round_size(double bytes);
 // NULL if no entry has figures.
 char *instrument_text(const entry_list *entries);
 

@@ -1,4 +1,5 @@
 #include "render/blame/blame.h"
+#include "render/plots/over_time.h"
 #include "render/text/escape.h"
 
 #include <math.h>
@@ -59,50 +60,21 @@ void plot_cpu_split(plot_list *plots, const entry_list *entries, bool with_bench
     vector_push(plots, plot);
 }
 
-enum { TOP = 34, BOTTOM = 190, HEIGHT = 212 };
+enum { TOP = OVER_TIME_TOP, BOTTOM = OVER_TIME_BOTTOM, HEIGHT = OVER_TIME_HEIGHT };
 
-static void include_all(struct axis *axis, const number_list *values) {
-    vector_each(value, values) axis_include(axis, *value);
-}
-
-// Paths take no percentages, so the area is drawn in a box 100 wide that is then stretched.
-static void draw_area(struct buffer *out, const number_list *times, const number_list *values,
-                      const char *key, const char *colour, const struct axis *across,
-                      const struct axis *up) {
-    buffer_printf(out,
-                  "<svg width=\"100%%\" height=\"%d\" viewBox=\"0 0 100 %d\" "
-                  "preserveAspectRatio=\"none\"><path class=\"area %s %s\" d=\"M0 %d",
-                  HEIGHT, HEIGHT, key, colour, BOTTOM);
-    double x = 0;
-    for (size_t i = 0; i < times->count && i < values->count; i++) {
-        x = axis_place(across, times->items[i]);
-        buffer_printf(out, "L%.2f %.1f", x, axis_place(up, values->items[i]));
-    }
-    buffer_printf(out, "L%.2f %d\"/></svg>\n", x, BOTTOM);
-}
-
-static void draw_memory_axes(struct buffer *out, const struct axis *across, const struct axis *up) {
-    double ticks[MOST_TICKS], unit = pow(1024, floor(log2(up->high) / 10));
-    for (size_t i = 0, count = linear_ticks(&(struct axis){0, up->high / unit, 0, 0}, ticks);
-         i < count; i++) {
-        double y = axis_place(up, ticks[i] * unit);
-        svg_line(out, 0, y, 100, y, i ? "guide" : "zero");
-        if (i) svg_text(out, 0, y - 3, "small label", format_round_size(ticks[i] * unit).text, 12);
-    }
-    for (size_t i = 1, count = linear_ticks(across, ticks); i < count; i++) {
-        double x = axis_place(across, ticks[i]);
-        svg_text(out, x, BOTTOM + 16, x > 92 ? "small end" : "small middle",
-                 format_time(ticks[i]).text, 10);
-    }
+static void draw_area(struct buffer *out, const struct over_time *axes, const number_list *times,
+                      const number_list *values, const char *key, const char *colour) {
+    char *classes = xformat("area %s %s", key, colour);
+    over_time_put_curve(out, axes, times, values, CURVE_AREA, classes, key);
+    free(classes);
 }
 
 void plot_memory_curves(plot_list *plots, const entry_list *entries,
                         const struct judgement *judgement) {
-    struct axis across = {0, 1e-3, 0, 100}, up = {0, 1024, BOTTOM, TOP};
+    struct over_time axes = over_time_new();
     vector_each(entry, entries) {
-        include_all(&across, &(*entry)->memory.time);
-        include_all(&up, &(*entry)->memory.live);
-        include_all(&up, &(*entry)->memory.resident);
+        over_time_include(&axes, &(*entry)->memory.time, &(*entry)->memory.live);
+        over_time_include(&axes, &(*entry)->memory.time, &(*entry)->memory.resident);
     }
     vector_each(entry, entries) {
         if ((*entry)->memory.time.count < 2) continue;
@@ -112,11 +84,10 @@ void plot_memory_curves(plot_list *plots, const entry_list *entries,
         struct plot plot = {
             .name = "heap", .title = xformat("Memory of %s", name), .height = HEIGHT};
         svg_text(&plot.svg, 0, 11, "small", "Dark: live bytes. Light: resident, so the waste.", 60);
-        draw_area(&plot.svg, &(*entry)->memory.time, &(*entry)->memory.resident, "resident", colour,
-                  &across, &up);
-        draw_area(&plot.svg, &(*entry)->memory.time, &(*entry)->memory.live, "live", colour,
-                  &across, &up);
-        draw_memory_axes(&plot.svg, &across, &up);
+        const struct heap_curve *curve = &(*entry)->memory;
+        draw_area(&plot.svg, &axes, &curve->time, &curve->resident, "resident", colour);
+        draw_area(&plot.svg, &axes, &curve->time, &curve->live, "live", colour);
+        over_time_put_axes(&plot.svg, &axes);
         vector_push(plots, plot);
     }
 }

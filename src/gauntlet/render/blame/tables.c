@@ -163,15 +163,6 @@ static void add_histogram(struct table *table, const entry_list *entries,
     free(values);
 }
 
-struct figure format_round_size(double bytes) {
-    static const char *const units[] = {"B", "KiB", "MiB", "GiB"};
-    struct figure figure;
-    size_t unit = 0;
-    for (; bytes >= 1024 && unit + 1 < COUNT_OF(units); unit++) bytes /= 1024;
-    snprintf(figure.text, sizeof figure.text, "%g %s", bytes, units[unit]);
-    return figure;
-}
-
 static struct figure format_round_time(double seconds) {
     static const char *const units[] = {"s", "ms", "us"};
     struct figure figure;
@@ -226,7 +217,9 @@ struct table sites_table(const struct blame_entry *entry, bool with_places) {
                      : xformat("%s to %s", format_size(smallest).text, format_size(largest).text),
                  largest, TONE_PLAIN);
         add_cell(&table, life_text(site), site->median_life_under, TONE_PLAIN);
-        if (with_places) add_cell(&table, site_text(site, SITE_CALLERS), NAN, TONE_PLAIN);
+        if (with_places)
+            add_cell(&table, site_text(&site->place, &site->callers, SITE_CALLERS), NAN,
+                     TONE_PLAIN);
     }
     return table;
 }

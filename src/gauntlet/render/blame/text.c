@@ -17,30 +17,6 @@ const char *entry_frame(const struct blame_entry *entry, const struct named_stac
     return name ? name : "?";
 }
 
-static void put_place(struct buffer *out, const struct code_place *place) {
-    enum { LONGEST_NAME = 60 };
-    char *printable = text_printable(or_empty(place->name));
-    char *name = text_shorten(printable, LONGEST_NAME);
-    buffer_puts(out, name);
-    const char *file = or_empty(place->file);
-    if (*file) buffer_printf(out, " (%s:%.0f)", basename(file), place->line);
-    free(name);
-    free(printable);
-}
-
-char *site_text(const struct call_site *site, size_t callers) {
-    struct buffer text = {0};
-    const struct code_place *place = &site->place;
-    put_place(&text, place);
-    for (size_t i = 0; i < callers && i < site->callers.count; i++) {
-        if (text_equal(place->function, "main")) break;
-        place = &site->callers.items[i];
-        buffer_puts(&text, " < ");
-        put_place(&text, place);
-    }
-    return buffer_take(&text);
-}
-
 char *ceiling_text(const struct blame_entry *entry) {
     return xformat("For %s, an allocator that cost nothing would save at most %.0f%% of the CPU "
                    "time: %s is in malloc and free, and %s in faults and mapping calls, the heap's "
@@ -51,9 +27,9 @@ char *ceiling_text(const struct blame_entry *entry) {
 }
 
 // NULL if no entry has one.
-static char *ceiling_conclusion(const struct blame_view *view) {
+static char *ceiling_conclusion(const struct judgement *judgement) {
     double low = INFINITY, high = -INFINITY;
-    vector_each(entry, &view->judgement->result->blame) {
+    vector_each(entry, &judgement->result->blame) {
         double ceiling = ceil(100 * entry->ceiling);
         low = fmin(low, ceiling);
         high = fmax(high, ceiling);
@@ -66,34 +42,53 @@ static char *ceiling_conclusion(const struct blame_view *view) {
 }
 
 // The cause of every difference that was found, or NULL if they have no one cause.
-static const char *common_cause(const struct blame_view *view) {
+static const char *common_cause(const struct judgement *judgement) {
     const char *common = NULL;
-    vector_each(entry, &view->judgement->result->blame) {
+    vector_each(entry, &judgement->result->blame) {
         const char *cause = or_empty(entry->cause);
         if (!*cause || text_equal(cause, "none")) continue;
-        bool same_baseline = text_equal(or_empty(entry->baseline), view->judgement->baseline);
+        bool same_baseline = text_equal(or_empty(entry->baseline), judgement->baseline);
         if (!same_baseline || (common && !text_equal(cause, common))) return NULL;
         common = cause;
     }
     return common;
 }
 
-char *blame_conclusion(const struct blame_view *view) {
+// Of the differences in peak memory, if they have one cause.
+static void put_memory_cause(struct buffer *text, const struct judgement *judgement) {
+    const char *common = NULL;
+    vector_each(entry, &judgement->result->blame) {
+        if (!entry->memory_cause || text_equal(entry->memory_cause, "none")) continue;
+        if (!text_equal(entry->baseline, judgement->baseline) ||
+            (common && !text_equal(entry->memory_cause, common)))
+            return;
+        common = entry->memory_cause;
+    }
+    if (!common) return;
+    buffer_printf(text, " The difference in peak memory is %s.",
+                  text_equal(common, "live")       ? "in live blocks"
+                  : text_equal(common, "retained") ? "free pages that the allocator retains"
+                  : text_equal(common, "outside")  ? "outside the heap's blocks"
+                                                   : common);
+}
+
+char *blame_conclusion(const struct judgement *judgement) {
     static const char *const sentences[][2] = {
         {"allocator", "The cause is time inside malloc and free."},
         {"kernel", "The cause is page faults and mapping calls."},
         {"placement", "The cause is where the blocks were placed."},
         {"elsewhere", "The allocator is not the cause."}};
-    const struct judgement *judgement = view->judgement;
     const struct result *result = judgement->result;
     bool alone = index_count(&result->variants) == 1 && !result->failures.count;
-    char *ceiling = alone ? ceiling_conclusion(view) : NULL;
+    char *ceiling = alone ? ceiling_conclusion(judgement) : NULL;
     if (ceiling) return ceiling;
-    const char *cause = common_cause(view);
+    const char *cause = common_cause(judgement);
+    struct buffer text = {0};
+    buffer_puts(&text, judgement->conclusion);
     for (size_t i = 0; i < COUNT_OF(sentences); i++)
-        if (text_equal(cause, sentences[i][0]))
-            return xformat("%s %s", judgement->conclusion, sentences[i][1]);
-    return xstrdup(judgement->conclusion);
+        if (text_equal(cause, sentences[i][0])) buffer_printf(&text, " %s", sentences[i][1]);
+    put_memory_cause(&text, judgement);
+    return buffer_take(&text);
 }
 
 char *instrument_text(const entry_list *entries) {

@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "render/assets/assets.h"
 #include "render/formats/formats.h"
-#include "render/plots/plots.h"
+#include "render/plots/over_time.h"
 #include "render/text/escape.h"
 
 #include <inttypes.h>
@@ -137,6 +137,15 @@ static void put_ratios(struct buffer *out, const struct judgement *judgement, bo
     free(hint);
 }
 
+static void put_timelines(struct buffer *out, const struct judgement *judgement) {
+    plot_list plots = {0};
+    plot_timelines(&plots, judgement);
+    put_plots(out, "Memory over time",
+              "One run of each variant, over all its processes. If a line is still rising at the "
+              "end, gauntlet growth says why.",
+              &plots);
+}
+
 static void put_samples(struct buffer *out, const struct judgement *judgement) {
     plot_list plots = {0};
     size_t left_out = plot_samples(&plots, judgement);
@@ -227,6 +236,7 @@ void render_html(struct buffer *out, const struct judgement *judgement,
     table_list_free(&tables);
     remark_list_free(&remarks);
 
+    put_timelines(out, judgement);
     put_samples(out, judgement);
     put_method(out, judgement->result);
     buffer_printf(out,

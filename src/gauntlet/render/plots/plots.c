@@ -119,8 +119,14 @@ void plot_put_inline(struct buffer *out, const struct plot *plot) {
     buffer_printf(out, "\">\n%s</svg></figure>\n", buffer_text(&plot->svg));
 }
 
-// Stacks the plots in one document, which joins `files`. Frees them.
-static void add_file(plot_list *files, plot_list *plots) {
+void plots_put_inline(struct buffer *out, plot_list *plots) {
+    buffer_puts(out, "<div class=\"plots spaced\">\n");
+    vector_each(plot, plots) plot_put_inline(out, plot);
+    buffer_puts(out, "</div>\n");
+    plot_list_free(plots);
+}
+
+void plots_add_file(plot_list *files, plot_list *plots) {
     enum { WIDTH = 720, PADDING = 24, TITLE = 30 };
     if (plots->count == 0) return;
     struct plot file = {.name = plots->items[0].name, .height = PADDING};
@@ -148,11 +154,11 @@ static void add_file(plot_list *files, plot_list *plots) {
 plot_list plots_for_files(const struct judgement *judgement, bool all) {
     plot_list files = {0}, plots = {0};
     plot_forests(&plots, judgement, all);
-    add_file(&files, &plots);
+    plots_add_file(&files, &plots);
     plot_memory(&plots, judgement);
-    add_file(&files, &plots);
+    plots_add_file(&files, &plots);
     plot_samples(&plots, judgement);
-    add_file(&files, &plots);
+    plots_add_file(&files, &plots);
     return files;
 }
 

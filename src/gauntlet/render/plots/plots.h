@@ -20,6 +20,10 @@ size_t plot_samples(plot_list *plots, const struct judgement *judgement);
 
 // A plot inside a page.
 void plot_put_inline(struct buffer *out, const struct plot *plot);
+// Several, side by side. Frees them.
+void plots_put_inline(struct buffer *out, plot_list *plots);
+// Stacks the plots in one SVG document, which joins `files`. Frees them.
+void plots_add_file(plot_list *files, plot_list *plots);
 // One whole SVG document for each kind of plot that the result has.
 plot_list plots_for_files(const struct judgement *judgement, bool all);
 void plot_list_free(plot_list *plots);
