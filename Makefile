@@ -9,14 +9,18 @@ MAKEFLAGS += --no-print-directory
 build = scripts/build.sh $(1) $(JOBS) $(2)
 ctest = ctest --output-on-failure --no-tests=error
 
-.PHONY: all demo test soak bench lint format install uninstall package clean
+.PHONY: all setup demo test soak bench lint format install uninstall package clean
 
 all:
-	@scripts/setup.sh build
+	@scripts/setup.sh --name build
 	@$(call build,$(BUILD))
 
-demo: all
-	@scripts/setup.sh demo
+setup:
+	@scripts/setup.sh build
+
+demo:
+	@scripts/setup.sh build demo
+	@$(call build,$(BUILD))
 	@scripts/demo.sh $(BUILD)
 
 test:
@@ -31,8 +35,9 @@ soak:
 	@$(call build,$(BUILD),-DGAUNTLET_TESTS=ON)
 	$(ctest) --test-dir $(BUILD) -L soak
 
-bench: all
-	@scripts/setup.sh demo bench
+bench:
+	@scripts/setup.sh build demo bench
+	@$(call build,$(BUILD))
 	@bench/run.sh $(BUILD)
 
 lint:
@@ -42,6 +47,7 @@ lint:
 format:
 	@scripts/setup.sh lint
 	@scripts/sources.sh | xargs clang-format -i
+	@PATH=/usr/bin:$$PATH cargo fmt
 
 install: all
 	@scripts/install.sh $(BUILD) "$(PREFIX)"
@@ -49,8 +55,9 @@ install: all
 uninstall:
 	@scripts/uninstall.sh "$(PREFIX)"
 
-package: all
-	@scripts/setup.sh package
+package:
+	@scripts/setup.sh build package
+	@$(call build,$(BUILD))
 	@scripts/package.sh $(BUILD)
 
 clean:

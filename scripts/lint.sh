@@ -13,6 +13,12 @@ echo "shellcheck"
 find . \( -name .git -o -path './build*' \) -prune -o -name '*.sh' -print0 |
     xargs -0 shellcheck -x .ci/run
 
+# Debian's, whose version is known: each release of clippy has new warnings.
+echo "rustfmt and clippy"
+PATH=/usr/bin:$PATH cargo fmt --check
+PATH=/usr/bin:$PATH cargo clippy --quiet --offline --locked --all-targets \
+    --target-dir "$build/lint-rust" -- --deny warnings
+
 for compilers in gcc:g++ clang:clang++; do
     cc=${compilers%:*}
     echo "$cc -Werror"

@@ -1,6 +1,13 @@
 #!/bin/sh
-# Installs the Debian packages of the named groups (scripts/packages/GROUP) that are missing.
+# setup.sh [--name] GROUP...: installs the Debian packages of scripts/packages/GROUP that are
+# missing. With --name it only names them, and succeeds: they may be there by other means.
 set -eu
+
+only_name=
+if [ "$1" = --name ]; then
+    only_name=yes
+    shift
+fi
 
 wanted=$(cd "$(dirname "$0")/packages" && sed 's/#.*//' "$@" | sort -u | xargs)
 
@@ -18,6 +25,12 @@ for entry in $wanted; do
     alternatives "$entry" | tr ' ' '\n' | grep -qxF "$installed" || missing="$missing $entry"
 done
 [ -n "$missing" ] || exit 0
+
+if [ -n "$only_name" ]; then
+    echo "These Debian packages are missing, so the build may fail:$missing" >&2
+    echo "Install them yourself, or run 'make setup', which uses sudo and apt-get." >&2
+    exit 0
+fi
 
 echo "Installing missing packages:$missing" >&2
 as_root=

@@ -74,6 +74,12 @@ set_target_properties(gtmalloc gtmalloc_static PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${GAUNTLET_LIB_DIR} ARCHIVE_OUTPUT_DIRECTORY ${GAUNTLET_LIB_DIR})
 set_target_properties(gtmalloc PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 
+# For the Rust crate: the gt_ functions alone, which leave the process's malloc as it is.
+gtmalloc_combine(own_names gtmalloc_core)
+add_library(gtmalloc-own-names STATIC EXCLUDE_FROM_ALL ${own_names_OBJECT})
+set_target_properties(gtmalloc-own-names PROPERTIES
+    LINKER_LANGUAGE C ARCHIVE_OUTPUT_DIRECTORY ${GAUNTLET_LIB_DIR})
+
 # nodelete: a thread may end after dlclose, and run our destructor for its cache.
 # static-libgcc: the profile's unwinder comes along, so libc is the only dependency.
 # noseparate-code: two segments to map instead of four, which takes 3% off a small program's start.

@@ -3,6 +3,7 @@ if(NOT GAUNTLET_TOOL OR NOT GAUNTLET_INSTALL OR GAUNTLET_SANITIZE)
 endif()
 
 gauntlet_python_test(install-tree test_tree.py)
+gauntlet_python_test(install-setup test_setup.py)
 gauntlet_python_test(install-man-pages test_man_pages.py)
 gauntlet_python_test(install-completions test_completions.py)
 gauntlet_python_test(install-soak soak_routes.py LABELS soak TIMEOUT 1800)
