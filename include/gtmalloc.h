@@ -121,8 +121,8 @@ GT_API void gt_heap_set_limit(gt_heap *heap, size_t bytes);
 GT_API size_t gt_heap_used(gt_heap *heap);
 
 /* Calls `visit` on each live block until it returns non-zero; returns that value, 0 at the end, or
- * -1 when out of memory. `visit` may free the block that it is given. It may allocate too, but not
- * from a heap in a buffer that is being walked. */
+ * -1 when out of memory. `visit` may allocate and free. Blocks that it frees are not visited, and
+ * those that it allocates may be. */
 typedef int gt_heap_visitor(void *block, size_t usable_size, void *context);
 GT_API int gt_heap_walk(gt_heap *heap, gt_heap_visitor *visit, void *context);
 
