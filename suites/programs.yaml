@@ -3,6 +3,7 @@ description: Eleven real programs, from a circuit simulator to a C++ compiler
 
 directory: "{suites}/programs"
 proof: {quick: once}
+turns: true
 
 benchmarks:
   - name: ngspice

@@ -3,10 +3,11 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
 
-# gauntlet_layer(NAME [library...]): builds every source under this folder but main.c as gauntlet_NAME.
+# gauntlet_layer(NAME [library...]): builds every source under this folder as gauntlet_NAME,
+# but for main.c and the launcher, which are programs.
 function(gauntlet_layer name)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-    list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+    list(FILTER sources EXCLUDE REGEX "/main\\.c$|/launcher/")
     add_library(gauntlet_${name} STATIC ${sources})
     gauntlet_tool_code(gauntlet_${name})
     target_compile_definitions(gauntlet_${name} PRIVATE GAUNTLET_VERSION="${PROJECT_VERSION}")

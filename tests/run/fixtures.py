@@ -8,6 +8,8 @@ STATIC_WORKER = _FOLDER / "run-worker-static"
 OWN_MALLOC_WORKER = _FOLDER / "run-worker-own"
 LINKED_WORKER = _FOLDER / "run-worker-linked"  # linked with BUMP
 BUMP = _FOLDER / "librun-bump.so"
+FAMILY = _FOLDER / "run-family"
+WITNESS = _FOLDER / "run-witness"
 NEWS = _FOLDER / "run-news"
 
 # Two variants that differ only in $SIDE, which is "b" in the second.

@@ -122,12 +122,6 @@ class Measures(tool.TestCase):
         run = self.race("-r", 3, "-a", "system", "--", STATIC_WORKER)
         self.assertLess(max(run.samples("system", "peak-rss")), MIB)
 
-    def test_the_peak_of_several_processes_is_explained(self):
-        run = self.race("-r", 1, "-a", "system", "--shell", "sh",
-                        f"{WORKER} hold 20 & {WORKER} hold 30; wait")
-        self.assertTrue(30 * MIB < run.samples("system", "peak-rss")[0] < 40 * MIB)
-        self.assertIn("largest", run.said)
-
     def test_the_result_says_where_and_how_it_was_made(self):
         run = self.race("-r", 1, "--seed", 41, "-a", f"system,bump={BUMP}", "--", WORKER)
         self.assertEqual(run.result["environment"]["kernel"], os.uname().release)

@@ -38,7 +38,7 @@ static bool loads_allocator(char *program) {
     struct process_setup setup = {.command = &command, .variables = &variables, .timeout = 10};
     if (process_start(&process, &workspace, &setup, &ignored) &&
         process_wait(&process, &workspace, NULL, &ignored))
-        capture_map(&process.out);
+        capture_map(&process.out, &ignored);
     bool loads = first_malloc_is_not_libc(process.out.text);
     process_end(&process);
     string_list_free(&variables);

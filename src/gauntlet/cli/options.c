@@ -43,6 +43,11 @@ const struct option_spec option_specs[OPTION_COUNT] = {
                        "each fresh server."},
     [OPTION_BUDGET] = {rounds, RACING, 0, "budget", "TIME",
                        "The most time to spend on each benchmark (default: 60s)."},
+    [OPTION_TURNS] = {rounds, RACING, 0, "turns", NULL,
+                      "Starts the variants together and runs them in turns of 20 ms, which cancels "
+                      "most noise. For programs that compute, and share no file or port."},
+    [OPTION_NO_TURNS] = {rounds, RACING, 0, "no-turns", NULL,
+                         "Runs the variants one after another, whatever a suite says."},
     [OPTION_TIMEOUT] = {rounds, RACING, 0, "timeout", "TIME",
                         "Fails a run that takes longer. Hooks and --load have no limit."},
     [OPTION_KEEP_GOING] = {rounds, RACING, 0, "keep-going", NULL,
@@ -50,6 +55,9 @@ const struct option_spec option_specs[OPTION_COUNT] = {
     [OPTION_SEED] = {rounds, RACING, 0, "seed", "N", "Repeats the order of an earlier race."},
     [OPTION_PIN] = {rounds, RACING, 0, "pin", "CPUS",
                     "Keeps the program on these CPUs, such as 1 or 0,2-3."},
+    [OPTION_COUNTERS] = {rounds, RACING, 0, "counters", "LIST",
+                         "More metrics, from perf_event_open: instructions, cycles, cache-misses, "
+                         "branch-misses, context-switches, task-clock."},
     [OPTION_TIMER] = {rounds, FOR_BLAME, 0, "timer", NULL,
                       "Samples with a timer even where perf_event_open is allowed."},
 

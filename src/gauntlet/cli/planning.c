@@ -81,11 +81,27 @@ static bool read_server(const struct arguments *arguments, struct server_plan *s
            read_cpus(arguments, OPTION_PIN_SERVER, &server->cpus, error);
 }
 
+static bool read_counters(const struct arguments *arguments, counter_set *counters,
+                          struct error *error) {
+    string_list names = {0};
+    option_items(arguments, OPTION_COUNTERS, &names);
+    if (names.count) *counters = 0;
+    bool valid = true;
+    vector_each(name, &names) valid = valid && counter_set_add(counters, *name, error);
+    string_list_free(&names);
+    return valid || option_blame(OPTION_COUNTERS, error);
+}
+
 bool read_benchmark_options(const struct arguments *arguments, struct benchmark_plan *benchmark,
                             struct error *error) {
     if (option_value(arguments, OPTION_SAME_OUTPUT)) benchmark->output = OUTPUT_SAME;
     option_values(arguments, OPTION_IGNORE_LINES, &benchmark->ignore_lines);
+    vector_each(option, &arguments->options) {
+        if (option->id == OPTION_TURNS) benchmark->turns = TURNS_REQUIRED;
+        if (option->id == OPTION_NO_TURNS) benchmark->turns = TURNS_NEVER;
+    }
     return read_time(arguments, OPTION_TIMEOUT, &benchmark->timeout, error) &&
+           read_counters(arguments, &benchmark->counters, error) &&
            read_cpus(arguments, OPTION_PIN, &benchmark->cpus, error) &&
            read_server(arguments, &benchmark->server, error);
 }

@@ -5,6 +5,7 @@
 #include "cli/planning.h"
 #include "model/merge.h"
 #include "process/interrupt.h"
+#include "race/turns.h"
 #include "trial/cgroup.h"
 
 #include <signal.h>
@@ -16,6 +17,7 @@ struct racing racing_new(const struct arguments *arguments) {
 void racing_free(struct racing *racing) {
     race_plan_free(&racing->plan);
     result_free(racing->result);
+    checkpoint_free(&racing->checkpoint);
 }
 
 static bool check_selected(const struct racing *racing, const char *name, struct error *error) {
@@ -69,14 +71,27 @@ static bool check_criteria(const struct racing *racing, struct error *error) {
     return valid;
 }
 
+static void save_rounds(void *context) {
+    struct racing *racing = context;
+    checkpoint_save(&racing->checkpoint, racing->result);
+}
+
+static bool prepare_exports(struct racing *racing, struct error *error) {
+    if (!read_presentation(racing->arguments, &racing->presentation, error)) return false;
+    racing->checkpoint = checkpoint_for(&racing->presentation);
+    racing->plan.on_round = save_rounds;
+    racing->plan.context = racing;
+    return true;
+}
+
 bool racing_prepare(struct racing *racing, struct error *error) {
     const struct arguments *arguments = racing->arguments;
     racing->result->invocation = invocation_of(arguments);
     return read_race_options(arguments, &racing->plan, error) &&
            read_variants(arguments, &racing->plan, error) &&
            read_criteria(arguments, &racing->result->criteria, error) &&
-           check_criteria(racing, error) &&
-           read_presentation(arguments, &racing->presentation, error) &&
+           check_criteria(racing, error) && prepare_exports(racing, error) &&
+           turns_check_plan(&racing->plan, error) &&
            cgroup_acquire(&racing->plan.limits, arguments->argv, error);
 }
 
@@ -92,6 +107,7 @@ int racing_report(struct racing *racing, enum exit_status status, struct error *
         shown = present(result, &racing->presentation);
     else if (status == STATUS_DONE)
         error_format(error, "interrupted before the first whole round; there is nothing to report");
+    if (shown != STATUS_USAGE) checkpoint_discard(&racing->checkpoint);
     if (interrupt_signal()) return 128 + interrupt_signal();
     return (int)(status == STATUS_DONE || shown == STATUS_USAGE ? shown : status);
 }

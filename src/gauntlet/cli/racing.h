@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/arguments.h"
+#include "cli/checkpoint.h"
 #include "render/present.h"
 #include "trial/plan.h"
 
@@ -10,6 +11,7 @@ struct racing {
     struct race_plan plan;
     struct result *result;
     struct presentation presentation;
+    struct checkpoint checkpoint;
 };
 
 // Starts with an empty plan and result.

@@ -79,6 +79,20 @@ static bool add_variants(struct racing *racing, const struct suite *suite, const
     return true;
 }
 
+// The allocators that `all` brought in.
+static void mark_defaults(struct race_plan *plan, const struct suite *suite) {
+    vector_each(variant, &plan->variants) {
+        const char *name = variant->allocator.name;
+        bool from_all = false, named = !variant->allocator.path;
+        vector_each(item, &suite->allocators) {
+            from_all |= text_equal(*item, "all");
+            named |= strcspn(*item, "=") == strlen(name) && text_starts_with(*item, name);
+        }
+        vector_each(given, &suite->variants) named |= text_equal(given->allocator, name);
+        variant->by_default |= from_all && !named;
+    }
+}
+
 bool racing_prepare_variants(struct racing *racing, const struct suite *suite,
                              struct error *error) {
     const struct arguments *given = racing->arguments;
@@ -98,6 +112,7 @@ bool racing_prepare_variants(struct racing *racing, const struct suite *suite,
     racing->arguments = &seen;
     prepared = prepared && racing_prepare(racing, error);
     racing->arguments = given;
+    if (!option_value(given, OPTION_ALLOCATOR)) mark_defaults(&racing->plan, suite);
     arguments_free(&seen);
     string_list_free(&items);
     return prepared;

@@ -110,6 +110,7 @@ static bool add_variants(const struct arguments *arguments, struct race_plan *pl
                  read_build_names(arguments, builds, &names, error);
     bool only_system = allocators.count == 1 && text_equal(allocators.items->name, "system");
     added = added && multiply(plan, &names, &allocators, !only_system, error);
+    vector_each(variant, &plan->variants) variant->by_default = !listed && variant->allocator.path;
     allocator_list_free(&allocators);
     string_list_free(&names);
     return added;

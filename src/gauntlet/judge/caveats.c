@@ -11,8 +11,8 @@
 
 // A saved result holds these too, but they must fit the criteria and the files of this report.
 static const char *const own_codes[] = {
-    "control-moved",  "environment-differs", "few-boots",
-    "slow-first-run", "two-modes",           "uncorrected",
+    "control-moved", "environment-differs", "few-boots",    "slow-first-run",
+    "two-modes",     "largest-process",     "turns-differ", "uncorrected",
 };
 
 PRINTF_LIKE(3, 4)
@@ -140,6 +140,28 @@ static void warn_of_one_process(struct judgement *judgement) {
     }
 }
 
+static void warn_of_unlike_series(struct judgement *judgement) {
+    const struct result *result = judgement->result;
+    bool memory = false, turns = false;
+    vector_each(each, &result->series) {
+        const struct series *series = *each;
+        if (!metric_is_built_in(series->metric)) continue;
+        const struct series *baseline =
+            result_find(result, series->benchmark, judgement->baseline, series->metric);
+        if (!baseline) continue;
+        if (!memory && (memory = !measure_alike(baseline, series)))
+            warn(judgement, "largest-process",
+                 "The %s of %s is not compared: one file has that of several processes together, "
+                 "and another that of the largest alone. Race the older side again.",
+                 metric_title(series->metric), series->benchmark);
+        if (!turns && (turns = baseline->turns != series->turns))
+            warn(judgement, "turns-differ",
+                 "%s ran in turns on one side only, and turns add a little to every time. Race "
+                 "both sides in one command, or give both --no-turns.",
+                 series->benchmark);
+    }
+}
+
 // Looks at the runs of one race only: other files' samples have no order among them.
 static double *runs_of(const struct judgement *judgement, const struct series *series) {
     if (series->metric_id != judgement->leading_metric[series->benchmark_id]) return NULL;
@@ -259,6 +281,7 @@ void add_caveats(struct judgement *judgement) {
     warn_if_uncorrected(judgement);
     warn_of_few_boots(judgement);
     warn_of_one_process(judgement);
+    warn_of_unlike_series(judgement);
     warn_of_shapes(judgement);
     note_unclear(judgement);
     note_samples_used(judgement);

@@ -113,7 +113,7 @@ static void compare_with_baseline(struct judgement *judgement, struct selection 
         if (!is_selected(series, only)) continue;
         const struct series *baseline =
             result_find_ids(result, series->benchmark_id, baseline_id, series->metric_id);
-        if (!baseline || baseline->samples.count == 0) continue;
+        if (!baseline || baseline->samples.count == 0 || !measure_alike(baseline, series)) continue;
         bool leads = judgement->leading_metric[series->benchmark_id] == series->metric_id;
         vector_push(&judgement->comparisons,
                     (struct comparison){.baseline = baseline, .variant = series, .leads = leads});
@@ -169,8 +169,9 @@ bool judge_look(struct result *result, const char *benchmark, size_t comparisons
     vector_each(comparison, &judgement->comparisons) {
         // A variant that has dropped out will get no more samples, however long the race goes on.
         if (comparison->variant_count < rounds) continue;
+        // More samples would not narrow an interval that is as wide as the figure's step.
         if (comparison->leads && comparison->verdict == VERDICT_UNCLEAR &&
-            comparison->doubt != DOUBT_SLOW_RUNS)
+            comparison->doubt != DOUBT_SLOW_RUNS && comparison->doubt != DOUBT_ROUNDED)
             settled = false;
         vector_each(gate, &result->criteria.gates) {
             if (gate_covers(gate, comparison) && !gate_is_settled(gate, comparison))

@@ -63,6 +63,8 @@ void check_gates(struct judgement *judgement);
 void find_unmatched(struct judgement *judgement);
 // Whether the variant with this id has samples of the same benchmark and metric.
 bool has_samples(const struct result *result, const struct series *like, size_t variant);
+// Whether two series of one metric measure the same thing, and may be compared.
+bool measure_alike(const struct series *a, const struct series *b);
 
 // contrast.c
 

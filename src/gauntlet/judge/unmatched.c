@@ -1,10 +1,16 @@
 // What only one side has.
 #include "judge/parts.h"
 
+// Old files, and other tools, give the memory of the largest process. That is the tree's only if
+// there is no other. A series that pools both kinds has several processes and is not `tree`.
+bool measure_alike(const struct series *a, const struct series *b) {
+    return (a->tree && b->tree) || (a->processes <= 1 && b->processes <= 1);
+}
+
 bool has_samples(const struct result *result, const struct series *like, size_t variant) {
     const struct series *series =
         result_find_ids(result, like->benchmark_id, variant, like->metric_id);
-    return series && series->samples.count;
+    return series && series->samples.count && measure_alike(series, like);
 }
 
 void find_unmatched(struct judgement *judgement) {

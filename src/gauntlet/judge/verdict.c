@@ -1,5 +1,6 @@
 // From the samples of one metric to estimates, intervals and verdicts.
 #include "base/sort.h"
+#include "base/units.h"
 #include "judge/parts.h"
 #include "stats/holm.h"
 #include "stats/looks.h"
@@ -280,6 +281,9 @@ char *comparison_reason(const struct comparison *comparison) {
     case DOUBT_SUMMARY_ONLY:
         return xstrdup("the file has only summaries; an interval needs the runs themselves");
     case DOUBT_ROUNDED:
+        if (comparison->variant->tree)
+            return xformat("the kernel counts memory in steps of %s, too coarse to tell",
+                           format_size(step_of(comparison->variant)).text);
         return xstrdup("the file's figures are rounded too coarsely to tell");
     case DOUBT_SLOW_RUNS:
         return xstrdup("the typical run is not shown to be worse, but some are much slower");

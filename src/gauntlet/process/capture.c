@@ -1,6 +1,7 @@
 #include "process/capture.h"
 
 #include "base/text.h"
+#include "base/units.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -26,11 +27,17 @@ size_t capture_size(const struct capture *capture) {
     return capture->is_open && fstat(capture->fd, &status) == 0 ? (size_t)status.st_size : 0;
 }
 
-void capture_map(struct capture *capture) {
+bool capture_map(struct capture *capture, struct error *error) {
     size_t size = capture_size(capture);
-    void *data = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, capture->fd, 0) : MAP_FAILED;
+    void *data = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, capture->fd, 0) : NULL;
+    if (data == MAP_FAILED)
+        return error_set(error,
+                         "cannot map the %s that the program printed: %s; raise `ulimit -v`, set "
+                         "TMPDIR to another file system, or use --discard-output",
+                         format_size((double)size).text, strerror(errno));
     capture_close(capture);
-    if (data != MAP_FAILED) capture->text = (struct slice){data, size};
+    capture->text = (struct slice){data, size};
+    return true;
 }
 
 void capture_read(const struct capture *capture, size_t offset, struct buffer *into) {

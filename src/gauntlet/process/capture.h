@@ -1,5 +1,4 @@
-// What a command prints. It goes to a nameless file, because draining a pipe would compete with the
-// command for the processor.
+// What a command prints. The launcher copies it into a nameless file.
 #pragma once
 
 #include "process/patterns.h"
@@ -16,7 +15,7 @@ bool capture_open(struct capture *capture, struct workspace *workspace, struct e
 size_t capture_size(const struct capture *capture);
 
 // Makes the text readable and closes the file. Nothing may be writing any more.
-void capture_map(struct capture *capture);
+bool capture_map(struct capture *capture, struct error *error);
 
 // Appends what has been written from `offset` on, while the command still runs.
 void capture_read(const struct capture *capture, size_t offset, struct buffer *into);

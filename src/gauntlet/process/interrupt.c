@@ -1,5 +1,7 @@
 #include "process/interrupt.h"
 
+#include "process/clock.h"
+
 #include <signal.h>
 #include <stddef.h>
 
@@ -11,6 +13,7 @@ static void record(int number) {
 }
 
 void interrupt_catch(void) {
+    clock_skip_suspensions();
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
         struct sigaction before;

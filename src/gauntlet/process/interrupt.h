@@ -1,7 +1,8 @@
 // Ctrl-C and its kin end a race in good order and do not kill the tool.
 #pragma once
 
-// From now on SIGINT, SIGTERM, SIGHUP and SIGQUIT are only recorded.
+// From now on SIGINT, SIGTERM, SIGHUP and SIGQUIT are only recorded, and the clock stands still
+// while the tool is suspended.
 void interrupt_catch(void);
 
 // The latest such signal, or 0.

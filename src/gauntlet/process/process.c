@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <poll.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -15,7 +16,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { WAIT_SLICE_MS = 100, HURRIED_STOP_MS = 1000, OUTPUT_LIMIT = 1 << 30 };
+enum { HURRIED_STOP_MS = 1000 };
 
 static void arrange_files(posix_spawn_file_actions_t *files, const struct process *process,
                           const struct process_setup *setup, int socket) {
@@ -83,7 +84,10 @@ static bool spawn_launcher(struct process *process, const struct process_setup *
 
 static bool launch(struct process *process, const struct process_setup *setup,
                    const string_list *words, struct error *error) {
-    struct launch_request request = {.timeout = setup->timeout, .linger = setup->linger};
+    struct launch_request request = {.timeout = setup->timeout,
+                                     .linger = setup->linger,
+                                     .held = setup->held,
+                                     .discard_output = setup->discard_output};
     if (setup->cpus) request.cpus = *setup->cpus;
     if (setup->cgroup)
         snprintf(request.cgroup, sizeof request.cgroup, "%s/cgroup.procs", setup->cgroup);
@@ -114,21 +118,31 @@ bool process_start(struct process *process, struct workspace *workspace,
     return started;
 }
 
-bool process_poll(struct process *process, int milliseconds) {
-    if (process->reported || !process->launcher) return true;
-    if (poll(&(struct pollfd){.fd = process->socket, .events = POLLIN}, 1, milliseconds) <= 0) {
-        if (capture_size(&process->out) + capture_size(&process->err) > OUTPUT_LIMIT) {
-            process->flooded = true;
-            kill(process->launcher, LAUNCH_KILL);
-        }
-        return false;
-    }
+void process_give_turn(struct process *process, double seconds) {
+    struct launch_turn turn = {seconds};
+    process->held = false;
+    send(process->socket, &turn, sizeof turn, MSG_NOSIGNAL);
+}
+
+static void await_report(struct process *process, double seconds) {
+    struct timespec patience = {(time_t)seconds, (long)(fmod(seconds, 1) * 1e9)};
+    if (ppoll(&(struct pollfd){.fd = process->socket, .events = POLLIN}, 1, &patience, NULL) <= 0)
+        return;
     // A launcher that says nothing has been killed.
     if (recv(process->socket, &process->report, sizeof process->report, 0) !=
         sizeof process->report)
         process->report = (struct launch_report){.status = W_EXITCODE(0, SIGKILL)};
-    process->reported = true;
-    return true;
+    process->held = process->report.held;
+    process->reported = !process->held;
+}
+
+static bool has_ended(const struct process *process) {
+    return process->reported || !process->launcher;
+}
+
+bool process_poll(struct process *process, int milliseconds) {
+    if (!has_ended(process)) await_report(process, milliseconds / 1e3);
+    return has_ended(process);
 }
 
 static const char *exec_advice(const char *program, int code) {
@@ -142,6 +156,11 @@ static const char *exec_advice(const char *program, int code) {
 bool process_check_started(const struct process *process, struct error *error) {
     const char *program = process->program;
     int code = process->report.error;
+    if (process->report.output_error)
+        return error_set(error,
+                         "cannot keep what %s printed: %s; set TMPDIR to a folder with more room, "
+                         "or use --discard-output",
+                         program, strerror(process->report.output_error));
     if (!code) return true;
     switch (process->report.failed_step) {
     case LAUNCH_CGROUP:
@@ -161,9 +180,9 @@ bool process_check_started(const struct process *process, struct error *error) {
 
 bool process_wait(struct process *process, struct workspace *workspace, struct process *companion,
                   struct error *error) {
-    while (!workspace_interrupted(workspace) && !process_poll(process, WAIT_SLICE_MS)) {
-        if (companion && process_poll(companion, 0)) return true;
-        if (workspace->on_wait) workspace->on_wait(workspace->context);
+    while (!workspace_interrupted(workspace) && !has_ended(process) && !process->held) {
+        await_report(process, workspace_tend(workspace));
+        if (companion && !has_ended(process) && process_poll(companion, 0)) return true;
     }
     if (workspace_interrupted(workspace)) return error_set(error, "interrupted");
     return process_check_started(process, error);
@@ -171,10 +190,10 @@ bool process_wait(struct process *process, struct workspace *workspace, struct p
 
 bool process_failed(const struct process *process, enum failure_reason *reason, char **phrase) {
     int status = process->report.status;
-    if (process->flooded) {
+    if (process->report.flooded) {
         *reason = FAILURE_OUTPUT;
         *phrase = xformat("printed more than %s; --discard-output allows that",
-                          format_size(OUTPUT_LIMIT).text);
+                          format_size(LAUNCH_OUTPUT_LIMIT).text);
     } else if (process->report.timed_out) {
         *reason = FAILURE_TIMEOUT;
         *phrase = xformat("timed out after %s", format_time(process->report.wall).text);

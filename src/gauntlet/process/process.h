@@ -16,6 +16,7 @@ struct process_setup {
     double timeout;
     bool discard_output;
     bool linger; // what it leaves running lives until process_end
+    bool held;   // it runs only in the turns that it is given
 };
 
 // Zeroed, it is one that has ended.
@@ -25,7 +26,7 @@ struct process {
     char *program; // the file that was executed
     struct capture out, err;
     bool reported; // the command has ended, and `report` is valid
-    bool flooded;  // it was killed for printing too much
+    bool held;     // it waits for a turn
     struct launch_report report;
 };
 
@@ -33,15 +34,18 @@ struct process {
 bool process_start(struct process *process, struct workspace *workspace,
                    const struct process_setup *setup, struct error *error);
 
+// Lets a held command run for this long, or with 0 to its end.
+void process_give_turn(struct process *process, double seconds);
+
 // Waits at most this long for the command to end, and returns whether it has.
 bool process_poll(struct process *process, int milliseconds);
 
-// Waits for the command to end, or for `companion` (unless NULL) to end first. Fails if the command
-// could not be started, or on an interrupt.
+// Waits for the command to end or be held, or for `companion` (unless NULL) to end first. Fails as
+// process_check_started does, or on an interrupt.
 bool process_wait(struct process *process, struct workspace *workspace, struct process *companion,
                   struct error *error);
 
-// Fails if the launcher reported that the command could not be started.
+// Fails if the launcher reported that the command could not be started, or its output not be kept.
 bool process_check_started(const struct process *process, struct error *error);
 
 // Whether a command that has ended failed. If so, gives the reason and a phrase to free.

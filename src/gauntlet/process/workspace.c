@@ -6,11 +6,43 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <math.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <time.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
+
+#define ON_WAIT_SECONDS 0.1
+
+// The launchers are killing their commands meanwhile, which may still make files.
+static _Noreturn void sweep_after_tool(const char *folder, int lifeline) {
+    enum { TRIES = 50, PAUSE_US = 50000 };
+    // A signal to the tool's group, or to all of its name, must not reach us.
+    setsid();
+    prctl(PR_SET_NAME, "gauntlet-sweep");
+    dup2(lifeline, STDIN_FILENO);
+    closefrom(STDOUT_FILENO);
+    for (char nothing; read(STDIN_FILENO, &nothing, 1) < 0 && errno == EINTR;) continue;
+    for (int i = 0; i < TRIES && access(folder, F_OK) == 0; i++) {
+        usleep(PAUSE_US);
+        remove_tree(folder);
+    }
+    _exit(0);
+}
+
+static bool start_sweeper(struct workspace *workspace, struct error *error) {
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return error_set(error, "cannot make a pipe: %s", strerror(errno));
+    workspace->sweeper = fork();
+    if (workspace->sweeper == 0) sweep_after_tool(workspace->folder, ends[0]);
+    if (workspace->sweeper < 0) error_format(error, "cannot start a process: %s", strerror(errno));
+    close(ends[0]);
+    workspace->lifeline = ends[1];
+    return workspace->sweeper > 0;
+}
 
 bool workspace_open(struct workspace *workspace, struct error *error) {
     const char *parent = getenv("TMPDIR");
@@ -21,12 +53,19 @@ bool workspace_open(struct workspace *workspace, struct error *error) {
         error_format(error, "cannot make a folder in %s: %s; set TMPDIR to one that can be written",
                      parent, strerror(errno));
     free(pattern);
+    if (workspace->folder && !start_sweeper(workspace, error)) workspace_close(workspace);
     return workspace->folder != NULL;
 }
 
 void workspace_close(struct workspace *workspace) {
     if (workspace->folder) remove_tree(workspace->folder);
     string_set(&workspace->folder, NULL);
+    if (workspace->sweeper > 0) {
+        kill(workspace->sweeper, SIGKILL);
+        while (waitpid(workspace->sweeper, NULL, 0) < 0 && errno == EINTR) continue;
+    }
+    if (workspace->sweeper) close(workspace->lifeline);
+    workspace->sweeper = 0;
 }
 
 char *workspace_new_path(struct workspace *workspace) {
@@ -57,13 +96,23 @@ bool workspace_interrupted(const struct workspace *workspace) {
     return interrupt_count() > workspace->interrupts_heeded;
 }
 
-bool workspace_pause(const struct workspace *workspace, double seconds) {
-    double end = clock_now() + seconds;
-    for (double left = seconds; left > 0 && !workspace_interrupted(workspace);
-         left = end - clock_now()) {
-        usleep((useconds_t)(fmin(left, 0.1) * 1e6));
+double workspace_tend(struct workspace *workspace) {
+    double now = clock_now();
+    if (now >= workspace->on_wait_due) {
+        workspace->on_wait_due = now + ON_WAIT_SECONDS;
         if (workspace->on_wait) workspace->on_wait(workspace->context);
     }
+    double seconds = workspace->on_wait_due - now;
+    for (struct tree_watch *watch = workspace->watches; watch; watch = watch->next)
+        seconds = fmin(seconds, tree_watch_tend(watch));
+    return seconds;
+}
+
+bool workspace_pause(struct workspace *workspace, double seconds) {
+    double end = clock_now() + seconds;
+    for (double left = seconds; left > 0 && !workspace_interrupted(workspace);
+         left = end - clock_now())
+        usleep((useconds_t)(fmin(left, workspace_tend(workspace)) * 1e6));
     return !workspace_interrupted(workspace);
 }
 
@@ -73,13 +122,16 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return 0;
 }
 
-void remove_tree(const char *path) {
-    enum { OPEN_FOLDERS = 16 };
-    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+static int unlock_folder(const char *path, const struct stat *status, int type, struct FTW *place) {
+    (void)place;
+    if (type == FTW_D || type == FTW_DNR) chmod(path, status->st_mode | S_IRWXU);
+    return 0;
 }
 
-double clock_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+void remove_tree(const char *path) {
+    enum { OPEN_FOLDERS = 16 };
+    if (rmdir(path) == 0) return;
+    // Some programs leave folders that are read-only, as Go does in its module cache.
+    nftw(path, unlock_folder, OPEN_FOLDERS, FTW_PHYS | FTW_MOUNT);
+    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }

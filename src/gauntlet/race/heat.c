@@ -2,7 +2,7 @@
 
 #include "base/random.h"
 #include "base/text.h"
-#include "race/order.h"
+#include "race/crashes.h"
 
 enum {
     PADDING_RANGE = 4096, // every place in a page
@@ -26,6 +26,7 @@ void heat_init(struct heat *heat, struct race *race, struct course *course,
                           .limit = limit,
                           .name = limited_name(plan->name, limit),
                           .out = xcalloc(race->plan->variants.count, sizeof *heat->out)};
+    heat->entrants = xcalloc(race->plan->variants.count, sizeof *heat->entrants);
     if (!plan->figures_only) add_benchmark(race, heat, plan->name);
     struct error checked_before;
     patterns_add_all(&heat->outputs.ignored, &plan->ignore_lines, &checked_before);
@@ -39,6 +40,8 @@ void heat_init(struct heat *heat, struct race *race, struct course *course,
 void heat_free(struct heat *heat) {
     free(heat->name);
     free(heat->out);
+    free(heat->entrants);
+    turns_free(&heat->turns);
     string_list_free(&heat->benchmarks);
     outputs_free(&heat->outputs);
 }
@@ -53,45 +56,79 @@ struct trial heat_trial(struct race *race, const struct heat *heat, size_t varia
     const struct race_plan *plan = race->plan;
     race->current_heat = heat;
     race->current_variant = &plan->variants.items[variant];
-    race->workspace.on_wait(race->workspace.context);
-    struct random random = {plan->seed ^ (heat->rounds << 32)};
+    pace_show(race);
+    struct random random = {plan->seed ^ (heat->rounds_begun << 32)};
     return (struct trial){.benchmark = heat->course->plan,
                           .variant = race->current_variant,
                           .input = heat->course->input,
                           .client_warmups = plan->warmup,
+                          .habits = &heat->course->habits[variant],
                           .limits = heat->limit ? &plan->limits : NULL,
                           .memory = heat->limit ? heat->limit->bytes : 0,
                           .padded_size = heat->course->padded_size,
                           .extra_padding = random_below(&random, PADDING_RANGE)};
 }
 
-void heat_fail(struct race *race, struct heat *heat, size_t variant, int32_t round,
-               enum failure_reason reason, const char *detail, const char *stderr_tail) {
-    result_fail(race->result, heat->name, race->plan->variants.items[variant].name, round, reason,
-                detail, stderr_tail);
-    heat->out[variant] = true;
-    outputs_drop(&heat->outputs, variant);
-    // Running out of memory is one of the answers that a limit was set to get.
-    if (reason != FAILURE_OOM && !race->plan->keep_going) race->halted = true;
+const struct series *heat_series(const struct race *race, const struct heat *heat,
+                                 const struct result *from, size_t variant,
+                                 enum own_metric metric) {
+    return result_find(from, heat->name, race->plan->variants.items[variant].name,
+                       own_metrics[metric].name);
 }
 
-static bool run_variant(struct race *race, struct heat *heat, size_t variant, int32_t round,
-                        struct outcome *outcome, struct error *error) {
-    struct trial trial = heat_trial(race, heat, variant);
-    trial.skip_idle = round == NO_ROUND;
-    if (!trial_run(&race->workspace, &trial, outcome, error)) return false;
+static bool stops_race(const struct race *race, const struct heat *heat, size_t variant,
+                       enum failure_reason reason) {
+    // Running out of memory is one of the answers that a limit was set to get.
+    if (reason == FAILURE_OOM || race->plan->keep_going) return false;
+    if (!race->plan->variants.items[variant].by_default || variant == race->baseline) return true;
+    // A program that takes no allocator at all leaves nothing to compare.
+    return reason == FAILURE_UNVERIFIED && heat_entrants(race, heat) < 2;
+}
+
+void heat_fail(struct race *race, struct heat *heat, size_t variant, int32_t round,
+               enum failure_reason reason, const char *detail, const char *stderr_tail) {
+    const struct variant_plan *plan = &race->plan->variants.items[variant];
+    const char *cause = plan->allocator.path && (reason == FAILURE_SIGNAL || reason == FAILURE_EXIT)
+                            ? crash_cause(heat->course->deep_bound, reason, stderr_tail)
+                            : NULL;
+    char *explained = cause ? xformat("%s; %s", detail, cause) : NULL;
+    result_fail(race->result, heat->name, plan->name, round, reason, cause ? explained : detail,
+                stderr_tail);
+    free(explained);
+    heat->out[variant] = true;
+    outputs_drop(&heat->outputs, variant);
+    race->halted |= stops_race(race, heat, variant, reason);
+}
+
+void heat_take_outcome(struct race *race, struct heat *heat, size_t variant, int32_t round,
+                       const struct outcome *outcome) {
     if (outcome->failed)
         heat_fail(race, heat, variant, round, outcome->reason, outcome->detail,
                   outcome->stderr_tail);
     if (outcome->survivors && !outcome->failed)
         result_warn(race->result, "leftover-processes",
                     "%s left a process running (%s), which outlived the run and was killed. Its "
-                    "work is in none of the figures; make the program wait for it.",
+                    "work is cut short, and is not in the time; make the program wait for it.",
                     heat->name, outcome->survivor);
     if (outcome->neighbour_finished)
         result_warn(race->result, "neighbour-finished",
                     "The neighbour finished before the program did, so part of the run had no "
                     "competitor. Give it more to do; it is killed when the run is over.");
+    if (outcome->cpu_unsure && round != NO_ROUND)
+        result_warn(race->result, "children-unseen",
+                    "%s has the kernel discard what its children use, so their CPU time and faults "
+                    "are as last seen, and brief ones are missed. With perf_event_open allowed "
+                    "(kernel.perf_event_paranoid=2 or less), all are counted.",
+                    heat->name);
+}
+
+bool heat_run_variant(struct race *race, struct heat *heat, size_t variant, int32_t round,
+                      struct outcome *outcome, struct error *error) {
+    struct trial trial = heat_trial(race, heat, variant);
+    trial.skip_idle = round == NO_ROUND;
+    trial.watch_closely = round == NO_ROUND && !trial.habits->surveyed;
+    if (!trial_run(&race->workspace, &trial, outcome, error)) return false;
+    heat_take_outcome(race, heat, variant, round, outcome);
     return true;
 }
 
@@ -113,7 +150,7 @@ static bool run_untimed(struct race *race, struct heat *heat, size_t variant, co
                         struct error *error) {
     race->untimed_work = purpose;
     struct outcome outcome;
-    bool ran = run_variant(race, heat, variant, NO_ROUND, &outcome, error);
+    bool ran = heat_run_variant(race, heat, variant, NO_ROUND, &outcome, error);
     if (ran && variant == race->baseline) take_output(race, heat, variant, NO_ROUND, &outcome);
     outcome_free(&outcome);
     race->untimed_work = NULL;
@@ -160,9 +197,8 @@ static void report_differences(struct race *race, struct heat *heat) {
     }
 }
 
-static bool check_outputs(struct race *race, struct heat *heat, struct outcome *outcomes,
-                          struct error *error) {
-    int32_t round = (int32_t)heat->rounds;
+bool heat_check_outputs(struct race *race, struct heat *heat, struct outcome *outcomes,
+                        int32_t round, struct error *error) {
     take_output(race, heat, race->baseline, round, &outcomes[race->baseline]);
     for (size_t i = 0; i < race->plan->variants.count; i++)
         if (i != race->baseline) take_output(race, heat, i, round, &outcomes[i]);
@@ -172,45 +208,13 @@ static bool check_outputs(struct race *race, struct heat *heat, struct outcome *
     return true;
 }
 
-static void record(struct race *race, const struct heat *heat, size_t variant,
-                   const struct outcome *outcome) {
-    const struct benchmark_plan *plan = heat->course->plan;
-    vector_each(reading, &outcome->readings) {
-        if (reading->is_own && plan->figures_only) continue;
-        char *name =
-            limited_name(reading->benchmark ? reading->benchmark : plan->name, heat->limit);
-        series_add(result_series(race->result, name, race->plan->variants.items[variant].name,
-                                 reading->metric, reading->unit, reading->better),
-                   reading->value, (int32_t)heat->rounds);
-        free(name);
-    }
-    if (outcome->server_processes > 1)
-        result_note(race->result, "The server had several processes. Its CPU time is that of all, "
-                                  "and its memory that of the largest.");
-}
-
 bool heat_run_round(struct race *race, struct heat *heat, struct error *error) {
-    size_t count = race->plan->variants.count, *order = xcalloc(count, sizeof *order);
-    struct outcome *outcomes = xcalloc(count, sizeof *outcomes);
-    order_of_round(race->plan->seed + (size_t)(heat - race->heats.items), heat->rounds, order,
-                   count);
-    race->round_started = clock_now();
-    bool ran = true;
-    for (size_t place = 0; place < count && ran && !race->halted; place++) {
-        size_t i = order[place];
-        if (!heat->out[i])
-            ran = run_variant(race, heat, i, (int32_t)heat->rounds, &outcomes[i], error);
-    }
-    ran = ran && (race->halted || check_outputs(race, heat, outcomes, error));
-    if (ran && !race->halted) {
-        for (size_t i = 0; i < count; i++)
-            if (!heat->out[i]) record(race, heat, i, &outcomes[i]);
-        heat->spent += clock_now() - race->round_started;
-        heat->round_cost = heat->spent / (double)++heat->rounds;
-    }
-    for (size_t i = 0; i < count; i++) outcome_free(&outcomes[i]);
-    free(outcomes);
-    free(order);
+    if (heat->turns.ordinary) return turns_run_round(race, heat, error);
+    struct round round = round_begin(race, heat, heat->rounds);
+    bool ran = round_run_each(race, heat, &round, error);
+    ran = round_end(race, heat, &round, ran, race->result, error);
+    if (ran && !race->halted) heat->rounds++;
+    heat->round_cost = heat->spent / (double)heat->rounds_begun;
     return ran;
 }
 

@@ -1,6 +1,8 @@
 // The inside of a race. A heat is one benchmark under one memory limit:
 //   qualify.c  takes the untimed runs that prove each variant
-//   heat.c     runs a heat's rounds, and records them
+//   heat.c     runs a heat's variants, and deals with their failures and outputs
+//   round.c    runs one round, and records it
+//   turns.h    has the variants of a round take turns
 //   pace.c     decides when a heat has had enough, and says how long that will take
 //   race.c     sets up, and takes the heats in turn, a round at a time
 #pragma once
@@ -8,6 +10,8 @@
 #include "race/outputs.h"
 #include "race/progress.h"
 #include "race/race.h"
+#include "race/round.h"
+#include "race/turns.h"
 #include "trial/hooks.h"
 
 // What the heats of one benchmark share.
@@ -17,6 +21,14 @@ struct course {
     struct variables_size padded_size;
     char *folder; // {dir} of --setup and --cleanup; NULL until it has been set up
     hook_list hooks;
+    struct habits *habits; // for each variant
+    bool deep_bound;       // its program loads a library with RTLD_DEEPBIND
+};
+
+// What the ordinary runs of a variant in a heat have shown.
+struct entrant {
+    size_t looks, asleep; // as in an outcome
+    double peak;          // bytes
 };
 
 struct heat {
@@ -26,10 +38,13 @@ struct heat {
     string_list benchmarks; // those that its readings belong to
     bool *out;              // for each variant: it has failed, and runs no more
     struct outputs outputs;
-    size_t rounds;
-    double spent;      // seconds, on those rounds
-    double round_cost; // seconds; before the first round, a guess
-    bool finished;
+    struct entrant *entrants; // for each variant
+    struct turns turns;
+    size_t rounds;       // that give the main metric: those in turns, if it takes turns
+    size_t rounds_begun; // of either kind
+    double spent;        // seconds, on those
+    double round_cost;   // seconds; before the first round, a guess
+    bool finished, has_timelines;
 };
 
 struct race {
@@ -63,7 +78,19 @@ struct trial heat_trial(struct race *race, const struct heat *heat, size_t varia
 void heat_fail(struct race *race, struct heat *heat, size_t variant, int32_t round,
                enum failure_reason reason, const char *detail, const char *stderr_tail);
 
+// Records what went wrong in a run, if anything.
+void heat_take_outcome(struct race *race, struct heat *heat, size_t variant, int32_t round,
+                       const struct outcome *outcome);
+
+// A variant's series in `from`, or NULL.
+const struct series *heat_series(const struct race *race, const struct heat *heat,
+                                 const struct result *from, size_t variant, enum own_metric metric);
+
 // These fail as trial_run does. A round that is cut short leaves no samples.
+bool heat_run_variant(struct race *race, struct heat *heat, size_t variant, int32_t round,
+                      struct outcome *outcome, struct error *error);
+bool heat_check_outputs(struct race *race, struct heat *heat, struct outcome *outcomes,
+                        int32_t round, struct error *error);
 bool heat_warm_up(struct race *race, struct heat *heat, struct error *error);
 bool heat_run_round(struct race *race, struct heat *heat, struct error *error);
 // Warns of outputs that differ.
@@ -75,9 +102,11 @@ void qualify_by_inspection(struct race *race, struct course *course);
 bool qualify_by_running(struct race *race, struct course *course, struct error *error);
 
 // Call it before each round. It looks at the verdicts when the stopping rule allows.
-bool pace_has_enough(struct race *race, const struct heat *heat);
+bool pace_has_enough(struct race *race, struct heat *heat);
 // Records the level of a heat's last look, however it ended.
-void pace_close(struct race *race, const struct heat *heat);
+void pace_close(struct race *race, struct heat *heat);
+// The seconds that each heat may take.
+double pace_budget(const struct race *race);
 void pace_announce(struct race *race);
 // Redraws the progress line of the race that `context` points to.
 void pace_show(void *context);

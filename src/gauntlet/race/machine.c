@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "model/kernel_cmdline.h"
 #include "process/kernel_file.h"
 
 #include <gnu/libc-version.h>
@@ -66,7 +67,9 @@ void machine_describe(struct facts *environment) {
     uname(&system);
     facts_set(environment, FACT_HOST, system.nodename);
     facts_set(environment, FACT_KERNEL, system.release);
-    set_or(environment, FACT_CMDLINE, kernel_file_text("/proc", "cmdline", ""), "unknown");
+    char *cmdline = kernel_file_text("/proc", "cmdline", "");
+    set_or(environment, FACT_CMDLINE, cmdline ? kernel_cmdline_filter(cmdline) : NULL, "unknown");
+    free(cmdline);
     char *boot = kernel_file_text("/proc/sys/kernel/random", "boot_id", "");
     if (boot) set_or(environment, FACT_BOOT, boot, "");
     facts_set(environment, "architecture", system.machine);

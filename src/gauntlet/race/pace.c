@@ -9,7 +9,7 @@
 
 #define DEFAULT_BUDGET 60.0
 
-static double budget_of(const struct race *race) {
+double pace_budget(const struct race *race) {
     return race->plan->budget ? race->plan->budget : DEFAULT_BUDGET;
 }
 
@@ -22,7 +22,10 @@ static size_t next_stop(const struct race *race, const struct heat *heat) {
     if (race->plan->runs) return race->plan->runs;
     size_t look = look_after(race->comparisons, heat->rounds);
     if (look == first_look(race) && !race->plan->budget) return look;
-    double affordable = heat->round_cost > 0 ? budget_of(race) / heat->round_cost : INFINITY;
+    double affordable =
+        heat->round_cost > 0
+            ? (double)heat->rounds + (pace_budget(race) - heat->spent) / heat->round_cost
+            : INFINITY;
     return affordable < (double)look ? (size_t)fmax(affordable, 1) : look;
 }
 
@@ -31,19 +34,31 @@ static bool look(struct race *race, const struct heat *heat) {
     vector_each(benchmark, &heat->benchmarks) {
         clear &= judge_look(race->result, *benchmark, race->comparisons, heat->rounds);
     }
+    turns_after_look(race, heat);
     return clear;
 }
 
-bool pace_has_enough(struct race *race, const struct heat *heat) {
-    if (!heat_entrants(race, heat)) return true;
-    if (!heat->rounds) return false;
-    bool at_look =
-        !race->plan->runs && look_after(race->comparisons, heat->rounds - 1) == heat->rounds;
-    return (at_look && look(race, heat)) || heat->rounds >= next_stop(race, heat);
+static bool is_at_look(const struct race *race, const struct heat *heat) {
+    return !race->plan->runs && look_after(race->comparisons, heat->rounds - 1) == heat->rounds;
 }
 
-void pace_close(struct race *race, const struct heat *heat) {
+bool pace_has_enough(struct race *race, struct heat *heat) {
+    bool may_stop =
+        heat->rounds && (is_at_look(race, heat) || heat->rounds >= next_stop(race, heat));
+    turns_review(race, heat, may_stop);
+    if (!heat_entrants(race, heat)) return true;
+    if (!heat->rounds) return false;
+    return (is_at_look(race, heat) && look(race, heat)) || heat->rounds >= next_stop(race, heat);
+}
+
+void pace_close(struct race *race, struct heat *heat) {
+    turns_review(race, heat, true);
     if (!race->plan->runs && heat->rounds) look(race, heat);
+}
+
+// Before its first rounds, a heat that is to take turns has the cost of an ordinary round alone.
+static double kinds_of_round(const struct heat *heat) {
+    return heat->course->plan->turns >= TURNS_PREFERRED && !heat->rounds_begun ? 2 : 1;
 }
 
 static double seconds_to_next_stop(const struct race *race) {
@@ -51,7 +66,7 @@ static double seconds_to_next_stop(const struct race *race) {
     vector_each(heat, &race->heats) {
         size_t stop = next_stop(race, heat);
         if (!heat->finished && stop > heat->rounds)
-            seconds += (double)(stop - heat->rounds) * heat->round_cost;
+            seconds += (double)(stop - heat->rounds) * heat->round_cost * kinds_of_round(heat);
     }
     return seconds;
 }
@@ -61,8 +76,9 @@ void pace_announce(struct race *race) {
     double seconds = seconds_to_next_stop(race);
     bool outranks = false;
     vector_each(heat, &race->heats) {
-        outranks |= !plan->runs && !plan->budget &&
-                    heat->round_cost * (double)first_look(race) > DEFAULT_BUDGET;
+        outranks |=
+            !plan->runs && !plan->budget &&
+            heat->round_cost * kinds_of_round(heat) * (double)first_look(race) > DEFAULT_BUDGET;
     }
     if (plan->silent || !(outranks || plan->announce)) return;
     progress_clear(&race->progress);
@@ -82,7 +98,7 @@ void pace_show(void *context) {
     struct race *race = context;
     const struct heat *heat = race->current_heat;
     if (!heat || !progress_is_due(&race->progress)) return;
-    const char *variant = race->current_variant ? race->current_variant->name : "";
+    const char *variant = race->current_variant ? race->current_variant->name : "in turns";
     char *label = xformat("%s  %s", heat->name, variant);
     if (race->untimed_work) {
         progress_draw(&race->progress, label, -1, race->untimed_work);

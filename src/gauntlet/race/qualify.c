@@ -82,11 +82,6 @@ static void record_evidence(struct race *race, const struct course *course,
         result_warn(result, "partly-served",
                     "%s: a small part of the run is outside the allocators' reach: %s.",
                     course->plan->name, evidence->unserved);
-    if (evidence->several_processes && !course->plan->figures_only &&
-        !course->plan->server.commands.count)
-        result_note(result,
-                    "Where a run has several processes, peak-rss is the peak of the largest "
-                    "one, not their sum; --memory adds that of the whole tree.");
 }
 
 // The memory of one untimed run, beyond code and mapped files.
@@ -138,10 +133,12 @@ static bool prove_variant(struct race *race, struct course *course, size_t index
     struct trial trial = heat_trial(race, first_heat(race, course), index);
     trial.limits = NULL;
     trial.client_warmups = 0;
+    trial.watch_closely = true;
     trial.padded_size = (struct variables_size){0};
     struct outcome outcome;
     struct evidence evidence;
     bool ran = proof_take(&race->workspace, trial, &outcome, &evidence, error);
+    course->deep_bound |= ran && evidence.deep_bound;
     if (ran && !evidence.refusal && !outcome.failed) check_settings(race, &trial, &evidence);
     if (ran && evidence.refusal) {
         disqualify(race, course, index, FAILURE_UNVERIFIED, evidence.refusal,
@@ -170,6 +167,7 @@ static bool prove_variant(struct race *race, struct course *course, size_t index
 static bool estimate_cost(struct race *race, struct course *course, struct error *error) {
     struct trial trial = heat_trial(race, first_heat(race, course), race->baseline);
     trial.limits = NULL;
+    trial.watch_closely = true;
     struct outcome outcome;
     double start = clock_now();
     race->untimed_work = "timing one run";

@@ -78,6 +78,7 @@ struct race *race_new(const struct race_plan *plan, struct result *result, struc
     vector_each(benchmark, &plan->benchmarks) {
         if (!benchmark_plan_check(benchmark, error)) return NULL;
     }
+    if (!turns_check_plan(plan, error)) return NULL;
     struct workspace workspace;
     interrupt_catch();
     if (!workspace_open(&workspace, error)) return NULL;
@@ -90,7 +91,9 @@ struct race *race_new(const struct race_plan *plan, struct result *result, struc
     race->workspace.context = race;
     describe_race(race);
     vector_each(benchmark, &plan->benchmarks) {
-        vector_push(&race->courses, (struct course){.plan = benchmark});
+        vector_push(&race->courses, (struct course){.plan = benchmark,
+                                                    .habits = xcalloc(plan->variants.count,
+                                                                      sizeof(struct habits))});
     }
     vector_each(course, &race->courses) {
         size_variables(race, course);
@@ -128,11 +131,13 @@ static enum exit_status set_up(struct race *race, struct course *course, struct 
                : STATUS_USAGE;
 }
 
-// Heats take turns, so that drift in the machine falls on all alike.
+// Heats alternate, so that drift in the machine falls on all alike.
 static bool run_rounds(struct race *race, struct gauge *gauge, struct error *error) {
     vector_each(heat, &race->heats)
         if (!heat_warm_up(race, heat, error)) return false;
     race->started = clock_now();
+    vector_each(heat, &race->heats)
+        if (!turns_begin(race, heat, error)) return false;
     for (bool any_ran = true; any_ran;) {
         any_ran = false;
         vector_each(heat, &race->heats) {
@@ -140,6 +145,7 @@ static bool run_rounds(struct race *race, struct gauge *gauge, struct error *err
             if (heat->finished) continue;
             if (!heat_run_round(race, heat, error)) return false;
             gauge_probe(gauge);
+            if (race->plan->on_round) race->plan->on_round(race->plan->context);
             any_ran = true;
         }
     }
@@ -176,6 +182,7 @@ static enum exit_status run_heats(struct race *race, struct error *error) {
         ran = heat_finish(race, heat, error) && ran;
         pace_close(race, heat);
     }
+    if (ran && !race->halted) turns_hint(race);
     return ran ? STATUS_DONE : STATUS_USAGE;
 }
 
@@ -206,6 +213,7 @@ bool race_end(struct race *race, struct error *error) {
         hooks_end(&course->hooks);
         free(course->folder);
         free(course->input);
+        free(course->habits);
     }
     progress_clear(&race->progress);
     vector_each(heat, &race->heats) heat_free(heat);

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "model/kernel_cmdline.h"
 #include "read/formats/formats.h"
 #include "read/scan/bounds.h"
 #include "read/scan/decode.h"
@@ -121,10 +122,21 @@ static bool read_text(struct reader *reader) {
 }
 
 // Takes over the contents.
+// Release 0.1.0 saved the whole of it, and a report on such a file would pass it on.
+static void filter_kernel_cmdlines(struct result *result) {
+    vector_each(source, &result->sources) {
+        const char *whole = facts_get(&source->environment, FACT_CMDLINE);
+        char *kept = whole ? kernel_cmdline_filter(whole) : NULL;
+        if (kept) facts_set(&source->environment, FACT_CMDLINE, kept);
+        free(kept);
+    }
+}
+
 static struct result *read_contents(const char *name, struct buffer contents, struct error *error) {
     struct reader reader = {.name = name, .text = contents, .result = result_new(), .error = error};
     bool ok = read_text(&reader);
     reader_free(&reader);
+    if (ok) filter_kernel_cmdlines(reader.result);
     if (ok) return reader.result;
     result_free(reader.result);
     return NULL;

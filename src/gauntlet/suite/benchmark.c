@@ -34,6 +34,29 @@ static bool read_proof(const struct node *node, const struct scope *scope, void 
     return true;
 }
 
+static bool read_turns(const struct node *node, const struct scope *scope, void *target,
+                       struct error *error) {
+    bool wanted;
+    if (!read_flag(node, scope, &wanted, error)) return false;
+    *(enum turns_policy *)target = wanted ? TURNS_PREFERRED : TURNS_NEVER;
+    return true;
+}
+
+static bool read_counter(const struct node *node, const struct scope *scope, void *target,
+                         struct error *error) {
+    char *name = NULL;
+    if (!read_text(node, scope, &name, error)) return false;
+    bool added = counter_set_add(target, name, error);
+    if (!added) node_locate(node, error);
+    free(name);
+    return added;
+}
+
+static bool read_counters(const struct node *node, const struct scope *scope, void *target,
+                          struct error *error) {
+    return read_each(node, scope, read_counter, target, error);
+}
+
 // A relative path starts at the suite file's folder.
 static bool read_path(const struct node *node, const struct scope *scope, void *target,
                       struct error *error) {
@@ -54,6 +77,8 @@ const struct field benchmark_fields[] = {
     {"cleanup", read_command, AT(plan.cleanup)},
     {"timeout", read_time, AT(plan.timeout)},
     {"pin", read_cpus, AT(plan.cpus)},
+    {"turns", read_turns, AT(plan.turns)},
+    {"counters", read_counters, AT(plan.counters)},
     {"metrics-only", read_flag, AT(plan.figures_only)},
     {"metrics", read_metrics, AT(plan)},
     {"expect", read_patterns, AT(plan.expect)},

@@ -43,6 +43,25 @@ static char *own_group(void) {
     return folder;
 }
 
+// The cache of files that have not been used lately would make way. NAN if there is no limit.
+static double room_in(const char *folder, const char *limit, const char *usage, const char *cache) {
+    return kernel_file_number(folder, limit, "") - kernel_file_number(folder, usage, "") +
+           kernel_file_number(folder, "memory.stat", cache);
+}
+
+double cgroup_room(void) {
+    // A container on cgroup v1 sees its own group at the root.
+    double room = fmin(INFINITY, room_in("/sys/fs/cgroup/memory", "memory.limit_in_bytes",
+                                         "memory.usage_in_bytes", "total_inactive_file "));
+    char *folder = own_group();
+    for (char *end = folder ? strchr(folder, '\0') : NULL; end; end = strrchr(folder, '/')) {
+        *end = '\0';
+        room = fmin(room, room_in(folder, "memory.max", "memory.current", "inactive_file "));
+    }
+    free(folder);
+    return room;
+}
+
 // A group that has processes cannot give its children a controller, so the tool steps down.
 static void leave_for_leaf(const char *folder) {
     char *own = own_group(), *leaf = xformat("%s/gauntlet", folder);
@@ -92,20 +111,37 @@ static bool try_systemd_run(const struct command *command, struct error *error) 
     return works;
 }
 
+// Version 258 began to expand `$` in a scope's command. Those before 254 do not, and lack the
+// option that prevents it.
+static bool find_scope_command(struct command *command, struct error *error) {
+    char *words[] = {"systemd-run",
+                     geteuid() ? "--user" : "--system",
+                     "--scope",
+                     "--quiet",
+                     "--collect",
+                     "--property=Delegate=yes",
+                     "--expand-environment=no"};
+    for (size_t count = COUNT_OF(words); count >= COUNT_OF(words) - 1; count--) {
+        *command = command_of_words(words, count);
+        string_list_add(&command->words, "--");
+        string_list_add(&command->words, "true");
+        if (try_systemd_run(command, error)) return true;
+        command_free(command);
+    }
+    return false;
+}
+
 // Returns only on failure.
 static bool enter_scope(char *const argv[], struct error *error) {
-    char *words[] = {"systemd-run", geteuid() ? "--user" : "--system", "--scope", "--quiet",
-                     "--collect",   "--property=Delegate=yes",         "--",      "true"};
-    struct command command = command_of_words(words, COUNT_OF(words));
+    struct command command;
+    if (!find_scope_command(&command, error)) return false;
     char *self = realpath("/proc/self/exe", NULL), *pid = xformat("%d", getpid());
-    if (try_systemd_run(&command, error)) {
-        string_set(vector_last(&command.words), self ? self : argv[0]);
-        for (char *const *word = argv + 1; *word; word++) string_list_add(&command.words, *word);
-        vector_push(&command.words, NULL);
-        setenv(SCOPE_VARIABLE, pid, true);
-        execvp(words[0], command.words.items);
-        error_format(error, "cannot start systemd-run: %s", strerror(errno));
-    }
+    string_set(vector_last(&command.words), self ? self : argv[0]);
+    for (char *const *word = argv + 1; *word; word++) string_list_add(&command.words, *word);
+    vector_push(&command.words, NULL);
+    setenv(SCOPE_VARIABLE, pid, true);
+    execvp(command.words.items[0], command.words.items);
+    error_format(error, "cannot start systemd-run: %s", strerror(errno));
     free(pid);
     free(self);
     command_free(&command);

@@ -8,6 +8,9 @@
 // then does not return: so call it before anything is printed or changed.
 bool cgroup_acquire(struct limit_plan *limits, char *const argv[], struct error *error);
 
+// The bytes that the limits on the tool's own group and its parents leave; infinite without any.
+double cgroup_room(void);
+
 // Zeroed, there is none.
 struct cgroup {
     char *path;

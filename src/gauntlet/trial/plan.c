@@ -10,6 +10,40 @@ char *limited_name(const char *benchmark, const struct memory_limit *limit) {
     return limit && limit->label ? xformat("%s@%s", benchmark, limit->label) : xstrdup(benchmark);
 }
 
+bool benchmark_prints(const struct benchmark_plan *benchmark, enum own_metric metric) {
+    vector_each(rule, &benchmark->figures)
+        if (!rule->benchmark && text_equal(rule->metric, own_metrics[metric].name)) return true;
+    return false;
+}
+
+enum own_metric metric_of_counter(enum counter counter) {
+    return (enum own_metric)(metric_named(counter_name(counter)) - own_metrics);
+}
+
+bool benchmark_counts(const struct benchmark_plan *benchmark, enum own_metric metric) {
+    for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
+        if (counter_set_has(benchmark->counters, counter) && metric_of_counter(counter) == metric)
+            return true;
+    return false;
+}
+
+const struct figure_rule *benchmark_rate(const struct benchmark_plan *benchmark) {
+    vector_each(rule, &benchmark->figures) {
+        bool is_rate =
+            rule->better == HIGHER_IS_BETTER && rule->unit && text_ends_with(rule->unit, "/s");
+        if (is_rate && !rule->benchmark && benchmark->server.commands.count) return rule;
+    }
+    return NULL;
+}
+
+// A program's own `cpu` or `cycles` is natural, and ours can do without the name.
+static bool name_is_ours(const struct benchmark_plan *benchmark, const char *name) {
+    const struct metric *metric = metric_named(name);
+    if (!metric || metric == &own_metrics[METRIC_CPU]) return false;
+    return metric->scope != WITH_COUNTER ||
+           benchmark_counts(benchmark, (enum own_metric)(metric - own_metrics));
+}
+
 static bool check_patterns(const string_list *texts, struct error *error) {
     pattern_list patterns = {0};
     bool valid = patterns_add_all(&patterns, texts, error);
@@ -33,7 +67,7 @@ static bool check_figures(const struct benchmark_plan *benchmark, struct error *
     vector_each(rule, &benchmark->figures) {
         if (!check_pattern(rule->pattern, true, error)) return false;
         bool taken =
-            !rule->benchmark && !benchmark->figures_only && metric_is_built_in(rule->metric);
+            !rule->benchmark && !benchmark->figures_only && name_is_ours(benchmark, rule->metric);
         for (const struct figure_rule *other = benchmark->figures.items; other < rule; other++)
             taken |= text_equal(other->metric, rule->metric) &&
                      text_equal(other->benchmark, rule->benchmark);

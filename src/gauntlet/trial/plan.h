@@ -3,8 +3,10 @@
 #pragma once
 
 #include "allocators/allocators.h"
+#include "model/metric.h"
 #include "model/result.h"
 #include "process/command.h"
+#include "process/counters.h"
 
 #include <sched.h>
 
@@ -22,6 +24,13 @@ enum output_policy {
     OUTPUT_SAME,    // it is a failure
     OUTPUT_FREE,    // it is not compared
     OUTPUT_DISCARD, // it goes to /dev/null
+};
+
+enum turns_policy {
+    TURNS_UNASKED,   // ordinary runs, and a hint if turns would settle what those leave unclear
+    TURNS_NEVER,     // ordinary runs
+    TURNS_PREFERRED, // turns if they suit the program, else ordinary runs with a note
+    TURNS_REQUIRED,  // turns, or a refusal
 };
 
 struct server_plan {
@@ -47,6 +56,8 @@ struct benchmark_plan {
     double timeout;
     cpu_set_t cpus;
     struct server_plan server;
+    enum turns_policy turns;
+    counter_set counters; // of the server if there is one, else of the program
 
     VECTOR(struct figure_rule) figures;
     bool figures_only; // leave out the runner's own metrics: wall, peak-rss and the rest
@@ -60,6 +71,7 @@ struct variant_plan {
     struct allocator allocator;
     size_t build;
     string_list environment; // NAME=VALUE, for the program or, if there is one, the server
+    bool by_default;         // the user did not name it, so its failure does not stop the race
 };
 
 struct memory_limit {
@@ -85,10 +97,20 @@ struct race_plan {
     bool silent;          // show no progress
     bool about_allocator; // even if no variant preloads one
     uint64_t seed;
+    void (*on_round)(void *context); // called after each whole round; or NULL
+    void *context;
 };
 
 // "NAME@16M" under a limit, else "NAME".
 NEVER_NULL char *limited_name(const char *benchmark, const struct memory_limit *limit);
+
+// Whether a figure that it prints has the name of this metric, and takes its place.
+bool benchmark_prints(const struct benchmark_plan *benchmark, enum own_metric metric);
+// Whether the metric is that of one of its counters.
+bool benchmark_counts(const struct benchmark_plan *benchmark, enum own_metric metric);
+enum own_metric metric_of_counter(enum counter counter);
+// The first rate that the client of its server prints, or NULL.
+const struct figure_rule *benchmark_rate(const struct benchmark_plan *benchmark);
 
 // Refuses a benchmark that could not work: a bad pattern, a server with no sign of being ready.
 bool benchmark_plan_check(const struct benchmark_plan *benchmark, struct error *error);

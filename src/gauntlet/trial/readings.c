@@ -12,11 +12,21 @@ void readings_add(reading_list *readings, enum own_metric metric, double value) 
                                            .is_own = true});
 }
 
+void readings_add_resident(reading_list *readings, enum own_metric metric, double bytes,
+                           size_t processes) {
+    readings_add(readings, metric, bytes);
+    vector_last(readings)->processes = processes ? (unsigned)processes : 1;
+}
+
+struct reading *readings_find(const reading_list *readings, enum own_metric metric) {
+    vector_each(reading, readings)
+        if (reading->metric == own_metrics[metric].name) return reading;
+    return NULL;
+}
+
 double readings_get(const reading_list *readings, enum own_metric metric) {
-    vector_each(reading, readings) {
-        if (reading->metric == own_metrics[metric].name) return reading->value;
-    }
-    return 0;
+    const struct reading *reading = readings_find(readings, metric);
+    return reading ? reading->value : 0;
 }
 
 static struct reading reading_of(const struct figure_rule *rule, double printed) {
@@ -32,10 +42,13 @@ reading_list readings_foreseen(const struct benchmark_plan *benchmark, bool limi
     vector_each(rule, &benchmark->figures) vector_push(&readings, reading_of(rule, 0));
     const bool gives[] = {[IN_EVERY_RUN] = true,
                           [WITH_SERVER] = benchmark->server.commands.count > 0,
-                          [WITH_LIMIT] = limited};
+                          [WITH_SERVER_AND_RATE] = benchmark_rate(benchmark) != NULL,
+                          [WITH_LIMIT] = limited,
+                          [WITH_COUNTER] = false};
     for (enum own_metric metric = 0; metric < OWN_METRIC_COUNT && !benchmark->figures_only;
          metric++)
-        if (gives[own_metrics[metric].scope]) readings_add(&readings, metric, 0);
+        if (gives[own_metrics[metric].scope] || benchmark_counts(benchmark, metric))
+            readings_add(&readings, metric, 0);
     return readings;
 }
 

@@ -12,10 +12,15 @@ struct reading {
     enum direction better;
     double value;
     bool is_own;
+    unsigned processes; // of a resident size: the most that it had to add up; else 0
 };
 typedef VECTOR(struct reading) reading_list;
 
 void readings_add(reading_list *readings, enum own_metric metric, double value);
+void readings_add_resident(reading_list *readings, enum own_metric metric, double bytes,
+                           size_t processes);
+// NULL if it was not read.
+struct reading *readings_find(const reading_list *readings, enum own_metric metric);
 // 0 if it was not read.
 double readings_get(const reading_list *readings, enum own_metric metric);
 

@@ -1,15 +1,10 @@
 #include "trial/server.h"
 
-#include "process/kernel_file.h"
-#include "process/process_tree.h"
-
 #include <math.h>
 #include <netinet/in.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/time.h>
-#include <time.h>
 #include <unistd.h>
 
 static bool connects(const void *address, socklen_t size) {
@@ -120,32 +115,4 @@ enum readiness server_await(struct process *server, const struct server_plan *pl
                                            probe, ready_text, error);
     if (plan->ready_line) regfree(&line);
     return readiness;
-}
-
-static double exact_cpu(const struct process_info *process) {
-    clockid_t clock;
-    struct timespec used;
-    if (clock_getcpuclockid(process->pid, &clock) != 0 || clock_gettime(clock, &used) != 0)
-        return process->user + process->system;
-    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
-}
-
-struct server_usage server_usage(const struct process *server) {
-    struct server_usage usage = {0};
-    size_t count;
-    struct process_info *tree = process_tree(server->launcher, &count);
-    for (size_t i = 1; i < count; i++) { // the first is the launcher's own child
-        const struct process_info *each = &tree[i];
-        usage.processes++;
-        usage.user += each->user + each->child_user;
-        usage.system += each->system + each->child_system;
-        usage.cpu += exact_cpu(each) + each->child_user + each->child_system;
-        char folder[32];
-        snprintf(folder, sizeof folder, "/proc/%d", each->pid);
-        usage.peak = fmax(usage.peak, kernel_file_number(folder, "status", "VmHWM:") * 1024);
-        usage.resident =
-            fmax(usage.resident, kernel_file_number(folder, "status", "VmRSS:") * 1024);
-    }
-    free(tree);
-    return usage;
 }

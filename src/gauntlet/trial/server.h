@@ -1,4 +1,4 @@
-// A server during one sample: when it is ready, and what it uses.
+// A server during one sample: when it is ready.
 #pragma once
 
 #include "process/process.h"
@@ -15,13 +15,3 @@ enum readiness { SERVER_READY, SERVER_ENDED, SERVER_LATE, SERVER_ERROR };
 enum readiness server_await(struct process *server, const struct server_plan *plan,
                             struct workspace *workspace, struct process_setup probe,
                             char **ready_text, struct error *error);
-
-// CPU time is summed over its processes; memory is that of the largest.
-struct server_usage {
-    double user, system;   // seconds, in clock ticks
-    double cpu;            // their sum, to the nanosecond
-    double peak, resident; // bytes
-    size_t processes;
-};
-
-struct server_usage server_usage(const struct process *server);

@@ -2,8 +2,6 @@
 #include "trial/server.h"
 #include "trial/stage.h"
 
-#include <math.h>
-
 #define DEFAULT_READY_TIMEOUT 30.0
 #define DEFAULT_IDLE 0.5
 
@@ -15,7 +13,8 @@ static bool start_server(struct stage *stage) {
     setup.cgroup = stage->group.path;
     setup.cpus = &plan->cpus;
     if (!server_check_port_free(plan, stage->error) ||
-        !process_start(&stage->server, stage->workspace, &setup, stage->error))
+        !meter_start(&stage->server_meter, stage_meter_plan(stage), &stage->server,
+                     stage->workspace, setup, stage->error))
         return false;
     stage->outcome->subject = xstrdup(stage->server.program);
 
@@ -42,37 +41,49 @@ static bool warm_server(struct stage *stage) {
     return true;
 }
 
-// The kernel knows the sum of user and system time exactly, and their shares only by sampling.
-static void add_server_time(reading_list *readings, struct server_usage before,
-                            struct server_usage after) {
-    double cpu = fmax(after.cpu - before.cpu, 0), user = fmax(after.user - before.user, 0),
-           system = fmax(after.system - before.system, 0);
-    double user_share = user + system > 0 ? user / (user + system) : 1;
-    readings_add(readings, METRIC_SERVER_USER, cpu * user_share);
-    readings_add(readings, METRIC_SERVER_SYSTEM, cpu * (1 - user_share));
-    readings_add(readings, METRIC_SERVER_CPU, cpu);
+// A client that runs for a fixed time asks less of a slower server, which then looks cheaper.
+static void add_time_per_unit(struct stage *stage, double cpu) {
+    reading_list *readings = &stage->outcome->readings;
+    const struct figure_rule *rate = benchmark_rate(stage->benchmark);
+    if (!rate) return;
+    // The printed figures come first among the readings, in the order of their rules.
+    double units = readings->items[rate - stage->benchmark->figures.items].value *
+                   readings_get(readings, METRIC_WALL);
+    if (units > 0) readings_add(readings, METRIC_SERVER_CPU_PER_UNIT, cpu / units);
+}
+
+static bool read_server(struct stage *stage, const struct meter_mark *before,
+                        const struct meter_mark *after) {
+    struct meter *meter = &stage->server_meter;
+    struct cpu_usage usage;
+    tree_watch_look_closely(&meter->watch);
+    if (!stage_check_server(stage, "after the client had run") ||
+        !stage_read_subject(stage, meter, before, after, &usage))
+        return false;
+    reading_list *readings = &stage->outcome->readings;
+    const struct tree_watch *watch = &meter->watch;
+    readings_add(readings, METRIC_SERVER_USER, usage.user);
+    readings_add(readings, METRIC_SERVER_SYSTEM, usage.system);
+    readings_add(readings, METRIC_SERVER_CPU, usage.cpu);
+    add_time_per_unit(stage, usage.cpu);
+    readings_add_resident(readings, METRIC_SERVER_PEAK_RSS, meter_peak(meter, watch->largest),
+                          watch->processes);
+    readings_add_resident(readings, METRIC_SERVER_IDLE_RSS, watch->tree.total, watch->processes);
+    return true;
 }
 
 static bool run_client(struct stage *stage) {
-    struct server_usage before = server_usage(&stage->server);
+    struct meter_mark before = meter_mark_now(&stage->server_meter);
     const struct trial *trial = stage->trial;
     if (trial->on_client) trial->on_client(trial->client_context, true);
     if (!stage_run_program(stage, true)) return false;
     if (trial->on_client) trial->on_client(trial->client_context, false);
-    struct server_usage after = server_usage(&stage->server);
+    struct meter_mark after = meter_mark_now(&stage->server_meter);
     double idle = stage->benchmark->server.idle ? stage->benchmark->server.idle : DEFAULT_IDLE;
     bool skips = stage->trial->skip_idle || stage->benchmark->figures_only;
     if (!workspace_pause(stage->workspace, skips ? 0 : idle))
         return error_set(stage->error, "interrupted");
-    struct server_usage rested = server_usage(&stage->server);
-    if (!stage_check_server(stage, "after the client had run")) return false;
-
-    reading_list *readings = &stage->outcome->readings;
-    add_server_time(readings, before, after);
-    readings_add(readings, METRIC_SERVER_PEAK_RSS, fmax(after.peak, rested.peak));
-    readings_add(readings, METRIC_SERVER_IDLE_RSS, rested.resident);
-    stage->outcome->server_processes = after.processes;
-    return true;
+    return read_server(stage, &before, &after);
 }
 
 bool stage_serve(struct stage *stage) {

@@ -1,5 +1,6 @@
 #include "trial/stage.h"
 
+#include <math.h>
 #include <string.h>
 
 bool stage_has_server(const struct stage *stage) {
@@ -63,8 +64,100 @@ bool stage_run_hook(struct stage *stage, const char *role, struct process_setup 
                       tail ? xstrdup(tail + 2) : NULL);
 }
 
-static bool judge_program(struct stage *stage, struct process *program, bool measured) {
+struct meter_plan stage_meter_plan(const struct stage *stage) {
+    const struct trial *trial = stage->trial;
+    bool loses_children = trial->habits && trial->habits->loses_children;
+    return (struct meter_plan){.pace = trial->watch_closely      ? WATCH_CLOSE
+                                       : stage_has_server(stage) ? WATCH_PAIRED
+                                                                 : WATCH_TIMED,
+                               .counters = stage->benchmark->counters,
+                               .seeks_lost_children = trial->watch_closely || loses_children};
+}
+
+static bool read_counters(struct stage *stage, const struct meter_mark *before,
+                          const struct meter_mark *after) {
+    for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
+        if (!counter_set_has(stage->benchmark->counters, counter)) continue;
+        double count = counter_between(&before->counted, &after->counted, counter);
+        if (isnan(count))
+            return error_set(stage->error,
+                             "--counters: the run was over before %s had its share of the "
+                             "hardware; ask for fewer counters, or lengthen the run",
+                             counter_name(counter));
+        readings_add(&stage->outcome->readings, metric_of_counter(counter), count);
+    }
+    return true;
+}
+
+bool stage_read_subject(struct stage *stage, struct meter *meter, const struct meter_mark *before,
+                        const struct meter_mark *after, struct cpu_usage *usage) {
+    struct metered metered = meter_between(meter, before, after);
+    *usage = metered.usage;
+    stage->outcome->cpu_unsure = metered.may_be_short;
+    stage->outcome->moments = meter->watch.moments;
+    meter->watch.moments = (moment_list){0};
+    struct habits *habits = stage->trial->habits;
+    if (habits) {
+        habits->surveyed |= stage->trial->watch_closely;
+        habits->loses_children |= metered.lost_children;
+        habits->spreads_memory |= peak_is_notably_above(meter->watch.peak, meter->watch.largest);
+    }
+    return read_counters(stage, before, after);
+}
+
+static bool may_have_missed_peak(const struct stage *stage, double peak) {
+    enum { ENOUGH_LOOKS = 20 }; // which miss at most a twentieth of a steady rise
+    const struct tree_watch *watch = &stage->program_meter.watch;
+    const struct habits *habits = stage->trial->habits;
+    return watch->pace == WATCH_TIMED &&
+           ((habits && habits->spreads_memory && watch->looks < ENOUGH_LOOKS) ||
+            (peak_is_notably_above(watch->ceiling, peak) && watch->walks < ENOUGH_LOOKS));
+}
+
+static bool read_program(struct stage *stage) {
     struct outcome *outcome = stage->outcome;
+    struct meter *meter = &stage->program_meter;
+    const struct launch_report *report = &stage->program.report;
+    struct meter_mark start = {0}, end = meter_mark_end(meter, report);
+    struct cpu_usage usage = meter_between(meter, &start, &end).usage;
+    double peak = meter_peak(meter, report->peak_rss);
+    reading_list *readings = &outcome->readings;
+    readings_add(readings, METRIC_WALL, report->wall);
+    readings_add(readings, METRIC_USER, usage.user);
+    readings_add(readings, METRIC_SYSTEM, usage.system);
+    if (!benchmark_prints(stage->benchmark, METRIC_CPU))
+        readings_add(readings, METRIC_CPU, usage.cpu);
+    readings_add_resident(readings, METRIC_PEAK_RSS, peak, meter->watch.processes);
+    readings_add(readings, METRIC_MINOR_FAULTS, usage.minor_faults);
+    readings_add(readings, METRIC_MAJOR_FAULTS, usage.major_faults);
+    if (stage_has_server(stage)) return true;
+
+    if (!stage_read_subject(stage, meter, &start, &end, &usage)) return false;
+    outcome->looks = meter->watch.looks;
+    outcome->asleep = meter->watch.asleep;
+    outcome->memory_unsure = may_have_missed_peak(stage, peak);
+    return true;
+}
+
+static bool read_output(struct stage *stage) {
+    struct process *program = &stage->program;
+    const struct benchmark_plan *benchmark = stage->benchmark;
+    bool searched = benchmark->figures.count || benchmark->expect.count;
+    char *tail = capture_tail(&program->err);
+    bool mapped = capture_map(&program->out, stage->error) &&
+                  (!searched || capture_map(&program->err, stage->error));
+    struct error why;
+    if (mapped && !readings_from_output(&stage->outcome->readings, benchmark, program->out.text,
+                                        program->err.text, &why))
+        return stage_fail(stage, FAILURE_OUTPUT, xstrdup(why.text), tail);
+    free(tail);
+    stage->outcome->output = capture_take(&program->out);
+    return mapped;
+}
+
+bool stage_judge_program(struct stage *stage, bool measured) {
+    struct outcome *outcome = stage->outcome;
+    struct process *program = &stage->program;
     const struct launch_report *report = &program->report;
     enum failure_reason reason;
     char *phrase;
@@ -76,27 +169,10 @@ static bool judge_program(struct stage *stage, struct process *program, bool mea
         blame_server_if_dying(stage, "while the client ran");
         return stage_fail(stage, reason, phrase, capture_tail(&program->err));
     }
-    if (!measured) return true;
-
-    char *tail = capture_tail(&program->err);
-    capture_map(&program->out);
-    capture_map(&program->err);
-    struct error why;
-    if (!readings_from_output(&outcome->readings, stage->benchmark, program->out.text,
-                              program->err.text, &why))
-        return stage_fail(stage, FAILURE_OUTPUT, xstrdup(why.text), tail);
-    free(tail);
-    outcome->output = capture_take(&program->out);
-    readings_add(&outcome->readings, METRIC_WALL, report->wall);
-    readings_add(&outcome->readings, METRIC_USER, report->user);
-    readings_add(&outcome->readings, METRIC_SYSTEM, report->system);
-    readings_add(&outcome->readings, METRIC_PEAK_RSS, report->peak_rss);
-    readings_add(&outcome->readings, METRIC_MINOR_FAULTS, report->minor_faults);
-    readings_add(&outcome->readings, METRIC_MAJOR_FAULTS, report->major_faults);
-    return true;
+    return !measured || (read_output(stage) && read_program(stage));
 }
 
-bool stage_run_program(struct stage *stage, bool measured) {
+bool stage_start_program(struct stage *stage, bool in_turns) {
     const struct benchmark_plan *benchmark = stage->benchmark;
     struct process_setup setup =
         stage_setup(stage, command_for(&benchmark->programs, stage->trial->variant->build));
@@ -104,16 +180,29 @@ bool stage_run_program(struct stage *stage, bool measured) {
     setup.cpus = &benchmark->cpus;
     setup.timeout = benchmark->timeout;
     setup.discard_output = benchmark->output == OUTPUT_DISCARD;
+    setup.held = in_turns;
+    struct meter_plan plan = {.pace = WATCH_PAIRED};
     if (!stage_has_server(stage)) {
         setup.variables = &stage->subject_variables;
         setup.cgroup = stage->group.path;
+        plan = stage_meter_plan(stage);
     }
-    struct process program, *server = stage_has_server(stage) ? &stage->server : NULL;
-    bool ran = process_start(&program, stage->workspace, &setup, stage->error) &&
-               process_wait(&program, stage->workspace, server, stage->error) &&
+    return meter_start(&stage->program_meter, plan, &stage->program, stage->workspace, setup,
+                       stage->error);
+}
+
+void stage_end_program(struct stage *stage) {
+    if (!stage_has_server(stage)) string_set(&stage->outcome->subject, stage->program.program);
+    meter_end(&stage->program_meter);
+    process_end(&stage->program);
+}
+
+bool stage_run_program(struct stage *stage, bool measured) {
+    struct process *server = stage_has_server(stage) ? &stage->server : NULL;
+    bool ran = stage_start_program(stage, false) &&
+               process_wait(&stage->program, stage->workspace, server, stage->error) &&
                stage_check_server(stage, "while the client ran") &&
-               judge_program(stage, &program, measured);
-    if (!server) string_set(&stage->outcome->subject, program.program);
-    process_end(&program);
+               stage_judge_program(stage, measured);
+    stage_end_program(stage);
     return ran;
 }

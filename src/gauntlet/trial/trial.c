@@ -86,49 +86,61 @@ static bool measure(struct stage *stage) {
     if (measured || stage->outcome->failed || cgroup_ran_out(&stage->group))
         measured = leave_limit(stage) && measured;
     process_end(&stage->neighbour);
+    meter_end(&stage->server_meter);
     process_stop(&stage->server, stage->workspace);
     process_end(&stage->server);
     cgroup_remove(&stage->group);
     return measured;
 }
 
-static bool run_steps(struct stage *stage) {
+void stage_open(struct stage *stage, struct workspace *workspace, const struct trial *trial,
+                struct outcome *outcome, struct error *error) {
+    *outcome = (struct outcome){0};
+    *stage = (struct stage){.trial = trial,
+                            .benchmark = trial->benchmark,
+                            .workspace = workspace,
+                            .outcome = outcome,
+                            .error = error,
+                            .folder = workspace_new_path(workspace),
+                            .plain_variables = variables_inherited(),
+                            .subject_variables = trial_variables(workspace, trial),
+                            .outer_on_wait = workspace->on_wait,
+                            .outer_context = workspace->context};
+    variables_set_all(&stage->plain_variables, &trial->benchmark->environment);
+    variables_pad(&stage->subject_variables, trial->padded_size, trial->extra_padding);
+}
+
+bool stage_prepare(struct stage *stage) {
     if (mkdir(stage->folder, 0700) != 0)
         return error_set(stage->error, "cannot make %s: %s", stage->folder, strerror(errno));
-    if (!run_own_hook(stage, "--prepare", &stage->benchmark->prepare)) return false;
-    if (!measure(stage) && !stage->outcome->failed) return false;
+    return run_own_hook(stage, "--prepare", &stage->benchmark->prepare);
+}
+
+bool stage_conclude(struct stage *stage) {
     return run_own_hook(stage, "--conclude", &stage->benchmark->conclude);
+}
+
+void stage_close(struct stage *stage) {
+    hooks_end(&stage->hooks);
+    remove_tree(stage->folder);
+    string_list_free(&stage->subject_variables);
+    string_list_free(&stage->plain_variables);
+    free(stage->ready);
+    free(stage->folder);
 }
 
 bool trial_run(struct workspace *workspace, const struct trial *trial, struct outcome *outcome,
                struct error *error) {
-    *outcome = (struct outcome){0};
-    struct stage stage = {.trial = trial,
-                          .benchmark = trial->benchmark,
-                          .workspace = workspace,
-                          .outcome = outcome,
-                          .error = error,
-                          .folder = workspace_new_path(workspace),
-                          .plain_variables = variables_inherited(),
-                          .subject_variables = trial_variables(workspace, trial),
-                          .outer_on_wait = workspace->on_wait,
-                          .outer_context = workspace->context};
-    variables_set_all(&stage.plain_variables, &trial->benchmark->environment);
-    variables_pad(&stage.subject_variables, trial->padded_size, trial->extra_padding);
+    struct stage stage;
+    stage_open(&stage, workspace, trial, outcome, error);
     workspace->on_wait = watch_group;
     workspace->context = &stage;
-
-    bool judged = run_steps(&stage) || outcome->failed;
-
+    bool done =
+        stage_prepare(&stage) && (measure(&stage) || outcome->failed) && stage_conclude(&stage);
     workspace->on_wait = stage.outer_on_wait;
     workspace->context = stage.outer_context;
-    hooks_end(&stage.hooks);
-    remove_tree(stage.folder);
-    string_list_free(&stage.subject_variables);
-    string_list_free(&stage.plain_variables);
-    free(stage.ready);
-    free(stage.folder);
-    return judged;
+    stage_close(&stage);
+    return done || outcome->failed;
 }
 
 void outcome_free(struct outcome *outcome) {
@@ -136,6 +148,7 @@ void outcome_free(struct outcome *outcome) {
     free(outcome->stderr_tail);
     free(outcome->subject);
     vector_free(&outcome->readings);
+    vector_free(&outcome->moments);
     capture_close(&outcome->output);
     *outcome = (struct outcome){0};
 }

@@ -3,6 +3,7 @@
 
 #include "process/capture.h"
 #include "process/variables.h"
+#include "trial/meter.h"
 #include "trial/readings.h"
 
 struct trial {
@@ -11,6 +12,9 @@ struct trial {
     const char *input;     // the program's standard input, or NULL
     size_t client_warmups; // untimed runs of the client against the server
     bool skip_idle;        // do not wait to read the server's idle memory
+
+    struct habits *habits; // of the variant, which the run adds to; or NULL
+    bool watch_closely;    // the time does not count, so get the memory right at any cost
 
     const struct limit_plan *limits; // NULL to run outside any cgroup
     uint64_t memory;                 // the limit; 0 for none
@@ -35,16 +39,35 @@ struct outcome {
     reading_list readings;
     struct capture output;   // the program's standard output, mapped
     char *subject;           // the file that was executed as the subject
-    size_t server_processes; // at the end of the client's run
     bool neighbour_finished; // before the run did
     int survivors;           // processes that outlived the program, and were killed
     char survivor[16];       // the name of one
+
+    moment_list moments;  // the subject's memory over time
+    size_t looks, asleep; // at the program; those at which all of it slept
+    bool memory_unsure;   // its processes were not looked at often enough to catch their peak
+    bool cpu_unsure;      // children that nobody waited for may have used more than was seen
+    const char *spoiled;  // why its time in turns is worthless, as a phrase; or NULL
 };
 
 // A run that fails is an outcome. False means that there was no run to judge: a command could not
 // start, or the tool was interrupted. Either way, nothing is left running.
 bool trial_run(struct workspace *workspace, const struct trial *trial, struct outcome *outcome,
                struct error *error);
+
+// One of several trials that run together, with no server and no limit.
+struct copy {
+    struct trial trial;
+    struct outcome *outcome;
+    double turn;     // seconds
+    double patience; // it is given up as spoiled once its turns add up to this
+};
+
+// Prepares all, lets their programs run one at a time in this order until each has ended, and
+// concludes all. Fails as trial_run does.
+bool trial_run_in_turns(struct workspace *workspace, const struct copy *copies, size_t count,
+                        struct error *error);
+
 void outcome_free(struct outcome *outcome);
 
 // The subject's environment, before padding.
