@@ -124,7 +124,9 @@ static bool check_unit(struct merger *merger, const struct series *into, const s
 static void pool(struct series *into, struct series *from, uint32_t first_source, bool may_take) {
     size_t before = into->samples.count;
     bool fresh = before == 0;
+    bool all_of_tree = from->tree && (fresh || into->tree);
     schema_copy(&series_schema, into, from);
+    into->tree = all_of_tree;
     if (!fresh) into->total = into->stddev = NAN;
     if (from->processes > into->processes) into->processes = from->processes;
     if (from->alpha > 0 && (into->alpha == 0 || from->alpha < into->alpha))
