@@ -1,5 +1,5 @@
 #!/bin/sh
-# Races two real programs under every allocator found. The budgets keep it under two minutes.
+# Races a real program under every allocator found. The budget keeps it under a minute.
 set -eu
 gauntlet=$(cd "${1:-build}" && pwd)/bin/gauntlet
 cd "$(dirname "$0")/../suites/programs"
@@ -10,6 +10,9 @@ show() {
 }
 
 show allocators
-show compare --budget 40s -- ngspice -b chain.cir
-show compare --budget 45s -- lua5.4 trees.lua
+show compare --turns --budget 45s -- lua5.4 trees.lua 6 || {
+    [ $? = 2 ]
+    printf '\nNote: turns do not suit here, so ordinary runs take over.\n'
+    show compare --no-turns --budget 40s -- lua5.4 trees.lua 6
+}
 printf '\nNow try your own program: %s compare -- PROGRAM [ARG...]\n' "$gauntlet"

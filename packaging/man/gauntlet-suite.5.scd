@@ -101,7 +101,11 @@ to *env*, *variables*, *requires* and *server*, and replaces the others.
 	Output that differs between variants gives a warning (warn, the default) or
 	a failure (same), or is not compared (free), or goes to /dev/null (discard).
 
-*expect*, *ignore-lines*, *timeout*, *pin*
+*turns*
+	true has the variants take turns, as with *--turns*. Where that does not suit
+	the program, ordinary runs take over with a note.
+
+*expect*, *ignore-lines*, *timeout*, *pin*, *counters*
 	As the options of those names.
 
 *proof*

@@ -165,6 +165,7 @@ static void warn_of_unlike_series(struct judgement *judgement) {
 // Looks at the runs of one race only: other files' samples have no order among them.
 static double *runs_of(const struct judgement *judgement, const struct series *series) {
     if (series->metric_id != judgement->leading_metric[series->benchmark_id]) return NULL;
+    if (series->turns) return NULL; // the shape is then the machine's, and cancels in each round
     vector_each(sample, &series->samples) {
         if (sample->source != series->samples.items[0].source || sample->round < 0 ||
             sample->value <= 0 || sample->step > 0)

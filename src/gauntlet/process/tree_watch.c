@@ -15,7 +15,7 @@ static const struct {
 };
 
 enum { MOST_MOMENTS = 200, MIB = 1 << 20 };
-#define WAKING_COST 20e-6             // seconds, which a look's own clock does not show
+#define WAKING_COST 50e-6             // seconds, which a look's own clock does not show
 #define FIRST_WALK_COST (12e-6 / MIB) // seconds for each byte, until one has been timed
 #define LOOKS_IN_A_LONG_RUN 500       // beyond which more add little
 #define LONGEST_FREE_INTERVAL 0.02

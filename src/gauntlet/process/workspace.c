@@ -99,10 +99,11 @@ bool workspace_interrupted(const struct workspace *workspace) {
 double workspace_tend(struct workspace *workspace) {
     double now = clock_now();
     if (now >= workspace->on_wait_due) {
-        workspace->on_wait_due = now + ON_WAIT_SECONDS;
+        // A little early is better than a wake-up of its own between two looks.
+        workspace->on_wait_due = now + 0.8 * ON_WAIT_SECONDS;
         if (workspace->on_wait) workspace->on_wait(workspace->context);
     }
-    double seconds = workspace->on_wait_due - now;
+    double seconds = ON_WAIT_SECONDS;
     for (struct tree_watch *watch = workspace->watches; watch; watch = watch->next)
         seconds = fmin(seconds, tree_watch_tend(watch));
     return seconds;
