@@ -9,7 +9,7 @@ MAKEFLAGS += --no-print-directory
 build = scripts/build.sh $(1) $(JOBS) $(2)
 ctest = ctest --output-on-failure --no-tests=error
 
-.PHONY: all setup demo test soak bench lint format install uninstall package clean
+.PHONY: all setup demo test soak compatibility bench lint format install uninstall package clean
 
 all:
 	@scripts/setup.sh --name build
@@ -34,6 +34,11 @@ soak:
 	@scripts/setup.sh build demo test package soak
 	@$(call build,$(BUILD),-DGAUNTLET_TESTS=ON)
 	$(ctest) --test-dir $(BUILD) -L soak
+
+compatibility:
+	@scripts/setup.sh build compatibility
+	@$(call build,$(BUILD))
+	@tests/compatibility/run.py $(BUILD) $(ONLY)
 
 bench:
 	@scripts/setup.sh build demo bench
