@@ -13,7 +13,8 @@ gauntlet_tool_code(show_small_result)
 target_compile_definitions(show_small_result PRIVATE COUNT_DIVISOR=10000)
 target_link_libraries(show_small_result PRIVATE gauntlet_read)
 
-foreach(topic text_formats json_formats tables kept_files shared_files round_trip counts)
+foreach(topic text_formats json_formats harnesses tables meaning
+        kept_files shared_files round_trip counts)
     gauntlet_python_test(read_${topic} test_${topic}.py LABELS tool)
 endforeach()
 

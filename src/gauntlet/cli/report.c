@@ -130,7 +130,8 @@ const struct cli_command report_command = {
     .usages = {"[OPTIONS] FILE..."},
     .description =
         "Reads results, lines them up and says what they show. A file may be Gauntlet's JSON, or "
-        "come from hyperfine, Google Benchmark, Go, x11perf, x11perfcomp, lmbench or "
+        "come from hyperfine, Google Benchmark, Go, Criterion.rs (its output, or the folder "
+        "target/criterion), JMH, pytest-benchmark, x11perf, x11perfcomp, lmbench or "
         "mimalloc-bench, or be a CSV of benchmark, variant and value; - is standard input.\n\n"
         "Variants come from the file where it has several, and otherwise from its label or name. "
         "Give one --label for each file, or put each label before its files. Files with one label "

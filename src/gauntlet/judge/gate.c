@@ -30,7 +30,19 @@ struct evidence {
     struct estimate interval;   // a ratio, or a difference where zeros leave none
     struct estimate regression; // the same, as a share; infinite from a baseline of zero
     bool of_mean;
+    bool needs_direction;
 };
+
+// Whether the outcome would be another if higher were better, in a file that does not say. A bare
+// "value" or "mean" is a cost by convention: that is enough to fail its rise, not to pass its fall.
+static bool rests_on_direction(const struct comparison *comparison, enum gate_outcome outcome,
+                               double least_regression, double limit) {
+    const struct series *a = comparison->baseline, *b = comparison->variant;
+    bool unknown = a->direction_unknown || b->direction_unknown;
+    if (outcome == GATE_REGRESSION) return unknown;
+    return outcome == GATE_PASSED && (unknown || a->direction_assumed || b->direction_assumed) &&
+           (1 + least_regression) * (1 + limit) < 1;
+}
 
 static struct evidence weigh(const struct gate *gate, const struct comparison *comparison,
                              struct estimate interval) {
@@ -43,7 +55,9 @@ static struct evidence weigh(const struct gate *gate, const struct comparison *c
                                 : regression.low > limit   ? GATE_REGRESSION
                                 : regression.high <= limit ? GATE_PASSED
                                                            : GATE_UNDECIDED;
-    return (struct evidence){outcome, interval, regression, false};
+    bool needs_direction = rests_on_direction(comparison, outcome, regression.low, limit);
+    return (struct evidence){needs_direction ? GATE_UNDECIDED : outcome, interval, regression,
+                             .needs_direction = needs_direction};
 }
 
 // The graver of the typical run's and the mean's.
@@ -163,7 +177,12 @@ static bool drift_is_to_blame(const struct gate *gate, const struct comparison *
 static void explain_doubt(struct buffer *text, const struct gate *gate,
                           const struct finding *finding) {
     const struct comparison *worst = finding->worst;
-    if (drift_is_to_blame(gate, worst)) {
+    if (finding->evidence.needs_direction) {
+        buffer_puts(text,
+                    "may have changed, and its file does not say which way is better; give the "
+                    "figure a unit, such as (ms) or (ops/s), or in a CSV add a column \"better\" "
+                    "of \"lower\" or \"higher\"");
+    } else if (drift_is_to_blame(gate, worst)) {
         buffer_printf(text,
                       "was measured on a machine whose speed or load had changed by up to %s, "
                       "which could explain the outcome; race both sides in one command",

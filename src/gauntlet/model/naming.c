@@ -6,7 +6,12 @@ enum name_form { FORM_STEM, FORM_BASE, FORM_PATH };
 
 static char *file_name(const char *path, enum name_form form) {
     if (text_equal(path, "-")) return xstrdup("stdin");
-    const char *slash = strrchr(path, '/'), *base = slash && slash[1] ? slash + 1 : path;
+    if (strlen(path) > 1 && text_ends_with(path, "/")) { // a folder, as a shell completes it
+        char *bare = xstrndup(path, strlen(path) - 1), *name = file_name(bare, form);
+        free(bare);
+        return name;
+    }
+    const char *slash = strrchr(path, '/'), *base = slash ? slash + 1 : path;
     const char *dot = strrchr(base, '.');
     // In "linux-6.1" the digits are no extension.
     bool extension = dot && dot > base && dot[1 + strspn(dot + 1, "0123456789")];

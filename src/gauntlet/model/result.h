@@ -45,13 +45,15 @@ struct series {
     bool tree;               // it covers the whole tree of processes, not the largest alone
     unsigned processes;      // the most that a run had; 0 if that is not known
     bool turns;              // its variants ran in short turns
-    bool direction_unknown;  // its file does not say which way is better, so `better` is a guess
-    bool output_differs;     // its variant printed something else than the baseline
-    bool one_process;        // the samples are repeats inside one process
-    bool summary_only;       // each sample is a mean of runs that the file does not list
-    double stddev;           // of those runs, if the file gives it; else NAN
-    double total;            // the file's own figure over all samples (x11perf's `trep`); else NAN
-    double alpha; // the share of false alarms left to it by early stopping; 0 without that
+    // Its file does not say which way is better, so `better` is lower: by the convention for a
+    // bare "value" or "mean", or else for want of any sign.
+    bool direction_assumed, direction_unknown;
+    bool output_differs; // its variant printed something else than the baseline
+    bool one_process;    // the samples are repeats inside one process
+    bool summary_only;   // each sample is a mean of runs that the file does not list
+    double stddev;       // of those runs, if the file gives it; else NAN
+    double total;        // the file's own figure over all samples (x11perf's `trep`); else NAN
+    double alpha;        // the share of false alarms left to it by early stopping; 0 without that
     struct series *next_in_chain;
 };
 

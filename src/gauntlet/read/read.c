@@ -8,11 +8,16 @@
 #include "read/scan/bounds.h"
 #include "read/scan/decode.h"
 
-// Where two claim a line alike, the earlier has it.
+#include <sys/stat.h>
+
+// If two formats claim a line equally, the earlier wins.
 static const struct format *const formats[] = {
-    &json_format,  &x11perf_format,     &lmbench_summary_format, &lmbench_raw_format,
-    &go_format,    &x11perfcomp_format, &mimalloc_bench_format,  &hyperfine_csv_format,
-    &table_format,
+    &json_format,          &jmh_table_format,
+    &criterion_format,     &google_benchmark_csv_format,
+    &x11perf_format,       &lmbench_summary_format,
+    &lmbench_raw_format,   &go_format,
+    &x11perfcomp_format,   &mimalloc_bench_format,
+    &hyperfine_csv_format, &table_format,
 };
 
 // How far past the first results those of another format are noticed.
@@ -85,7 +90,8 @@ static bool refuse(struct reader *reader) {
         reader, 0,
         "no results found%s. Give the output of gauntlet, x11perf, x11perfcomp, lmbench, "
         "hyperfine (--export-json or --export-csv), Google Benchmark (--benchmark_format=json), "
-        "go test -bench or mimalloc-bench, or a CSV file with the header benchmark,variant,value",
+        "Criterion.rs, JMH, pytest-benchmark (--benchmark-json), go test -bench or mimalloc-bench, "
+        "or a CSV file with the header benchmark,variant,value",
         reader->lines.number < MOST_LEADING_LINES ? "" : " near the start");
 }
 
@@ -114,15 +120,12 @@ static bool read_text(struct reader *reader) {
     lines_free(&reader->lines);
     reader->lines = lines_over(&reader->text);
     if (!format->read(reader)) return false;
-    reader_finish(reader);
-    if (!reader->lists_limits) find_limits_in_names(reader->result);
-    if (!reader->result->series.count && !reader->result->failures.count)
+    if (!reader->series.count && !reader->result->series.count && !reader->result->failures.count)
         result_note(reader->result, "%s is %s, and holds no results.", reader->name, format->name);
     return true;
 }
 
-// Takes over the contents.
-// Release 0.1.0 saved the whole of it, and a report on such a file would pass it on.
+// Release 0.1.0 saved the whole command line, and a report on such a file would pass it on.
 static void filter_kernel_cmdlines(struct result *result) {
     vector_each(source, &result->sources) {
         const char *whole = facts_get(&source->environment, FACT_CMDLINE);
@@ -132,9 +135,13 @@ static void filter_kernel_cmdlines(struct result *result) {
     }
 }
 
-static struct result *read_contents(const char *name, struct buffer contents, struct error *error) {
+// Takes over the contents.
+static struct result *read_contents(const char *name, struct buffer contents,
+                                    bool (*read)(struct reader *), struct error *error) {
     struct reader reader = {.name = name, .text = contents, .result = result_new(), .error = error};
-    bool ok = read_text(&reader);
+    bool ok = read(&reader);
+    if (ok) reader_finish(&reader);
+    if (ok && !reader.lists_limits) find_limits_in_names(reader.result);
     reader_free(&reader);
     if (ok) filter_kernel_cmdlines(reader.result);
     if (ok) return reader.result;
@@ -150,13 +157,17 @@ struct result *read_result_bytes(const char *name, const void *bytes, size_t len
     }
     struct buffer contents = {0};
     buffer_append(&contents, bytes, length);
-    return read_contents(name, contents, error);
+    return read_contents(name, contents, read_text, error);
 }
 
 struct result *read_result_file(const char *path, struct error *error) {
     struct buffer contents = {0};
+    struct stat status;
+    if (!text_equal(path, "-") && stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+        return read_contents(path, contents, read_criterion_folder, error);
     if (file_read(path, MOST_FILE_BYTES, &contents, error))
-        return read_contents(text_equal(path, "-") ? "standard input" : path, contents, error);
+        return read_contents(text_equal(path, "-") ? "standard input" : path, contents, read_text,
+                             error);
     buffer_free(&contents);
     return NULL;
 }

@@ -17,10 +17,21 @@ struct format {
 };
 
 extern const struct format json_format, x11perf_format, x11perfcomp_format, lmbench_summary_format,
-    lmbench_raw_format, go_format, mimalloc_bench_format, hyperfine_csv_format, table_format;
+    lmbench_raw_format, go_format, mimalloc_bench_format, hyperfine_csv_format,
+    google_benchmark_csv_format, criterion_format, jmh_table_format, table_format;
 
-// The formats within JSON, which json_format tells apart by the keys of the top object.
+// The formats within JSON, which json_format tells apart by the shape of the top value.
 struct json;
 bool read_gauntlet_json(struct reader *reader, const struct json *root);
 bool read_hyperfine_json(struct reader *reader, const struct json *root);
 bool read_google_benchmark(struct reader *reader, const struct json *root);
+bool read_pytest_benchmark(struct reader *reader, const struct json *root);
+bool read_jmh_json(struct reader *reader, const struct json *root);
+bool is_criterion_sample(const struct json *root);
+bool read_criterion_sample(struct reader *reader, const struct json *root);
+// `throughput` is that member of the benchmark.json beside the samples, or NULL.
+bool read_criterion_batches(struct reader *reader, const struct json *root, struct place place,
+                            const struct json *throughput);
+
+// The reader's name is the folder's path.
+bool read_criterion_folder(struct reader *reader);

@@ -172,11 +172,12 @@ static bool read_series(struct own_file *file, const struct json *entry) {
         return false;
     if (better && !word_among(better->text, "lower higher"))
         return reader_error(reader, "\"better\" must be \"lower\" or \"higher\"");
-    if (better && word_among(better->text, "higher")) place.better = HIGHER_IS_BETTER;
+    enum direction direction =
+        better && word_among(better->text, "higher") ? HIGHER_IS_BETTER : LOWER_IS_BETTER;
     const char *unit_name = unit ? unit->text : "";
     struct series *series = result_series(file->result, place.benchmark, place.variant,
-                                          metric->text, unit_name, place.better);
-    if (!text_equal(series->unit, unit_name) || series->better != place.better)
+                                          metric->text, unit_name, direction);
+    if (!text_equal(series->unit, unit_name) || series->better != direction)
         return reader_error(reader, "this series appears above with another unit or direction");
     read_value(entry, &series_schema, series);
     if (!read_optional_number(reader, entry, "alpha", &series->alpha)) return false;

@@ -70,27 +70,28 @@ static bool set_metric(const struct output *output, struct place *place, const c
     static const struct {
         const char *source, *metric;
         struct unit unit;
-        enum direction better;
+        enum leaning leaning;
         bool rounded;
     } standard[] = {
-        {"ns/op", "time", {"s", 1, 1e9}, LOWER_IS_BETTER, true},
-        {"B/op", "B/op", {"B", 1, 1}, LOWER_IS_BETTER, false},
-        {"allocs/op", "allocs/op", {"allocs/op", 1, 1}, LOWER_IS_BETTER, false},
-        {"MB/s", "throughput", {"B/s", 1e6, 1}, HIGHER_IS_BETTER, true},
-        {"sec/op", "time", {"s", 1, 1}, LOWER_IS_BETTER, true},
+        {"ns/op", "time", {"s", 1, 1e9}, LEANS_LOWER, true},
+        {"B/op", "B/op", {"B", 1, 1}, LEANS_LOWER, false},
+        {"allocs/op", "allocs/op", {"allocs/op", 1, 1}, LEANS_LOWER, false},
+        {"MB/s", "throughput", {"B/s", 1e6, 1}, LEANS_HIGHER, true},
+        {"sec/op", "time", {"s", 1, 1}, LEANS_LOWER, true},
     };
     for (size_t i = 0; i < COUNT_OF(standard); i++) {
         if (!text_equal(unit, standard[i].source)) continue;
         place->metric = standard[i].metric;
         place->unit = standard[i].unit;
-        place->better = standard[i].better;
+        place->leaning = standard[i].leaning;
         return standard[i].rounded;
     }
     const char *stated = facts_get(&output->directions, unit);
-    bool higher = stated ? text_equal(stated, "higher") : sounds_like_rate(unit);
     place->metric = unit;
     place->unit = unit_named(unit);
-    place->better = higher ? HIGHER_IS_BETTER : LOWER_IS_BETTER;
+    place->leaning = !stated                        ? LEANS_AS_NAMED
+                     : text_equal(stated, "higher") ? LEANS_HIGHER
+                                                    : LEANS_LOWER;
     return false;
 }
 

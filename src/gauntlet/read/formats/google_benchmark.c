@@ -8,7 +8,7 @@
 static const struct field {
     const char *key;
     const char *unit; // NULL if it describes the run, or is read apart
-    enum direction better;
+    enum leaning leaning;
 } fields[] = {
     {.key = "real_time"},
     {.key = "cpu_time"},
@@ -18,12 +18,12 @@ static const struct field {
     {.key = "repetition_index"},
     {.key = "family_index"},
     {.key = "per_family_instance_index"},
-    {"bytes_per_second", "B/s", HIGHER_IS_BETTER},
-    {"items_per_second", "1/s", HIGHER_IS_BETTER},
-    {"max_bytes_used", "B", LOWER_IS_BETTER},
-    {"total_allocated_bytes", "B", LOWER_IS_BETTER},
-    {"net_heap_growth", "B", LOWER_IS_BETTER},
-    {"allocs_per_iter", "", LOWER_IS_BETTER},
+    {"bytes_per_second", "B/s", LEANS_HIGHER},
+    {"items_per_second", "1/s", LEANS_HIGHER},
+    {"max_bytes_used", "B", LEANS_LOWER},
+    {"total_allocated_bytes", "B", LEANS_LOWER},
+    {"net_heap_growth", "B", LEANS_LOWER},
+    {"allocs_per_iter", "", LEANS_LOWER},
 };
 
 struct entry {
@@ -34,9 +34,9 @@ struct entry {
 };
 
 static bool add(struct reader *reader, const struct entry *entry, const struct json *value,
-                struct unit unit, enum direction better) {
+                struct unit unit, enum leaning leaning) {
     struct place place = {
-        .benchmark = entry->benchmark, .metric = json_key(value), .unit = unit, .better = better};
+        .benchmark = entry->benchmark, .metric = json_key(value), .unit = unit, .leaning = leaning};
     struct series *series = reader_add(reader, &place, value->number, 0);
     if (!series) return false;
     series->one_process = series->samples.count > 1;
@@ -52,9 +52,8 @@ static bool read_counter(struct reader *reader, const struct entry *entry,
     for (const struct field *field = fields; field < fields + COUNT_OF(fields); field++)
         if (*key == *field->key && text_equal(key, field->key))
             return !field->unit ||
-                   add(reader, entry, value, (struct unit){field->unit, 1, 1}, field->better);
-    return add(reader, entry, value, unit_named(""),
-               sounds_like_rate(key) ? HIGHER_IS_BETTER : LOWER_IS_BETTER);
+                   add(reader, entry, value, (struct unit){field->unit, 1, 1}, field->leaning);
+    return add(reader, entry, value, unit_named(""), LEANS_AS_NAMED);
 }
 
 static bool read_values(struct reader *reader, const struct entry *entry) {
@@ -66,8 +65,8 @@ static bool read_values(struct reader *reader, const struct entry *entry) {
     struct unit unit = unit_named(unit_name ? unit_name->text : "ns");
     if (!text_equal(unit.name, "s"))
         return reader_error(reader, "time_unit \"%s\" is not ns, us, ms or s", unit.name);
-    if (real && !add(reader, entry, real, unit, LOWER_IS_BETTER)) return false;
-    if (cpu && !add(reader, entry, cpu, unit, LOWER_IS_BETTER)) return false;
+    if (real && !add(reader, entry, real, unit, LEANS_LOWER)) return false;
+    if (cpu && !add(reader, entry, cpu, unit, LEANS_LOWER)) return false;
     json_each_member(value, entry->json) {
         if (value->kind == IS_NUMBER && !read_counter(reader, entry, value)) return false;
     }
@@ -116,7 +115,7 @@ static bool read_entry(struct report *report, const struct json *json) {
     if (!json_require(reader, json, IS_OBJECT, "a benchmark") ||
         !json_required(reader, json, "name", IS_STRING, &name))
         return false;
-    if (json_member(json, "stats") || json_member(json, "runs"))
+    if (json_member(json, "runs"))
         return reader_error(reader, "this is another tool's JSON, not Google Benchmark's");
     struct entry entry = {.json = json, .benchmark = name->text};
     const char *aggregate = aggregate_kind(report, json, name->text);
@@ -162,6 +161,7 @@ static void read_context(struct reader *reader, const struct json *context) {
 bool read_google_benchmark(struct reader *reader, const struct json *root) {
     struct report report = {.reader = reader};
     bool ok = json_required(reader, root, "benchmarks", IS_ARRAY, &report.list);
+    string_set(&reader->result->criteria.main_metric, "real_time");
     read_context(reader, json_member(root, "context"));
     json_each_item(entry, report.list) ok = ok && read_entry(&report, entry);
     index_free(&report.seen);

@@ -5,15 +5,26 @@
 
 typedef bool json_reader(struct reader *reader, const struct json *root);
 
+static const struct json *first_item(const struct json *array) {
+    return json_is(array, IS_ARRAY) && array->inside ? array + 1 : NULL;
+}
+
 static json_reader *reader_for(const struct json *root) {
     if (text_equal(json_text(root, "format"), "gauntlet")) return read_gauntlet_json;
-    if (json_member(root, "benchmarks")) return read_google_benchmark;
+    const struct json *benchmarks = json_member(root, "benchmarks");
+    if (benchmarks &&
+        (json_member(root, "machine_info") || json_member(first_item(benchmarks), "stats")))
+        return read_pytest_benchmark;
+    if (benchmarks) return read_google_benchmark;
+    if (json_member(first_item(root), "primaryMetric")) return read_jmh_json;
+    if (is_criterion_sample(root)) return read_criterion_sample;
     if (json_member(root, "results")) return read_hyperfine_json;
     return NULL;
 }
 
 static enum claim claim(const struct lines *lines) {
-    static const char *const keys[] = {"\"series\"", "\"results\"", "\"benchmarks\""};
+    static const char *const keys[] = {"\"series\"", "\"results\"", "\"benchmarks\"",
+                                       "\"primaryMetric\"", "\"iters\""};
     const char *text = skip_blanks(lines->text);
     if (*text != '{' && *text != '"' && *text != '[') return CLAIM_NONE;
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
@@ -22,7 +33,8 @@ static enum claim claim(const struct lines *lines) {
     }
     const char *close = *text == '"' ? strchr(text + 1, '"') : NULL;
     bool is_member = close && *skip_blanks(close + 1) == ':';
-    bool opens = *text == '{' || after_phrase(text, "[[") || after_phrase(text, "[{");
+    bool opens = *text == '{' || after_phrase(text, "[[") || after_phrase(text, "[{") ||
+                 text_equal(text, "[");
     return is_member || opens ? CLAIM_WEAK : CLAIM_NONE;
 }
 
@@ -66,9 +78,10 @@ static bool find_results(struct reader *reader, json_values *values) {
     if (from_go_test)
         return reader_error_at(reader, stranger,
                                "these are the events of go test; run it without -json");
-    return reader_error_at(reader, stranger,
-                           "not the JSON of gauntlet, hyperfine or Google Benchmark: expected an "
-                           "object with \"format\": \"gauntlet\", \"results\" or \"benchmarks\"");
+    return reader_error_at(
+        reader, stranger,
+        "not the JSON of gauntlet, hyperfine, Google Benchmark, pytest-benchmark or JMH. For "
+        "Criterion.rs, give a sample.json or the folder target/criterion");
 }
 
 static bool read_json(struct reader *reader) {

@@ -100,5 +100,5 @@ void lmbench_set_unit(struct place *place, const char *unit) {
     place->unit = unit_named(unit);
     bool is_time = text_equal(place->unit.name, "s");
     place->metric = is_time ? "latency" : "bandwidth";
-    place->better = is_time ? LOWER_IS_BETTER : HIGHER_IS_BETTER;
+    place->leaning = is_time ? LEANS_LOWER : LEANS_HIGHER;
 }

@@ -4,12 +4,16 @@
 #include "read/formats/table_header.h"
 #include "read/scan/bounds.h"
 
+#include <ctype.h>
+
 struct table {
     struct reader *reader;
     struct table_header header;
     struct csv csv;
     size_t last_line; // of the header or a row
     size_t rows;
+    struct facts spellings[ROLE_VARIANT + 1]; // the first of each name, by its lower-case form
+    struct buffer settings;                   // of the row, as in "threads=4"
     bool named[ROLE_VARIANT + 1]; // whether the first row had a benchmark, and a variant
 };
 
@@ -17,18 +21,26 @@ static const char *cell(const struct table *table, enum role role) {
     return csv_field(&table->csv, table->header.columns[role]);
 }
 
-static bool read_direction(struct table *table, const struct value_column *column,
+static bool read_direction(struct table *table, const struct value_column *column, const char *unit,
                            struct place *place) {
     const char *better = cell(table, ROLE_BETTER);
-    bool is_rate =
-        place->metric == column->metric ? column->is_rate : sounds_like_rate(place->metric);
-    bool higher = *better ? word_among(better, "higher bigger larger more")
-                          : is_rate || (*place->unit.name && sounds_like_rate(place->unit.name));
-    // A time is a time, whatever it is called.
-    if (!*better && text_equal(place->unit.name, "s")) higher = false;
-    place->better = higher ? HIGHER_IS_BETTER : LOWER_IS_BETTER;
-    return !*better || higher || word_among(better, "lower smaller less") ||
+    bool as_header = place->metric == column->metric && unit == column->unit;
+    place->leaning = word_among(better, "higher bigger larger more") ? LEANS_HIGHER
+                     : *better                                       ? LEANS_LOWER
+                     : as_header                                     ? column->leaning
+                                                                     : LEANS_AS_NAMED;
+    return !*better || place->leaning == LEANS_HIGHER || word_among(better, "lower smaller less") ||
            reader_error(table->reader, "\"%s\" is not \"lower\" or \"higher\"", better);
+}
+
+// A column of units speaks for the columns of values that state none themselves.
+static const char *unit_of(const struct table *table, const struct value_column *column) {
+    const char *stated = cell(table, ROLE_UNIT), *of_times = cell(table, ROLE_TIME_UNIT);
+    if (*stated && (!*column->unit || table->header.values.count == 1)) return stated;
+    bool is_time = strstr(column->metric, "time") ||
+                   word_among(column->metric, "latency elapsed duration wall user sys system") ||
+                   column->leaning == LEANS_UNNAMED;
+    return *of_times && !*column->unit && is_time ? of_times : column->unit;
 }
 
 static bool read_value(struct table *table, const struct value_column *column,
@@ -42,7 +54,7 @@ static bool read_value(struct table *table, const struct value_column *column,
         return true;
     }
     struct number number;
-    const char *unit = *cell(table, ROLE_UNIT) ? cell(table, ROLE_UNIT) : column->unit;
+    const char *unit = unit_of(table, column);
     if (strchr(text, ':') && number_parse_clock(text, &number))
         unit = "s";
     else if (!csv_read_number(&table->csv, reader, text, &number, &rest))
@@ -57,7 +69,7 @@ static bool read_value(struct table *table, const struct value_column *column,
                         ? cell(table, ROLE_METRIC)
                         : column->metric;
     place->unit = unit_named(unit);
-    return read_direction(table, column, place) &&
+    return read_direction(table, column, unit, place) &&
            reader_add(reader, place, number.value, rounded ? number.step : 0);
 }
 
@@ -70,6 +82,21 @@ static bool is_total(const struct table *table) {
     // These may be real names, but not beside a blank where other rows have a name.
     if (!*variant && table->named[ROLE_VARIANT]) return word_among(benchmark, statistics);
     return !*benchmark && table->named[ROLE_BENCHMARK] && word_among(variant, statistics);
+}
+
+// "Parse" beside "parse" is more likely a slip in a typed table than another benchmark.
+static void check_spelling(struct table *table, enum role role) {
+    const char *name = cell(table, role);
+    char *plain = xstrndup(name, strlen(name) - text_ends_with(name, "."));
+    for (char *at = plain; *at; at++) *at = (char)tolower((unsigned char)*at);
+    const char *first = facts_get(&table->spellings[role], plain);
+    if (!first) facts_set(&table->spellings[role], plain, name);
+    if (first && !text_equal(first, name))
+        result_warn(table->reader->result, "similar-names",
+                    "%s has both \"%s\" and \"%s\", which are kept apart. If they are one, spell "
+                    "them alike.",
+                    table->reader->name, first, name);
+    free(plain);
 }
 
 static bool add_row(struct table *table) {
@@ -85,15 +112,27 @@ static bool add_row(struct table *table) {
                                 role == ROLE_VARIANT ? "variant" : "benchmark");
     }
     table->rows++;
+    buffer_truncate(&table->settings, 0);
+    for (size_t i = 0; i < table->header.settings.count; i++) {
+        const char *value = csv_field(&table->csv, table->header.settings.items[i]);
+        if (*value)
+            buffer_printf(&table->settings, "%s%s=%s", table->settings.length ? "/" : "",
+                          table->header.setting_names.items[i], value);
+    }
     struct place place = {.host = cell(table, ROLE_HOST),
+                          .group = table->settings.data,
                           .benchmark = table->named[ROLE_BENCHMARK] ? cell(table, ROLE_BENCHMARK)
                                                                     : "benchmark",
                           .side = reader_side(reader),
                           .variant = cell(table, ROLE_VARIANT)};
     reader_fact(reader, FACT_HOST, place.host);
+    size_t known = reader->series.count;
     vector_each(column, &table->header.values) {
         if (!read_value(table, column, &place)) return false;
     }
+    for (enum role role = ROLE_BENCHMARK; role <= ROLE_VARIANT && reader->series.count > known;
+         role++)
+        check_spelling(table, role);
     return true;
 }
 
@@ -106,6 +145,7 @@ static bool read_units(struct table *table) {
         if (means_missing(unit)) continue;
         free(column->unit);
         column->unit = xstrndup(unit, strcspn(unit, ")]"));
+        column->leaning = leaning_of(column->metric, column->unit);
     }
     return true;
 }
@@ -229,6 +269,8 @@ static bool read_table(struct reader *reader) {
     while (ok && lines_next(&reader->lines)) ok = read_line(&table);
     table_header_free(&table.header);
     csv_free(&table.csv);
+    for (size_t i = 0; i < COUNT_OF(table.spellings); i++) facts_free(&table.spellings[i]);
+    buffer_free(&table.settings);
     return ok;
 }
 

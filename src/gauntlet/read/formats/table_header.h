@@ -3,12 +3,21 @@
 
 #include "read/scan/csv.h"
 
-enum role { ROLE_BENCHMARK, ROLE_VARIANT, ROLE_METRIC, ROLE_UNIT, ROLE_BETTER, ROLE_HOST, ROLES };
+enum role {
+    ROLE_BENCHMARK,
+    ROLE_VARIANT,
+    ROLE_METRIC,
+    ROLE_UNIT,
+    ROLE_TIME_UNIT,
+    ROLE_BETTER,
+    ROLE_HOST,
+    ROLES
+};
 
 struct value_column {
     size_t column;
     char *metric, *unit;
-    bool is_rate; // by its metric's name
+    enum leaning leaning; // by that metric and unit
 };
 
 struct table_header {
@@ -16,6 +25,8 @@ struct table_header {
     size_t width;
     size_t columns[ROLES]; // NOT_FOUND for one that is absent
     VECTOR(struct value_column) values;
+    VECTOR(size_t) settings; // columns such as "threads", which tell benchmarks of one name apart
+    string_list setting_names;
     struct buffer unknown; // the names of the other columns, with commas between
 };
 

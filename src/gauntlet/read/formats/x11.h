@@ -3,8 +3,7 @@
 
 #include "read/scan/reader.h"
 
-#define X11_PLACE                                                                                  \
-    ((struct place){.metric = "rate", .unit = {"1/s", 1, 1}, .better = HIGHER_IS_BETTER})
+#define X11_PLACE ((struct place){.metric = "rate", .unit = {"1/s", 1, 1}, .leaning = LEANS_HIGHER})
 
 // x11perf rounds a rate to three digits, and prints one decimal.
 double x11_rate_step(double rate);

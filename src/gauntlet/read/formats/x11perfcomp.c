@@ -76,8 +76,10 @@ struct table {
     size_t width;               // 0 until a header, a rule or a row gives it
     size_t number;              // of tables so far
     bool ratios_only;
-    size_t last_line;  // of the header, the rule or a row
-    size_t stray_line; // text straight after a row, which may be the rest of its label
+    bool in_other_table; // until the next empty line
+    size_t words_above;  // in the line of text just above, past any rule; or 0
+    size_t last_line;    // of the header, the rule or a row
+    size_t stray_line;   // text straight after a row, which may be the rest of its label
     unsigned depth;
     struct x11_row latest;
     struct index seen;            // "COLUMN\nLABEL"
@@ -206,12 +208,30 @@ static size_t printed_width(const struct row *row) {
     return row->count * RATE_WIDTH + ratios * RATIO_WIDTH + strlen(row->label);
 }
 
+// Whether a line that is apart from our rows starts some other table, such as that of size(1).
+static bool starts_other_table(const struct table *table) {
+    const struct row *row = &table->row;
+    if (!table->columns.uses.count || row->numbers < 2 || row->has_ratios) return false;
+    bool has_rates = row->cells[0].decimals == 1;
+    bool has_header =
+        table->words_above == row->count + (*row->label != '\0') && table->words_above > 2;
+    return has_header || (!has_rates && (table->words_above || row->count != table->width));
+}
+
 static bool read_row(struct table *table) {
     struct reader *reader = table->reader;
     const struct lines *lines = &reader->lines;
     struct row *row = &table->row;
     bool attached = table->last_line && table->last_line + 1 == lines->number;
     parse_row(lines->text, MOST_COLUMNS, row);
+    table->in_other_table |= !attached && starts_other_table(table);
+    if (table->in_other_table) {
+        result_note(reader->result, "A table in %s that is not x11perfcomp's was left out.",
+                    reader->name);
+        return true;
+    }
+    bool is_sentence = strchr(":.,", strchr(lines->text, '\0')[-1]);
+    table->words_above = row->numbers || is_sentence ? 0 : lines_split(&reader->lines);
     if (!attached && row->count != table->width && row_claim(row) != CLAIM_NONE &&
         !table->header.count) {
         end_table(table);
@@ -242,7 +262,11 @@ static bool read_row(struct table *table) {
 
 static bool read_line(struct table *table) {
     const struct lines *lines = &table->reader->lines;
-    if (!*lines->text || read_legend(table, lines->text) || read_header(table)) return true;
+    if (!*lines->text || read_legend(table, lines->text) || read_header(table)) {
+        table->in_other_table = false;
+        table->words_above = 0;
+        return true;
+    }
     size_t rules = count_rules(lines->text);
     if (!rules) return read_row(table);
     if (!table->width && rules >= 3 && rules <= MOST_COLUMNS) table->width = rules - 1;

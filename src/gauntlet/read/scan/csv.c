@@ -68,9 +68,20 @@ void csv_free(struct csv *csv) {
     buffer_free(&csv->joined);
 }
 
+bool csv_starts_word(const char *name, const char *at) {
+    if (at == name || !isupper((unsigned char)*at)) return false;
+    // The B of "KiB" and of "kB" ends a word.
+    bool ends_unit =
+        *at == 'B' && !islower((unsigned char)at[1]) &&
+        (at[-1] == 'i' || (at[-1] == 'k' && (at - 1 == name || !islower((unsigned char)at[-2]))));
+    return (islower((unsigned char)at[-1]) || is_digit(at[-1])) && !ends_unit;
+}
+
 const char *csv_column_key(struct buffer *key, const char *name) {
     buffer_truncate(key, 0);
+    const char *start = name;
     for (bool gap = false; *name; name++) {
+        gap |= key->length && csv_starts_word(start, name);
         if (!isalnum((unsigned char)*name)) {
             gap = key->length > 0;
             continue;

@@ -24,7 +24,10 @@ const char *csv_field(const struct csv *csv, size_t column);
 size_t csv_filled(const struct csv *csv);
 void csv_free(struct csv *csv);
 
-// A column's name in lower case, with "_" between its words: "Time (ms)" gives "time_ms".
+// Whether a capital at `at` starts a new word of a name in camel case.
+bool csv_starts_word(const char *name, const char *at);
+// A column's name in lower case, with "_" between its words: "Time (ms)" and "timeMs" give
+// "time_ms".
 const char *csv_column_key(struct buffer *key, const char *name);
 
 // Whether a row's name marks it as a total or an average of other rows.

@@ -58,6 +58,7 @@ static const char *unquote(const char *text, unsigned *depth) {
 
 bool lines_next(struct lines *lines) {
     if (lines->next >= lines->end) return false;
+    lines->after_gap = !lines->text || !*lines->text;
     lines->start = lines->next;
     const char *stop = memchr(lines->start, '\n', (size_t)(lines->end - lines->start));
     lines->next = stop ? stop + 1 : lines->end;

@@ -16,6 +16,7 @@ struct lines {
     const char *start; // where it begins in the whole text
     size_t number;     // from 1
     unsigned depth;    // of its quoting
+    bool after_gap;    // it is the first line, or follows an empty one
 
     VECTOR(char *) words; // after lines_split
     struct buffer storage, word_storage;

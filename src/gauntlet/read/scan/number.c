@@ -78,16 +78,17 @@ bool means_missing(const char *word) {
                                       "infinity -infinity");
 }
 
-enum { MOST_SPELLINGS = 6 };
+enum { MOST_SPELLINGS = 7 };
 
 static const struct {
     const char *spellings[MOST_SPELLINGS];
     struct unit unit;
 } known_units[] = {
     {{"s", "sec", "secs", "second", "seconds"}, {"s", 1, 1}},
-    {{"ms", "msec", "millisecond", "milliseconds"}, {"s", 1, 1e3}},
-    {{"us", "µs", "μs", "usec", "microsecond", "microseconds"}, {"s", 1, 1e6}},
-    {{"ns", "nsec", "nanosecond", "nanoseconds"}, {"s", 1, 1e9}},
+    {{"ms", "msec", "millis", "millisecond", "milliseconds"}, {"s", 1, 1e3}},
+    {{"us", "µs", "μs", "usec", "micros", "microsecond", "microseconds"}, {"s", 1, 1e6}},
+    {{"ns", "nsec", "nanos", "nanosecond", "nanoseconds"}, {"s", 1, 1e9}},
+    {{"ps", "picoseconds"}, {"s", 1, 1e12}},
     {{"min", "minute", "minutes"}, {"s", 60, 1}},
     {{"h", "hour", "hours"}, {"s", 3600, 1}},
     {{"B", "byte", "bytes"}, {"B", 1, 1}},
@@ -100,6 +101,10 @@ static const struct {
     {{"GiB"}, {"B", 0x1p30, 1}},
     {{"TiB"}, {"B", 0x1p40, 1}},
     {{"1/s", "/s", "/sec", "ops/s", "op/s", "ops/sec"}, {"1/s", 1, 1}},
+    {{"elem/s"}, {"1/s", 1, 1}},
+    {{"Kelem/s"}, {"1/s", 1e3, 1}},
+    {{"Melem/s"}, {"1/s", 1e6, 1}},
+    {{"Gelem/s"}, {"1/s", 1e9, 1}},
     {{"B/s", "bytes/s"}, {"B/s", 1, 1}},
     {{"kB/s", "KB/s", "KB/sec"}, {"B/s", 1e3, 1}},
     {{"MB/s", "MB/sec"}, {"B/s", 1e6, 1}},
@@ -114,12 +119,14 @@ static bool spells(const char *spelling, const char *name, size_t length) {
            strncasecmp(spelling, name, length) == 0 && !spelling[length];
 }
 
-// Any letter case will do, except that b and Mb are bits.
+// Letter case does not count, except that "b" and "Mb" are bits, not bytes.
 static const struct unit *find_unit(const char *name) {
     name = skip_blanks(name);
     size_t length = strcspn(name, " .");
     if (!length || name[length + strspn(name + length, " .")]) return NULL;
-    if (text_equal(name, "b") || (strchr("KMGT", name[0]) && name[1] == 'b')) return NULL;
+    if (text_equal(name, "b") || text_starts_with(name, "b/") ||
+        (strchr("KMGT", name[0]) && name[1] == 'b'))
+        return NULL;
     for (size_t i = 0; i < COUNT_OF(known_units); i++)
         for (size_t j = 0; j < MOST_SPELLINGS; j++)
             if (spells(known_units[i].spellings[j], name, length)) return &known_units[i].unit;
@@ -133,13 +140,4 @@ struct unit unit_named(const char *name) {
 
 bool unit_is_known(const char *name) {
     return find_unit(name) != NULL;
-}
-
-bool sounds_like_rate(const char *name) {
-    static const char *const parts[] = {"throughput", "bandwidth", "per_sec", "per sec", "flops"};
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        if (strcasestr(name, parts[i])) return true;
-    const char *slash = strrchr(name, '/');
-    return slash ? word_among(slash + 1, "s sec second ms min")
-                 : word_among(name, "rate score speed ops iops qps rps tps fps");
 }

@@ -32,8 +32,6 @@ struct unit {
 // Times become "s", sizes "B", rates "1/s" or "B/s". Any other unit stays, and points at `name`.
 struct unit unit_named(const char *name);
 bool unit_is_known(const char *name);
-// Whether a metric's name or unit suggests that more is better.
-bool sounds_like_rate(const char *name);
 
 static inline double unit_apply(struct unit unit, double value) {
     return value * unit.times / unit.over;

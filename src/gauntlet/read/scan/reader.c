@@ -8,7 +8,16 @@
 #include <math.h>
 
 // A key is these names, each followed by a NUL.
-enum { HOST, GROUP, BENCHMARK, SIDE, VARIANT, METRIC, KEY_PARTS };
+enum {
+    HOST,
+    GROUP,
+    BENCHMARK,
+    SIDE,
+    VARIANT,
+    METRIC,
+    SECTION,
+    KEY_PARTS = SECTION + SECTION_LEVELS
+};
 
 void reader_format_error(struct reader *reader, size_t line, const char *format, ...) {
     va_list arguments;
@@ -25,6 +34,10 @@ void reader_format_error(struct reader *reader, size_t line, const char *format,
 static size_t find_or_add(struct reader *reader, const struct place *place) {
     const char *parts[KEY_PARTS] = {place->host, place->group,   place->benchmark,
                                     place->side, place->variant, place->metric};
+    // Rows that name their own variants need no heading to tell them apart.
+    for (size_t level = 0; level < SECTION_LEVELS && place->side && !*or_empty(place->variant);
+         level++)
+        parts[SECTION + level] = reader->sections.headings[level];
     buffer_truncate(&reader->key, 0);
     for (size_t i = 0; i < KEY_PARTS; i++) {
         const char *part = or_empty(parts[i]);
@@ -33,10 +46,15 @@ static size_t find_or_add(struct reader *reader, const struct place *place) {
     size_t key = index_add_bytes(&reader->keys, reader->key.data, reader->key.length);
     if (key < reader->series.count) return key;
     size_t unit = index_add(&reader->units, or_empty(place->unit.name));
-    vector_push(&reader->series, (struct series){.unit = index_key(&reader->units, unit),
-                                                 .better = place->better,
-                                                 .stddev = NAN,
-                                                 .total = NAN});
+    enum leaning leaning = place->leaning == LEANS_AS_NAMED
+                               ? leaning_of(or_empty(place->metric), or_empty(place->unit.name))
+                               : place->leaning;
+    struct series series = {.unit = index_key(&reader->units, unit),
+                            .better = leaning == LEANS_HIGHER ? HIGHER_IS_BETTER : LOWER_IS_BETTER,
+                            .direction_assumed = leaning == LEANS_UNNAMED,
+                            .direction_unknown = leaning == LEANS_UNKNOWN};
+    schema_init(&series_schema, &series);
+    vector_push(&reader->series, series);
     return key;
 }
 
@@ -72,6 +90,13 @@ struct series *reader_add(struct reader *reader, const struct place *place, doub
     return series;
 }
 
+struct series *reader_add_summary(struct reader *reader, const struct place *place, double value,
+                                  double step) {
+    struct series *series = reader_add(reader, place, value, step);
+    if (series) series->summary_only = true;
+    return series;
+}
+
 void reader_add_failure(struct reader *reader, const struct place *place,
                         enum failure_reason reason, const char *detail) {
     struct place run = *place;
@@ -90,13 +115,16 @@ void reader_fact(struct reader *reader, const char *key, const char *value) {
 }
 
 void reader_notice_side(struct reader *reader) {
-    if (heading_parse(reader->lines.text, &reader->heading) != HEADING_SIDE) return;
+    enum heading kind = heading_parse(reader->lines.text, &reader->heading);
+    sections_notice(&reader->sections, &reader->lines, kind, reader->heading.data);
+    if (kind != HEADING_SIDE) return;
     squeeze(&reader->side, reader->heading.data, reader->heading.length);
     reader->side_depth = reader->lines.depth;
 }
 
 void reader_forget_side(struct reader *reader) {
     buffer_truncate(&reader->side, 0);
+    sections_free(&reader->sections);
 }
 
 bool reader_has_heading(const struct reader *reader) {
@@ -117,14 +145,36 @@ static void split_key(const struct reader *reader, size_t key, const char *parts
 
 struct naming {
     bool several_hosts, several_sides;
-    struct facts first_groups; // of each benchmark that has one
-    struct index shared_names; // benchmarks of several groups
+    bool divides[SECTION_LEVELS]; // headings of that level name variants
+    struct facts first_groups;    // of each benchmark that has one
+    struct index shared_names;    // benchmarks of several groups
     struct buffer benchmark, variant;
 };
+
+// Whether some series would pool results from under two headings of this level.
+static bool divides(const struct reader *reader, size_t level) {
+    struct index rest = {0}; // the keys, up to that heading
+    VECTOR(const char *) headings = {0};
+    bool found = false;
+    for (size_t key = 0; key < reader->series.count && !found; key++) {
+        const char *parts[KEY_PARTS];
+        split_key(reader, key, parts);
+        const char *heading = parts[SECTION + level];
+        if (!*heading && !*parts[SIDE]) continue;
+        size_t number = index_add_bytes(&rest, parts[0], (size_t)(heading - parts[0]));
+        if (number == headings.count) vector_push(&headings, heading);
+        found = !text_equal(headings.items[number], heading);
+    }
+    index_free(&rest);
+    vector_free(&headings);
+    return found;
+}
 
 static void survey(const struct reader *reader, struct naming *naming) {
     const char *first[KEY_PARTS], *parts[KEY_PARTS];
     if (reader->series.count) split_key(reader, 0, first);
+    for (size_t level = 0; level < SECTION_LEVELS; level++)
+        naming->divides[level] = divides(reader, level);
     for (size_t key = 0; key < reader->series.count; key++) {
         split_key(reader, key, parts);
         if (!text_equal(parts[HOST], first[HOST])) naming->several_hosts = true;
@@ -143,6 +193,24 @@ static void join(struct buffer *name, const char *part) {
     buffer_puts(name, part);
 }
 
+static void name_side(struct naming *naming, const char *parts[KEY_PARTS]) {
+    struct buffer *name = &naming->variant;
+    bool divided = naming->several_sides;
+    const char *outermost = "unmarked";
+    if (naming->several_sides) join(name, parts[SIDE]);
+    for (size_t level = 0; level < SECTION_LEVELS; level++) {
+        const char *heading = parts[SECTION + level];
+        bool ends_side = *heading == ENDS_SIDE;
+        if (*heading && !parts[SIDE][0] && text_equal(outermost, "unmarked"))
+            outermost = heading + ends_side;
+        if (!naming->divides[level]) continue;
+        if (ends_side) buffer_truncate(name, 0);
+        join(name, heading + ends_side);
+        divided = true;
+    }
+    if (divided && !name->length) join(name, *parts[SIDE] ? parts[SIDE] : outermost);
+}
+
 // Sets the names of the benchmark and the variant, and returns the metric's.
 static const char *settle_names(const struct reader *reader, size_t key, struct naming *naming) {
     const char *parts[KEY_PARTS];
@@ -153,7 +221,7 @@ static const char *settle_names(const struct reader *reader, size_t key, struct 
         join(&naming->benchmark, parts[GROUP]);
     join(&naming->benchmark, parts[BENCHMARK]);
     buffer_truncate(&naming->variant, 0);
-    if (naming->several_sides) join(&naming->variant, *parts[SIDE] ? parts[SIDE] : "unmarked");
+    name_side(naming, parts);
     join(&naming->variant, parts[VARIANT]);
     return parts[METRIC];
 }
@@ -164,10 +232,7 @@ static void move_series(struct series *from, struct series *into) {
         return;
     }
     into->samples = from->samples;
-    into->one_process = from->one_process;
-    into->summary_only = from->summary_only;
-    into->stddev = from->stddev;
-    into->total = from->total;
+    schema_copy(&series_schema, into, from);
     *from = (struct series){0};
 }
 
@@ -179,6 +244,11 @@ void reader_finish(struct reader *reader) {
         struct series *series = &reader->series.items[key];
         const char *metric = settle_names(reader, key, &naming);
         result_variant(result, naming.variant.data);
+        if (series->direction_unknown && index_find(&result->metrics, metric) == NOT_FOUND)
+            result_note(result,
+                        "%s does not say which way is better for \"%s\". It is shown as a cost, "
+                        "and a gate cannot tell if it moves.",
+                        reader->name, metric);
         if (series->samples.count)
             move_series(series, result_series(result, naming.benchmark.data, naming.variant.data,
                                               metric, series->unit, series->better));
@@ -213,6 +283,7 @@ void reader_free(struct reader *reader) {
     buffer_free(&reader->key);
     buffer_free(&reader->side);
     buffer_free(&reader->heading);
+    sections_free(&reader->sections);
 }
 
 const char *name_uniquely(struct taken_names *taken, const char *name) {

@@ -4,8 +4,10 @@
 
 #include "base/error.h"
 #include "model/result.h"
+#include "read/scan/direction.h"
 #include "read/scan/lines.h"
 #include "read/scan/number.h"
+#include "read/scan/sections.h"
 
 // Where samples belong. A NULL name is an empty one.
 struct place {
@@ -15,7 +17,7 @@ struct place {
     const char *side; // joins every variant's name if the file has several
     const char *variant, *metric;
     struct unit unit; // of the values given; zeroed for none
-    enum direction better;
+    enum leaning leaning;
 };
 
 struct pending_failure {
@@ -41,6 +43,7 @@ struct reader {
     struct index varying_facts;
     struct buffer key, side, heading;
     unsigned side_depth;
+    struct sections sections;
 };
 
 // Each sets a message that begins with the file's name and a line, and is false.
@@ -52,6 +55,9 @@ void reader_format_error(struct reader *reader, size_t line, const char *format,
 // Adds a sample. The series is good until the next call; NULL after an error.
 struct series *reader_add(struct reader *reader, const struct place *place, double value,
                           double step);
+// The same for a mean of runs that the file does not list.
+struct series *reader_add_summary(struct reader *reader, const struct place *place, double value,
+                                  double step);
 // Records a run that failed, and so gave no time.
 void reader_add_failure(struct reader *reader, const struct place *place,
                         enum failure_reason reason, const char *detail);
