@@ -1,5 +1,6 @@
 #include "base/buffer.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -41,6 +42,7 @@ void buffer_printf(struct buffer *buffer, const char *format, ...) {
 }
 
 void buffer_truncate(struct buffer *buffer, size_t length) {
+    assert(length <= buffer->length);
     if (length >= buffer->length) return;
     buffer->length = length;
     buffer->data[length] = '\0';

@@ -7,7 +7,7 @@
 #include <string.h>
 
 void error_format(struct error *error, const char *format, ...) {
-    // The arguments may include the old message, so the new one is built elsewhere.
+    // The arguments may include the old message, so the new one is built in a buffer of its own.
     va_list arguments;
     va_start(arguments, format);
     char *text = xvformat(format, arguments);

@@ -103,7 +103,7 @@ static mode_t mode_for(const char *path) {
     return 0666 & ~mask;
 }
 
-// Names such as /dev/stdout stand for an open file, which must stay the one that is open.
+// Names such as /dev/stdout stand for a file that is already open: write to it, never replace it.
 bool file_is_stream(const char *path) {
     struct stat status;
     if (text_equal(path, "-")) return true;

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/units.h"
 
+#include <assert.h>
 #include <math.h>
 
 enum { LINED_DEPTH = 2 };
@@ -52,6 +53,7 @@ void write_open(struct json_writer *json, const char *key, char bracket) {
 }
 
 void write_close(struct json_writer *json, char bracket) {
+    assert(json->depth > 0);
     if (json->depth-- <= LINED_DEPTH && json->after_value) new_line(json);
     buffer_putc(json->out, bracket);
     json->after_value = true;

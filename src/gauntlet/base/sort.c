@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -33,6 +34,7 @@ static size_t gather_below(double *values, size_t count, double bound) {
 }
 
 double select_double(double *values, size_t count, size_t rank) {
+    assert(rank < count);
     struct random random = {count};
     while (count > 1) {
         double pivot = values[random_below(&random, count)];

@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <locale.h>
 #include <stdlib.h>
@@ -19,6 +20,7 @@ static locale_t use_utf8(void) {
 }
 
 size_t utf8_decode(const char *bytes, size_t length, uint32_t *character) {
+    assert(length > 0);
     *character = (unsigned char)*bytes;
     if (*character < 0x80) return 1;
     locale_t before = use_utf8();
@@ -33,13 +35,16 @@ size_t utf8_decode(const char *bytes, size_t length, uint32_t *character) {
 char *utf8_repair(const char *bytes, size_t length) {
     struct buffer out = {0};
     uint32_t character;
+    size_t copied = 0;
     for (size_t at = 0, size; at < length; at += size) {
         size = utf8_decode(bytes + at, length - at, &character);
-        if (utf8_is_stray(size, character))
-            buffer_printf(&out, "%c%c", 0xc0 | character >> 6, 0x80 | (character & 0x3f));
-        else
-            buffer_append(&out, character ? bytes + at : " ", size);
+        if (character && !utf8_is_stray(size, character)) continue;
+        buffer_append(&out, bytes + copied, at - copied);
+        copied = at + 1;
+        if (character) buffer_putc(&out, (char)(0xc0 | character >> 6));
+        buffer_putc(&out, character ? (char)(0x80 | (character & 0x3f)) : ' ');
     }
+    buffer_append(&out, bytes + copied, length - copied);
     return buffer_take(&out);
 }
 

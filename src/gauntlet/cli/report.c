@@ -116,10 +116,7 @@ static int report(const struct arguments *arguments, struct error *error) {
         if (!result->invocation) result->invocation = invocation_of(arguments);
         status = (int)present(result, &presentation);
     }
-    // The process ends next, and freeing a million series would take a tenth of its time. A leak
-    // checker still finds the result here.
-    static struct result *volatile last_result __attribute__((unused));
-    last_result = result;
+    result_free(result);
     return status;
 }
 

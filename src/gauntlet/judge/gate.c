@@ -78,26 +78,26 @@ bool gate_is_settled(const struct gate *gate, const struct comparison *compariso
     return comparison->variant_count >= (comparison->forgave_stall ? 22 : 14);
 }
 
-struct finding {
+struct gate_survey {
     const struct comparison *worst; // the largest regression among those with the worst outcome
     struct evidence evidence;       // of that one
     size_t alike, covered;
 };
 
-static struct finding survey(const struct judgement *judgement, const struct gate *gate) {
-    struct finding finding = {0};
+static struct gate_survey survey(const struct judgement *judgement, const struct gate *gate) {
+    struct gate_survey found = {0};
     vector_each(comparison, &judgement->comparisons) {
         if (!gate_covers(gate, comparison)) continue;
-        finding.covered++;
+        found.covered++;
         struct evidence evidence = evidence_of(gate, comparison);
-        if (finding.worst && evidence.outcome < finding.evidence.outcome) continue;
-        bool graver = !finding.worst || evidence.outcome > finding.evidence.outcome;
-        finding.alike = graver ? 1 : finding.alike + 1;
-        if (!graver && !(evidence.regression.value > finding.evidence.regression.value)) continue;
-        finding.worst = comparison;
-        finding.evidence = evidence;
+        if (found.worst && evidence.outcome < found.evidence.outcome) continue;
+        bool graver = !found.worst || evidence.outcome > found.evidence.outcome;
+        found.alike = graver ? 1 : found.alike + 1;
+        if (!graver && !(evidence.regression.value > found.evidence.regression.value)) continue;
+        found.worst = comparison;
+        found.evidence = evidence;
     }
-    return finding;
+    return found;
 }
 
 static bool gate_asks_about(const struct judgement *judgement, const struct gate *gate,
@@ -149,9 +149,9 @@ static void put_gap(struct buffer *text, const char *variant, const struct serie
 }
 
 // One end of the interval: "12%", or "3 allocs/op" where a zero leaves no share.
-static struct figure format_regression(const struct finding *finding, bool least) {
-    const struct evidence *evidence = &finding->evidence;
-    const struct series *series = finding->worst->variant;
+static struct figure format_regression(const struct gate_survey *found, bool least) {
+    const struct evidence *evidence = &found->evidence;
+    const struct series *series = found->worst->variant;
     double share = least ? evidence->regression.low : evidence->regression.high;
     if (isfinite(share)) return format_percent(share);
     bool low_end = least == (series->better == LOWER_IS_BETTER);
@@ -159,11 +159,11 @@ static struct figure format_regression(const struct finding *finding, bool least
                         series->unit);
 }
 
-static const char *measure_phrase(const struct finding *finding) {
-    if (finding->worst->drift_source == DRIFT_BY_CONTROLS)
-        return finding->evidence.of_mean ? " on average, against the control"
-                                         : " against the control";
-    return finding->evidence.of_mean ? " on average" : "";
+static const char *measure_phrase(const struct gate_survey *found) {
+    if (found->worst->drift_source == DRIFT_BY_CONTROLS)
+        return found->evidence.of_mean ? " on average, against the control"
+                                       : " against the control";
+    return found->evidence.of_mean ? " on average" : "";
 }
 
 // Whether the samples alone would have decided.
@@ -175,9 +175,9 @@ static bool drift_is_to_blame(const struct gate *gate, const struct comparison *
 }
 
 static void explain_doubt(struct buffer *text, const struct gate *gate,
-                          const struct finding *finding) {
-    const struct comparison *worst = finding->worst;
-    if (finding->evidence.needs_direction) {
+                          const struct gate_survey *found) {
+    const struct comparison *worst = found->worst;
+    if (found->evidence.needs_direction) {
         buffer_puts(text,
                     "may have changed, and its file does not say which way is better; give the "
                     "figure a unit, such as (ms) or (ops/s), or in a CSV add a column \"better\" "
@@ -187,13 +187,13 @@ static void explain_doubt(struct buffer *text, const struct gate *gate,
                       "was measured on a machine whose speed or load had changed by up to %s, "
                       "which could explain the outcome; race both sides in one command",
                       format_percent(fmax(worst->drift.high, 1 / worst->drift.low) - 1).text);
-    } else if (!isnan(finding->evidence.interval.low)) {
+    } else if (!isnan(found->evidence.interval.low)) {
         buffer_printf(text, "may be up to %s worse%s; more runs would tell",
-                      format_regression(finding, false).text, measure_phrase(finding));
+                      format_regression(found, false).text, measure_phrase(found));
     } else if (worst->doubt == DOUBT_SUMMARY_ONLY) {
         buffer_puts(text, "has only summaries; it needs the runs themselves");
     } else {
-        double alpha = worst->alpha / (double)finding->covered;
+        double alpha = worst->alpha / (double)found->covered;
         buffer_printf(text, "has too few samples%s; it needs %zu %s",
                       isnan(worst->corrected.low) ? "" : " of its control",
                       worst->paired ? least_pairs(alpha) : least_per_side(alpha),
@@ -201,15 +201,16 @@ static void explain_doubt(struct buffer *text, const struct gate *gate,
     }
 }
 
-static void put_worst(struct buffer *text, const struct gate *gate, const struct finding *finding) {
-    const struct series *series = finding->worst->variant;
+static void put_worst(struct buffer *text, const struct gate *gate,
+                      const struct gate_survey *found) {
+    const struct series *series = found->worst->variant;
     buffer_printf(text, ": %s on %s ", series->variant, series->benchmark);
-    if (finding->evidence.outcome == GATE_REGRESSION)
-        buffer_printf(text, "is at least %s worse%s", format_regression(finding, true).text,
-                      measure_phrase(finding));
+    if (found->evidence.outcome == GATE_REGRESSION)
+        buffer_printf(text, "is at least %s worse%s", format_regression(found, true).text,
+                      measure_phrase(found));
     else
-        explain_doubt(text, gate, finding);
-    if (finding->alike > 1) buffer_printf(text, " (and %zu more like it)", finding->alike - 1);
+        explain_doubt(text, gate, found);
+    if (found->alike > 1) buffer_printf(text, " (and %zu more like it)", found->alike - 1);
 }
 
 // The first series that the gate asks about whose variant printed something else, or NULL.
@@ -224,12 +225,12 @@ static const struct series *wrong_output(const struct judgement *judgement,
 }
 
 static char *describe(const struct judgement *judgement, const struct gate *gate,
-                      const struct finding *finding, const struct gaps *gaps,
+                      const struct gate_survey *found, const struct gaps *gaps,
                       const struct gate_check *check) {
     const char *title = metric_title(check->metric);
     struct figure limit = format_limit(check->limit);
     if (check->outcome == GATE_FAILED_RUN) return xstrdup("A run failed, so the gate cannot pass.");
-    if (!finding->worst) return xformat("There is nothing to compare on %s.", title);
+    if (!found->worst) return xformat("There is nothing to compare on %s.", title);
 
     static const char *const states[] = {[GATE_PASSED] = "ruled out",
                                          [GATE_UNDECIDED] = "neither shown nor ruled out",
@@ -248,7 +249,7 @@ static char *describe(const struct judgement *judgement, const struct gate *gate
         put_gap(&text, gaps->lost_from, gaps->lost, gaps->lost_count);
         buffer_puts(&text, "; measure it, or leave it out with --only");
     } else if (check->outcome != GATE_PASSED) {
-        put_worst(&text, gate, finding);
+        put_worst(&text, gate, found);
     } else if (gaps->added) {
         buffer_puts(&text, " wherever there is a baseline; ");
         put_gap(&text, judgement->baseline, gaps->added, gaps->added_count);
@@ -259,17 +260,17 @@ static char *describe(const struct judgement *judgement, const struct gate *gate
 
 void check_gates(struct judgement *judgement) {
     vector_each(gate, &judgement->result->criteria.gates) {
-        struct finding finding = survey(judgement, gate);
+        struct gate_survey found = survey(judgement, gate);
         const char *metric = gate->metric ? gate->metric : judgement->main_metric;
-        struct gate_check check = {metric ? metric : "wall", gate->limit, finding.evidence.outcome,
+        struct gate_check check = {metric ? metric : "wall", gate->limit, found.evidence.outcome,
                                    NULL};
         struct gaps gaps = find_gaps(judgement, gate);
         // A benchmark that has gone may have gone because it broke. A new one has nothing to lose.
-        if (!finding.worst ||
+        if (!found.worst ||
             (check.outcome == GATE_PASSED && (gaps.lost || wrong_output(judgement, gate))))
             check.outcome = GATE_UNDECIDED;
         if (judgement->result->failures.count) check.outcome = GATE_FAILED_RUN;
-        check.text = describe(judgement, gate, &finding, &gaps, &check);
+        check.text = describe(judgement, gate, &found, &gaps, &check);
         vector_push(&judgement->gates, check);
     }
 }

@@ -218,7 +218,7 @@ static void merge_records(struct merger *merger, const struct part *part) {
         free(benchmark);
     }
     vector_each(warning, &part->from->warnings) {
-        // Each race words it with its own figures, but the advice is the same.
+        // Keep one busy-machine warning: the others differ only in their figures.
         bool is_busy = text_equal(warning->code, "busy-machine");
         if (!is_busy || !merger->was_busy)
             warning_add(&into->warnings, warning->code, warning->text);
@@ -304,28 +304,6 @@ static bool merge_parts(struct merger *merger, const string_list *controls, stru
     return true;
 }
 
-// A file of a million series takes as long to copy as to judge.
-static bool needs_no_copy(const struct merge_input *input) {
-    const struct result *result = input->result;
-    bool named_after_file = false;
-    string_list names = name_variants(input, 1, 0, &named_after_file);
-    bool same = !input->label && !named_after_file;
-    for (size_t i = 0; i < names.count; i++)
-        same = same && text_equal(names.items[i], index_key(&result->variants, i));
-    string_list_free(&names);
-    return same && !has_mixed_units(input, 1);
-}
-
-static struct result *take_whole(struct merge_input *input, const string_list *controls) {
-    struct result *result = input->result;
-    input->result = NULL;
-    vector_each(source, &result->sources)
-        if (!source->name) string_set(&source->name, input->path);
-    for (size_t i = 0; controls && i < controls->count; i++)
-        criteria_add_control(&result->criteria, controls->items[i]);
-    return result;
-}
-
 static void add_parts(struct merger *merger, const struct merge_input *inputs, size_t count,
                       bool as_sides) {
     for (size_t i = 0; i < count; i++) {
@@ -352,8 +330,6 @@ static void add_parts(struct merger *merger, const struct merge_input *inputs, s
 
 struct result *result_merge(struct merge_input *inputs, size_t count, struct merge_options options,
                             struct error *error) {
-    if (count == 1 && !options.only && needs_no_copy(inputs))
-        return take_whole(inputs, options.controls);
     struct result *into = result_new();
     struct merger merger = {
         .into = into, .only = options.only, .mixed_units = has_mixed_units(inputs, count)};
@@ -380,8 +356,8 @@ struct result *result_labelled(struct result *result, const char *label) {
     struct error error;
     struct merge_input input = {result, NULL, label};
     struct result *labelled = result_merge(&input, 1, (struct merge_options){0}, &error);
-    // One race gives a metric one unit, so this cannot fail; but nothing measured may be lost.
+    // Only mixed units fail a merge, and one race has none. If it did fail, keep the samples.
     if (!labelled) return result;
-    result_free(input.result);
+    result_free(result);
     return labelled;
 }

@@ -28,8 +28,7 @@ struct merge_options {
 //    variant, and its own variants join the benchmarks' names as VARIANT/BENCHMARK, so that each is
 //    compared with itself. A baseline of the form LABEL/NAME prevents that.
 // The criteria are those of the first input that states them.
-// An input that would only be copied is returned itself, and its `result` is set to NULL. The
-// others may have lost their samples to the result, and are only fit to be freed.
+// The samples are moved out of the inputs, which are then only fit to be freed.
 struct result *result_merge(struct merge_input *inputs, size_t count, struct merge_options options,
                             struct error *error);
 

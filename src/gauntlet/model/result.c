@@ -3,6 +3,7 @@
 #include "base/sort.h"
 #include "base/text.h"
 
+#include <assert.h>
 #include <math.h>
 
 struct result *result_new(void) {
@@ -45,9 +46,7 @@ void result_free(struct result *result) {
     index_free(&result->variants);
     index_free(&result->metrics);
     index_free(&result->units);
-    vector_free(&result->chains);
-    vector_free(&result->hashed);
-    index_free(&result->hashed_keys);
+    index_free(&result->series_keys);
     warning_list_free(&result->warnings);
     string_list_free(&result->notes);
     facts_free(&result->commands);
@@ -73,49 +72,15 @@ struct facts *result_variant(struct result *result, const char *name) {
     return &result->details.items[id];
 }
 
-// A hash table of a million series misses the cache at every step; a short chain does not.
-enum { LONGEST_CHAIN = 8 };
-
-static struct series *look_up(const struct result *result, const uint32_t key[3], size_t *chained) {
-    *chained = 0;
-    struct series *series = key[0] < result->chains.count ? result->chains.items[key[0]] : NULL;
-    for (; series; series = series->next_in_chain, ++*chained)
-        if (series->variant_id == key[1] && series->metric_id == key[2]) return series;
-    if (*chained < LONGEST_CHAIN) return NULL;
-    size_t number = index_find_bytes(&result->hashed_keys, key, 3 * sizeof *key);
-    return number == NOT_FOUND ? NULL : result->hashed.items[number];
-}
-
-static void file_series(struct result *result, struct series *series, const uint32_t key[3],
-                        size_t chained) {
-    vector_push(&result->series, series);
-    if (chained == LONGEST_CHAIN) {
-        index_add_bytes(&result->hashed_keys, key, 3 * sizeof *key);
-        vector_push(&result->hashed, series);
-        return;
-    }
-    while (result->chains.count <= key[0]) vector_push(&result->chains, NULL);
-    series->next_in_chain = result->chains.items[key[0]];
-    result->chains.items[key[0]] = series;
-}
-
-// Files tend to list benchmarks in one order, so most are the last series' or the one after it.
-static size_t benchmark_id(struct result *result, const char *name) {
-    size_t last = result->series.count ? (*vector_last(&result->series))->benchmark_id : 0;
-    for (size_t id = last; id < last + 2 && id < index_count(&result->benchmarks); id++)
-        if (strcmp(index_key(&result->benchmarks, id), name) == 0) return id;
-    return index_add(&result->benchmarks, name);
-}
-
 struct series *result_series(struct result *result, const char *benchmark, const char *variant,
                              const char *metric, const char *unit, enum direction better) {
-    uint32_t key[] = {(uint32_t)benchmark_id(result, benchmark),
+    uint32_t key[] = {(uint32_t)index_add(&result->benchmarks, benchmark),
                       (uint32_t)variant_id(result, variant),
                       (uint32_t)index_add(&result->metrics, metric)};
-    size_t chained;
-    struct series *series = look_up(result, key, &chained);
-    if (series) return series;
-    series = xmalloc(sizeof *series);
+    size_t number = index_add_bytes(&result->series_keys, key, sizeof key);
+    if (number < result->series.count) return result->series.items[number];
+    assert(number == result->series.count);
+    struct series *series = xmalloc(sizeof *series);
     *series = (struct series){
         .benchmark = index_key(&result->benchmarks, key[0]),
         .variant = index_key(&result->variants, key[1]),
@@ -127,15 +92,15 @@ struct series *result_series(struct result *result, const char *benchmark, const
         .better = better,
     };
     schema_init(&series_schema, series);
-    file_series(result, series, key, chained);
+    vector_push(&result->series, series);
     return series;
 }
 
 struct series *result_find_ids(const struct result *result, size_t benchmark, size_t variant,
                                size_t metric) {
     uint32_t key[] = {(uint32_t)benchmark, (uint32_t)variant, (uint32_t)metric};
-    size_t chained;
-    return look_up(result, key, &chained);
+    size_t number = index_find_bytes(&result->series_keys, key, sizeof key);
+    return number == NOT_FOUND ? NULL : result->series.items[number];
 }
 
 struct series *result_find(const struct result *result, const char *benchmark, const char *variant,
@@ -146,6 +111,7 @@ struct series *result_find(const struct result *result, const char *benchmark, c
 }
 
 struct sample *series_add(struct series *series, double value, int32_t round) {
+    assert(isfinite(value) && round >= NO_ROUND);
     vector_push(&series->samples, (struct sample){.value = value, .round = round});
     return vector_last(&series->samples);
 }

@@ -54,7 +54,6 @@ struct series {
     double stddev;       // of those runs, if the file gives it; else NAN
     double total;        // the file's own figure over all samples (x11perf's `trep`); else NAN
     double alpha;        // the share of false alarms left to it by early stopping; 0 without that
-    struct series *next_in_chain;
 };
 
 enum failure_reason {
@@ -118,11 +117,9 @@ struct result {
     // Names, in order of first mention.
     struct index benchmarks, variants, metrics, units;
     VECTOR(struct series *) series; // each stays at its address
-    // For lookup: each benchmark's first few series are chained, and the rest are hashed.
-    VECTOR(struct series *) chains, hashed;
-    struct index hashed_keys;
-    VECTOR(struct facts) details;  // of each variant, in the order of `variants`
-    VECTOR(struct source) sources; // never empty: a live run or a single file fills the first
+    struct index series_keys;       // the three ids of each series, in the same order
+    VECTOR(struct facts) details;   // of each variant, in the order of `variants`
+    VECTOR(struct source) sources;  // never empty: a live run or a single file fills the first
     VECTOR(struct failure) failures;
     VECTOR(struct proof) proofs;
     warning_list warnings;

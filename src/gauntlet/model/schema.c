@@ -1,5 +1,6 @@
 #include "model/schema.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -39,6 +40,7 @@ void *schema_append(const struct schema *item, void *list) {
 }
 
 void schema_copy(const struct schema *schema, void *into, const void *from) {
+    assert(into != from);
     const struct any_list *list = from;
     if (schema->kind == SCHEMA_RECORD) {
         each_field(field, schema)

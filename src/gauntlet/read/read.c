@@ -32,7 +32,7 @@ static const struct format *claimant(struct lines *lines, enum claim *strongest)
         if (claim <= *strongest) continue;
         *strongest = claim;
         best = formats[i];
-        // The strings in a line of JSON may look like anything.
+        // Stop here: a string in a line of JSON could pass for another format's line.
         if (best == &json_format) break;
     }
     return best;

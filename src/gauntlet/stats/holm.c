@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/sort.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -12,6 +13,7 @@ static int by_value(const void *a, const void *b) {
 }
 
 void holm_adjust(double *p, size_t count, size_t family) {
+    assert(family >= count);
     double **order = xcalloc(count, sizeof *order);
     for (size_t i = 0; i < count; i++) order[i] = &p[i];
     sort_items(order, count, sizeof *order, by_value);

@@ -7,6 +7,7 @@
 #include "base/random.h"
 #include "base/sort.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -64,6 +65,7 @@ static void draw(const struct search *search, double *drawn, size_t count, uint6
 static double narrow(struct search *search, double *drawn, size_t sample_size, size_t room) {
     struct random random = {search->rank};
     for (;;) {
+        assert(search->left.before <= search->rank && search->rank < search->right.before);
         uint64_t candidates = search->right.before - search->left.before;
         uint64_t rank = search->rank - search->left.before;
         if (candidates <= room) {

@@ -114,7 +114,7 @@ const struct field build_fields[] = {
     {0},
 };
 
-// A benchmark adds to the defaults of these, where it replaces the others.
+// For these keys a benchmark's values are added to the defaults; for others they replace them.
 const struct field merged_fields[] = {
     {"env", read_environment, AT(plan.environment)},
     {"requires", read_packages, AT(packages)},

@@ -59,7 +59,8 @@ static bool fail_to_parse(const struct loader *loader) {
             line += loader->source.data[i] == '\n';
         return fail_at(loader, line, problem, "take it out");
     }
-    // What never ends is noticed only at the end of the file: its start is the place to look.
+    // An unclosed quote or bracket is noticed at the end of the file, so name the line that opens
+    // it.
     bool unclosed = strstr(problem, "end of stream") || strstr(problem, "expected ','") ||
                     strstr(problem, "expected ':'");
     return fail_at(loader, (unclosed ? parser->context_mark : parser->problem_mark).line + 1,

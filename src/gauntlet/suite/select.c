@@ -13,7 +13,7 @@ static enum match match_text(const regex_t *pattern, const char *text) {
     return found.rm_so == 0 && !text[found.rm_eo] ? MATCH_WHOLE : MATCH_PART;
 }
 
-// A name given as it is counts too, though it may have brackets in it.
+// The exact name matches too, even if it holds characters that are special in a pattern.
 static enum match match_benchmark(const regex_t *pattern, const char *only,
                                   const struct suite_benchmark *benchmark) {
     if (text_equal(only, benchmark->plan.name)) return MATCH_WHOLE;

@@ -98,7 +98,7 @@ static const struct field suite_fields[] = {
     {0},
 };
 
-// It comes first: keys that are unknown here may be right in a later version.
+// The version is checked first, since keys that are unknown here may belong to a later one.
 static bool check_version(const struct node *root, struct error *error) {
     const struct node *node = node_get(root, "version");
     uint64_t version;

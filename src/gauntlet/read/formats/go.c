@@ -34,7 +34,7 @@ static bool is_value(const char *word) {
     return number_parse(word, &number) || word_among(word, "NaN +Inf -Inf");
 }
 
-// Whether the words are pairs of a value and a unit, the first of them per something.
+// Whether the words are pairs of a value and a unit, and the first unit has a slash, as in "ns/op".
 static bool are_figures(char *const *words, size_t count) {
     if (count < 2 || count % 2 || !strchr(words[1], '/')) return false;
     for (size_t i = 0; i < count; i += 2)
@@ -57,7 +57,7 @@ static struct place current_place(struct output *output, const char *benchmark) 
         join_settings(&output->variant, &output->settings, variant_keys, COUNT_OF(variant_keys));
         output->settings_changed = false;
     }
-    // A heading says more than the settings do, and they say more than quoting.
+    // The variant is named by a heading, else by settings such as "commit:", else by quoting.
     bool by_settings = output->variant.length && !reader_has_heading(output->reader);
     return (struct place){.host = buffer_text(&output->host),
                           .group = facts_get(&output->settings, "pkg"),

@@ -38,7 +38,7 @@ static enum claim claim(const struct lines *lines) {
     return is_member || opens ? CLAIM_WEAK : CLAIM_NONE;
 }
 
-// Where JSON begins on the current line, or NULL. A brace in prose or in a patch has no key next.
+// Where JSON begins on the current line, or NULL. Unlike a brace in prose, it is followed by a key.
 static char *find_start(struct reader *reader) {
     const char *text = skip_blanks(reader->lines.text);
     if (*text != '{' && *text != '[') return NULL;

@@ -197,7 +197,7 @@ static bool seems_a_row(const struct summary *summary) {
     bool attached = summary->last_line + 1 == lines->number;
     struct number number;
     if (attached && number_scan(words[0], &number) && is_cell(words[0])) return true;
-    // The release in the OS is no cell.
+    // The number in "Linux 6.1" is part of the OS, not a cell.
     for (size_t i = 3; i < count; i++) numbers += number_scan(words[i], &number) != NULL;
     if (index_find(&summary->hosts, words[0]) != NOT_FOUND) return numbers * 3 >= count - numbers;
     return attached ? numbers >= 2 : numbers >= 3 && numbers * 2 >= count;

@@ -15,7 +15,7 @@ struct x11_row x11_row_of(const struct lines *lines, const char *label, size_t w
     return (struct x11_row){lines->number, width, bracket && !strchr(bracket, ')')};
 }
 
-// A sentence, a prompt or a heading is not how any of x11perf's labels ends.
+// Whether the text could be the end of a wrapped label, and not a sentence, a prompt or a heading.
 static bool could_end_a_label(const char *text) {
     enum { LONGEST_REST = 48 };
     size_t length = strlen(text);

@@ -201,7 +201,7 @@ static bool add_row(struct table *table) {
     return true;
 }
 
-// Before any spaces were collapsed.
+// The width of the row as x11perfcomp printed it, before a mailer collapsed its spaces.
 static size_t printed_width(const struct row *row) {
     enum { RATE_WIDTH = 11, RATIO_WIDTH = 9 };
     size_t ratios = row->has_ratios ? row->count - 1 : 0;

@@ -158,7 +158,7 @@ void csv_survey_number(struct csv *csv, const char *cell) {
 static char settle_mark(const struct csv *csv, char mark) {
     if (csv->saw_decimal_point != csv->saw_decimal_comma) return csv->saw_decimal_point ? '.' : ',';
     if (csv->saw_decimal_point) return 0;
-    // Semicolons are how spreadsheets make room for decimal commas.
+    // Spreadsheets separate fields with semicolons where the decimal mark is a comma.
     if (mark == '.' || csv->separator == ';') return mark;
     return 0;
 }
