@@ -70,6 +70,17 @@ class Output(tool.TestCase):
         [comparison] = [each for each in run.result["comparisons"] if each["metric"] == "ops"]
         self.assertEqual(comparison["verdict"], "better")
 
+    def test_a_figure_may_name_its_unit(self):
+        run = self.race_script("echo 2.5", "--metric", "p99[ms]=(.+)", "--metric", "gaps [frames]=(.+)",
+                               "--rate", "read[MiB/s]=(.+)", "--rate", "ops=(.+)")
+        self.assertEqual([(each["metric"], each["unit"], each["better"], each["median"])
+                          for each in run.result["series"][:4]],
+                         [("p99", "s", "lower", 0.0025), ("gaps", "frames", "lower", 2.5),
+                          ("read", "B/s", "higher", 2.5 * 2**20), ("ops", "1/s", "higher", 2.5)])
+        self.assertIn("2.50 ms", run.said)
+        for name in "p99[]", "[ms]":
+            self.assertIn("NAME[UNIT]", self.race_script("", "--metric", f"{name}=(.)", status=2).said)
+
     def test_a_missing_figure_is_a_failure(self):
         run = self.race_script("echo t=fast", "--metric", "t=t=(.*)", status=1)
         self.assertIn("not a number", run.said)

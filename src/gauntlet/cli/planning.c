@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "judge/curve.h"
 #include "process/workspace.h"
+#include "trial/figure_unit.h"
 
 #include <unistd.h>
 
@@ -157,6 +158,22 @@ static bool read_programs(const struct arguments *arguments, command_list *progr
     return count > 1 || check_needs_no_shell(*operands, error);
 }
 
+// Moves the unit out of a name such as "p99[ms]".
+static bool take_unit(struct figure_rule *rule, struct error *error) {
+    char *open = strrchr(rule->metric, '['), *close = strchr(rule->metric, '\0') - 1;
+    if (!open || *close != ']') return true;
+    if (open == rule->metric || open + 1 == close)
+        return error_set(error,
+                         "\"%s\" is not NAME[UNIT]; write one such as 'p99[ms]=p99: ([0-9.]+)'",
+                         rule->metric);
+    *close = '\0';
+    string_set(&rule->unit, open + 1);
+    while (open > rule->metric + 1 && open[-1] == ' ') open--;
+    *open = '\0';
+    figure_convert_unit(rule);
+    return true;
+}
+
 static bool read_figures(const struct arguments *arguments, struct benchmark_plan *benchmark,
                          struct error *error) {
     vector_each(option, &arguments->options) {
@@ -168,12 +185,14 @@ static bool read_figures(const struct arguments *arguments, struct benchmark_pla
                          option->value);
             return option_blame(option->id, error);
         }
-        vector_push(&benchmark->figures,
-                    (struct figure_rule){
-                        .metric = xstrndup(option->value, (size_t)(equals - option->value)),
-                        .pattern = xstrdup(equals + 1),
-                        .unit = is_rate ? xstrdup("1/s") : NULL,
-                        .better = is_rate ? HIGHER_IS_BETTER : LOWER_IS_BETTER});
+        struct figure_rule rule = {.metric =
+                                       xstrndup(option->value, (size_t)(equals - option->value)),
+                                   .pattern = xstrdup(equals + 1),
+                                   .unit = is_rate ? xstrdup("1/s") : NULL,
+                                   .better = is_rate ? HIGHER_IS_BETTER : LOWER_IS_BETTER};
+        bool named = take_unit(&rule, error);
+        vector_push(&benchmark->figures, rule);
+        if (!named) return option_blame(option->id, error);
     }
     return true;
 }

@@ -1,17 +1,7 @@
 #include "suite/metrics.h"
 
 #include "base/text.h"
-#include "trial/plan.h"
-
-// Results hold times in seconds and sizes in bytes, whatever the program prints.
-static const struct conversion {
-    const char *printed, *stored;
-    double scale;
-} conversions[] = {
-    {"ns", "s", 1e-9},        {"us", "s", 1e-6},        {"ms", "s", 1e-3},
-    {"KiB", "B", 0x1p10},     {"MiB", "B", 0x1p20},     {"GiB", "B", 0x1p30},
-    {"KiB/s", "B/s", 0x1p10}, {"MiB/s", "B/s", 0x1p20}, {"GiB/s", "B/s", 0x1p30},
-};
+#include "trial/figure_unit.h"
 
 static bool read_direction(const struct node *node, const struct scope *scope, void *target,
                            struct error *error) {
@@ -43,11 +33,7 @@ static bool read_metric(const struct node *node, const struct scope *scope, void
 
     if (!node_get(node, "better") && rule->unit && text_ends_with(rule->unit, "/s"))
         rule->better = HIGHER_IS_BETTER;
-    for (size_t i = 0; i < COUNT_OF(conversions); i++) {
-        if (!text_equal(rule->unit, conversions[i].printed)) continue;
-        string_set(&rule->unit, conversions[i].stored);
-        rule->scale = conversions[i].scale;
-    }
+    figure_convert_unit(rule);
 
     // Checked one by one, so that a complaint has the metric's own line.
     struct benchmark_plan so_far = {.figures = plan->figures, .figures_only = plan->figures_only};
