@@ -1,6 +1,6 @@
 #!/bin/sh
-# Checks the layout, builds everything with gcc and clang with warnings as errors, and runs
-# clang-tidy on every source file, tests included.
+# Checks the layout and the scripts, builds everything with gcc and clang with warnings as errors,
+# and runs clang-tidy on every source file, tests included.
 set -eu
 cd "$(dirname "$0")/.."
 build=${1:-build}
@@ -18,6 +18,13 @@ echo "rustfmt and clippy"
 PATH=/usr/bin:$PATH cargo fmt --check
 PATH=/usr/bin:$PATH cargo clippy --quiet --offline --locked --all-targets \
     --target-dir "$build/lint-rust" -- --deny warnings
+
+echo "flake8"
+flake8 .
+
+echo "mypy"
+find . \( -name .git -o -path './build*' -o -path ./tests \) -prune -o -name '*.py' -print0 |
+    xargs -0 mypy --no-error-summary
 
 for compilers in gcc:g++ clang:clang++; do
     cc=${compilers%:*}

@@ -8,8 +8,9 @@ Result = dict[str, Any]
 Cells = dict[str, dict[str, float]]
 
 OURS = "gtmalloc"
-STEPS = {"s": [(1, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns")],
-         "B": [(2**20, "MiB"), (2**10, "KiB")]}
+STEPS: dict[str, list[tuple[float, str]]] = {
+    "s": [(1, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns")],
+    "B": [(2**20, "MiB"), (2**10, "KiB")]}
 
 
 def load(path: str) -> Result:
