@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "blame/counts.h"
 #include "blame/dossier.h"
+#include "blame/peaks.h"
+#include "growth/follow.h"
 #include "process/install.h"
 #include "process/interrupt.h"
 #include "race/heat.h"
@@ -35,7 +37,7 @@ bool blame_check_installed(struct error *error) {
     bool found = access(tap, R_OK) == 0 ||
                  error_set(error, "%s is missing; build or install Gauntlet again", tap);
     free(tap);
-    return found;
+    return found && following_check_installed(error);
 }
 
 static struct trial trial_of(const struct hearing *hearing, size_t variant, const char *purpose) {
@@ -117,6 +119,25 @@ static bool take_census(struct hearing *hearing, size_t variant) {
     return ran;
 }
 
+// Only for variants whose peak differs from the baseline's, and then for the baseline too.
+static bool take_peak_splits(struct hearing *hearing) {
+    struct race *race = hearing->race;
+    struct dossier *baseline = &hearing->dossiers[race->baseline];
+    bool ran = true, any = false;
+    for (size_t i = 0; ran && i < hearing->count && !baseline->refusal; i++) {
+        struct dossier *dossier = &hearing->dossiers[i];
+        if (dossier->refusal || !peaks_differ(dossier, baseline, race->result->criteria.margin))
+            continue;
+        any = true;
+        ran = peak_take_split(dossier, &race->workspace,
+                              trial_of(hearing, i, "splitting its memory"), hearing->error);
+    }
+    return ran &&
+           (!any || peak_take_split(baseline, &race->workspace,
+                                    trial_of(hearing, race->baseline, "splitting its memory"),
+                                    hearing->error));
+}
+
 // The comparison to explain: that of the main metric, unless it is a size, or has no ratio.
 static const struct comparison *comparison_for(const struct hearing *hearing, const char *variant) {
     vector_each(benchmark, &hearing->heat->benchmarks) {
@@ -151,9 +172,11 @@ static void close_entry(const struct hearing *hearing, size_t variant) {
     if (dossier == baseline) return;
     string_set(&dossier->entry.baseline, baseline->variant->name);
     const struct comparison *comparison = comparison_for(hearing, dossier->variant->name);
-    if (comparison && !dossier->refusal && !baseline->refusal)
-        dossier_write_cause(dossier, baseline, hearing->heat->course->plan, comparison,
-                            hearing->race->result->criteria.margin);
+    double margin = hearing->race->result->criteria.margin;
+    if (dossier->refusal || baseline->refusal) return;
+    if (comparison)
+        dossier_write_cause(dossier, baseline, hearing->heat->course->plan, comparison, margin);
+    peak_write_cause(dossier, baseline, margin);
 }
 
 // Counts in *refused the variants that raced but could not be instrumented.
@@ -163,6 +186,7 @@ static bool hear(struct hearing *hearing, size_t *refused) {
     for (size_t i = 0; i < hearing->count; i++) open_entry(hearing, i);
     bool ran = take_timing_runs(hearing);
     for (size_t i = 0; ran && i < hearing->count; i++) ran = take_census(hearing, i);
+    ran = ran && take_peak_splits(hearing);
     for (size_t i = 0; ran && i < hearing->count; i++) {
         close_entry(hearing, i);
         *refused += hearing->dossiers[i].refusal && hearing->heat->rounds && !hearing->heat->out[i];

@@ -4,6 +4,7 @@
 //   inquiry, watch  one instrumented run; its memory over time
 //   shares          from timing runs to the split of CPU time
 //   cause           from two splits to the cause of a difference
+//   peaks           the cause of a difference in peak memory
 //   counts, stacks, sites   from a census run to figures, call stacks and advice
 #pragma once
 

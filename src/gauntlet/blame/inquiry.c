@@ -71,13 +71,13 @@ static bool run_tapped(struct inquiry *inquiry, struct workspace *workspace, str
     struct window window = {.ledger = inquiry->head};
     window.ledger->paused = has_server(trial);
     trial->on_client = on_client;
-    trial->client_context = &window;
+    trial->context = &window;
     if (inquiry->kind == LEDGER_CENSUS)
         watch_start(&window.watch, inquiry->census, &inquiry->curve);
     struct outcome outcome;
     bool ran = trial_run(workspace, trial, &outcome, error);
     watch_stop(&window.watch);
-    trial->client_context = NULL;
+    trial->context = NULL;
     if (ran) {
         inquiry->usage = usage_of(trial, &outcome);
         inquiry->refusal = find_refusal(inquiry, &outcome);

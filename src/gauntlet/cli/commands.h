@@ -21,7 +21,7 @@ struct cli_command {
 };
 
 extern const struct cli_command compare_command, suite_command, report_command, blame_command,
-    run_command, allocators_command;
+    growth_command, run_command, allocators_command;
 
 // In the order of the help, and ended by NULL.
 extern const struct cli_command *const cli_commands[];

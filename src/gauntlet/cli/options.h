@@ -8,6 +8,7 @@ enum command_bit {
     FOR_BLAME = 1 << 3,
     FOR_RUN = 1 << 4,
     FOR_ALLOCATORS = 1 << 5,
+    FOR_GROWTH = 1 << 7,
 };
 
 // In the order of the help.
@@ -28,6 +29,7 @@ enum option_id {
     OPTION_BUDGET,
     OPTION_TURNS,
     OPTION_NO_TURNS,
+    OPTION_FOR,
     OPTION_TIMEOUT,
     OPTION_KEEP_GOING,
     OPTION_SEED,

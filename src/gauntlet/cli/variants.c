@@ -29,9 +29,10 @@ static bool system_is_another(const struct race_plan *plan) {
 static void add_default_allocators(const struct race_plan *plan, size_t builds,
                                    allocator_list *allocators) {
     allocator_list known = allocators_known();
+    bool only_system = builds > 1 || plan->runs_once;
     vector_each(allocator, &known) {
-        bool wanted = text_equal(allocator->name, "glibc") ? builds == 1 && system_is_another(plan)
-                      : builds > 1                         ? text_equal(allocator->name, "system")
+        bool wanted = text_equal(allocator->name, "glibc") ? !only_system && system_is_another(plan)
+                      : only_system                        ? text_equal(allocator->name, "system")
                                                            : allocator->in_default;
         if (wanted) vector_push(allocators, allocator_copy(allocator));
     }

@@ -17,6 +17,7 @@ static const struct schema timeline = RECORD(T,
 const struct schema result_schema = RECORD(T,
     NESTED(T, memory_limits, LIST_OF(&limited_benchmark)),
     NESTED(T, timelines, LIST_OF(&timeline), .optional = true),
+    NESTED(T, growth, LIST_OF(&growth_entry_schema), .optional = true),
     NESTED(T, blame, LIST_OF(&blame_entry_schema), .optional = true));
 #undef T
 

@@ -229,6 +229,7 @@ static void merge_records(struct merger *merger, const struct part *part) {
         // Blame explains how a file's own variants differ, which sides do not ask.
         if (!part->variant || !text_equal(field->key, "blame")) merge_field(merger, part, field);
     }
+    result_name_growth(into);
     facts_fill(&into->extras, &part->from->extras);
 }
 

@@ -153,6 +153,13 @@ void result_fail(struct result *result, const char *benchmark, const char *varia
     vector_push(&result->failures, failure);
 }
 
+void result_name_growth(struct result *result) {
+    vector_each(entry, &result->growth) {
+        if (entry->benchmark) intern(&result->benchmarks, entry->benchmark);
+        if (entry->variant) result_variant(result, entry->variant);
+    }
+}
+
 void result_prove(struct result *result, const char *benchmark, const char *variant,
                   const char *served_by, uint64_t allocations) {
     struct proof proof = {

@@ -127,6 +127,7 @@ struct result {
     struct facts commands; // from a benchmark's name to its command
     VECTOR(struct limited_benchmark) memory_limits;
     VECTOR(struct timeline) timelines;
+    growth_list growth;
     blame_list blame;
     struct facts extras; // top-level keys that a later release wrote, each with its JSON text
     struct criteria criteria;
@@ -170,6 +171,8 @@ uint32_t result_add_source(struct result *result);
 void result_limit(struct result *result, const char *unlimited, const char *label, uint64_t bytes);
 void result_fail(struct result *result, const char *benchmark, const char *variant, int32_t round,
                  enum failure_reason reason, const char *detail, const char *stderr_tail);
+// Adds the benchmarks and variants of `growth`, which have no series, to the result's names.
+void result_name_growth(struct result *result);
 void result_prove(struct result *result, const char *benchmark, const char *variant,
                   const char *served_by, uint64_t allocations);
 // Each leaves out an exact repeat.

@@ -8,6 +8,7 @@
 #define DERIVED_ENTRIES_PART "lib/gauntlet/libgauntlet-derived.so"
 #define ENDING_PART "lib/gauntlet/libgauntlet-ending.so"
 #define PROOF_TAP_PART "lib/gauntlet/libgauntlet-proof.so"
+#define GROWTH_TAP_PART "lib/gauntlet/libgauntlet-growth.so"
 #define BLAME_TAP_PART "lib/gauntlet/libgauntlet-blame.so"
 
 // The absolute path of a part such as those, whether or not it exists.

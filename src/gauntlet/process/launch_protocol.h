@@ -27,6 +27,8 @@ enum {
 
 struct launch_request {
     double timeout;        // seconds of running; 0 for none
+    bool keep_tail;        // of the output, which then has no limit
+    bool await_all;        // unless the command fails, wait for what it left running too
     bool linger;           // after the report, let what the command left live until LAUNCH_KILL
     bool held;             // run only in turns
     bool discard_output;   // hand the command our standard output as it is

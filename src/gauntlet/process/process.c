@@ -87,6 +87,8 @@ static bool launch(struct process *process, const struct process_setup *setup,
     struct launch_request request = {.timeout = setup->timeout,
                                      .linger = setup->linger,
                                      .held = setup->held,
+                                     .keep_tail = setup->keep_tail,
+                                     .await_all = setup->await_all,
                                      .discard_output = setup->discard_output};
     if (setup->cpus) request.cpus = *setup->cpus;
     if (setup->cgroup)

@@ -15,8 +15,10 @@ struct process_setup {
     const cpu_set_t *cpus;         // or NULL
     double timeout;
     bool discard_output;
-    bool linger; // what it leaves running lives until process_end
-    bool held;   // it runs only in the turns that it is given
+    bool keep_tail; // of its output, which then has no limit
+    bool await_all; // unless it fails, it has not ended until all that it started has
+    bool linger;    // what it leaves running lives until process_end
+    bool held;      // it runs only in the turns that it is given
 };
 
 // Zeroed, it is one that has ended.

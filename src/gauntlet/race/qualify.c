@@ -53,7 +53,7 @@ void qualify_by_inspection(struct race *race, struct course *course) {
         describe_variant(race, variant);
         // A program that --setup builds, or that is found from another folder, is not there yet.
         bool can_inspect = variant->allocator.path && !plan->setup.text && !plan->directory &&
-                           !plan->prepare.count;
+                           !plan->prepare.count && !race->plan->runs_once;
         const char *program = subject_of(plan, variant->build)->words.items[0];
         struct error why;
         if (!allocator_check(&variant->allocator, &why) ||

@@ -126,7 +126,7 @@ static enum exit_status set_up(struct race *race, struct course *course, struct 
     enum hook_outcome outcome = run_hook(race, course, "--setup", &course->plan->setup, error);
     if (outcome == HOOK_FAILED) return STATUS_FAILED;
     return outcome == HOOK_DONE && keep_input(race, course, error) &&
-                   qualify_by_running(race, course, error)
+                   (race->plan->runs_once || qualify_by_running(race, course, error))
                ? STATUS_DONE
                : STATUS_USAGE;
 }
@@ -163,13 +163,18 @@ static struct gauge start_gauge(const struct race_plan *plan) {
     return gauge_start(&pinned);
 }
 
-static enum exit_status run_heats(struct race *race, struct error *error) {
+enum exit_status race_set_up(struct race *race, struct error *error) {
     vector_each(course, &race->courses) qualify_by_inspection(race, course);
     vector_each(course, &race->courses) {
         enum exit_status status = race->halted ? STATUS_DONE : set_up(race, course, error);
         if (status != STATUS_DONE) return status;
     }
-    if (race->halted) return STATUS_DONE;
+    return STATUS_DONE;
+}
+
+static enum exit_status run_heats(struct race *race, struct error *error) {
+    enum exit_status status = race_set_up(race, error);
+    if (status != STATUS_DONE || race->halted) return status;
     pace_announce(race);
     struct gauge gauge = start_gauge(race->plan);
     bool ran = run_rounds(race, &gauge, error);

@@ -14,6 +14,9 @@ struct race *race_new(const struct race_plan *plan, struct result *result, struc
 // Returns STATUS_DONE, or the status that such an error calls for.
 enum exit_status race_run(struct race *race, struct error *error);
 
+// Only the part of race_run before the rounds, for a caller that makes its own runs.
+enum exit_status race_set_up(struct race *race, struct error *error);
+
 // Runs the clean-up commands, ends all that is left and frees the race. Fails if a clean-up does.
 bool race_end(struct race *race, struct error *error);
 

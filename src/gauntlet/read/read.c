@@ -120,7 +120,8 @@ static bool read_text(struct reader *reader) {
     lines_free(&reader->lines);
     reader->lines = lines_over(&reader->text);
     if (!format->read(reader)) return false;
-    if (!reader->series.count && !reader->result->series.count && !reader->result->failures.count)
+    if (!reader->series.count && !reader->result->series.count && !reader->result->growth.count &&
+        !reader->result->failures.count)
         result_note(reader->result, "%s is %s, and holds no results.", reader->name, format->name);
     return true;
 }

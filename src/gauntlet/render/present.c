@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "render/blame/blame.h"
 #include "render/formats/formats.h"
+#include "render/growth/growth.h"
 #include "render/plots/plots.h"
 
 #include <unistd.h>
@@ -70,7 +71,9 @@ static bool render(struct buffer *out, enum export_format format, const struct j
 // The first plot goes to `path`, and the others beside it unless it is no ordinary file.
 static bool export_plots(const char *path, const struct judgement *judgement, bool all,
                          struct error *error) {
-    plot_list plots = plots_for_files(judgement, all);
+    plot_list plots = plots_for_files(judgement, all), growth = {0};
+    plot_growth(&growth, judgement->result);
+    plots_add_file(&plots, &growth);
     bool ok = plots.count || error_set(error, "there is nothing to plot");
     int stem = (int)strlen(path) - (text_ends_with(path, ".svg") ? 4 : 0);
     for (size_t i = 0; ok && i < plots.count && (i == 0 || !file_is_stream(path)); i++) {
@@ -135,12 +138,15 @@ static enum exit_status put_out(const struct judgement *judgement,
 
 enum exit_status present(const struct result *result, const struct presentation *presentation) {
     struct judgement *judgement = judge(result);
-    struct page_source source = {judgement, presentation->all, blame_compose};
-    struct section section = page_section("Is it the allocator?", &source);
+    bool blames = result->blame.count > 0, grows = result->growth.count > 0;
+    struct page_source source = {judgement, presentation->all,
+                                 blames ? blame_compose : growth_compose};
+    struct section section =
+        page_section(blames ? "Is it the allocator?" : "Resident memory over time", &source);
     struct presentation whole = *presentation;
-    if (result->blame.count) {
-        whole.section = &section;
-        char *conclusion = blame_conclusion(judgement);
+    if (blames || grows) whole.section = &section;
+    if (blames || (grows && !result->series.count)) {
+        char *conclusion = blames ? blame_conclusion(judgement) : growth_conclusion(judgement);
         free(judgement->conclusion);
         judgement->conclusion = conclusion;
     }

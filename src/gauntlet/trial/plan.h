@@ -95,6 +95,7 @@ struct race_plan {
     bool keep_going;
     bool announce;        // say on standard error how long it will take
     bool silent;          // show no progress
+    bool runs_once;       // each variant does, with no proof; by default there is only `system`
     bool about_allocator; // even if no variant preloads one
     uint64_t seed;
     void (*on_round)(void *context); // called after each whole round; or NULL

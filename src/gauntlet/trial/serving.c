@@ -12,11 +12,13 @@ static bool start_server(struct stage *stage) {
     setup.variables = &stage->subject_variables;
     setup.cgroup = stage->group.path;
     setup.cpus = &plan->cpus;
+    setup.await_all = stage->trial->open_ended;
     if (!server_check_port_free(plan, stage->error) ||
         !meter_start(&stage->server_meter, stage_meter_plan(stage), &stage->server,
                      stage->workspace, setup, stage->error))
         return false;
     stage->outcome->subject = xstrdup(stage->server.program);
+    stage_announce_subject(stage, stage->server.launcher);
 
     struct process_setup probe = stage_setup(stage, &plan->ready);
     probe.timeout = plan->ready_timeout ? plan->ready_timeout : stage->benchmark->timeout;
@@ -75,9 +77,9 @@ static bool read_server(struct stage *stage, const struct meter_mark *before,
 static bool run_client(struct stage *stage) {
     struct meter_mark before = meter_mark_now(&stage->server_meter);
     const struct trial *trial = stage->trial;
-    if (trial->on_client) trial->on_client(trial->client_context, true);
+    if (trial->on_client) trial->on_client(trial->context, true);
     if (!stage_run_program(stage, true)) return false;
-    if (trial->on_client) trial->on_client(trial->client_context, false);
+    if (trial->on_client) trial->on_client(trial->context, false);
     struct meter_mark after = meter_mark_now(&stage->server_meter);
     double idle = stage->benchmark->server.idle ? stage->benchmark->server.idle : DEFAULT_IDLE;
     bool skips = stage->trial->skip_idle || stage->benchmark->figures_only;

@@ -11,7 +11,12 @@ struct process_setup stage_setup(const struct stage *stage, const struct command
     return (struct process_setup){.command = command,
                                   .placeholders = {stage->folder, stage->ready},
                                   .variables = &stage->plain_variables,
-                                  .directory = stage->benchmark->directory};
+                                  .directory = stage->benchmark->directory,
+                                  .keep_tail = stage->trial->open_ended};
+}
+
+void stage_announce_subject(const struct stage *stage, pid_t launcher) {
+    if (stage->trial->on_subject) stage->trial->on_subject(stage->trial->context, launcher);
 }
 
 bool stage_fail(struct stage *stage, enum failure_reason reason, char *detail, char *tail) {
@@ -185,14 +190,21 @@ bool stage_start_program(struct stage *stage, bool in_turns) {
     if (!stage_has_server(stage)) {
         setup.variables = &stage->subject_variables;
         setup.cgroup = stage->group.path;
+        setup.await_all = stage->trial->open_ended;
         plan = stage_meter_plan(stage);
     }
-    return meter_start(&stage->program_meter, plan, &stage->program, stage->workspace, setup,
-                       stage->error);
+    if (!meter_start(&stage->program_meter, plan, &stage->program, stage->workspace, setup,
+                     stage->error))
+        return false;
+    if (!stage_has_server(stage)) stage_announce_subject(stage, stage->program.launcher);
+    return true;
 }
 
 void stage_end_program(struct stage *stage) {
-    if (!stage_has_server(stage)) string_set(&stage->outcome->subject, stage->program.program);
+    if (!stage_has_server(stage)) {
+        stage_announce_subject(stage, 0);
+        string_set(&stage->outcome->subject, stage->program.program);
+    }
     meter_end(&stage->program_meter);
     process_end(&stage->program);
 }

@@ -49,6 +49,9 @@ bool stage_check_alive(struct stage *stage, struct process *process, const char 
                        const char *when);
 bool stage_check_server(struct stage *stage, const char *when);
 
+// Tells the trial's on_subject that the subject has started or, with 0, is about to be ended.
+void stage_announce_subject(const struct stage *stage, pid_t launcher);
+
 bool stage_run_hook(struct stage *stage, const char *role, struct process_setup setup);
 
 // How to measure the server if there is one, else the program.

@@ -86,6 +86,7 @@ static bool measure(struct stage *stage) {
     if (measured || stage->outcome->failed || cgroup_ran_out(&stage->group))
         measured = leave_limit(stage) && measured;
     process_end(&stage->neighbour);
+    if (stage->server.launcher) stage_announce_subject(stage, 0);
     meter_end(&stage->server_meter);
     process_stop(&stage->server, stage->workspace);
     process_end(&stage->server);

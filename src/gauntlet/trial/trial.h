@@ -23,9 +23,16 @@ struct trial {
     const char *instrument;                  // a library to preload before the allocator, or NULL
     const string_list *instrument_variables; // or NULL
 
+    // It may run for days: only the end of any output is kept, and the subject lasts until all that
+    // it started has ended.
+    bool open_ended;
+
+    // Called with the subject's launcher once it has started, and with 0 before it is ended; or
+    // NULL.
+    void (*on_subject)(void *context, pid_t launcher);
     // With a server, called just before and just after the client's measured run; or NULL.
     void (*on_client)(void *context, bool running);
-    void *client_context;
+    void *context;
 
     struct variables_size padded_size; // zero for no padding
     size_t extra_padding;

@@ -13,6 +13,8 @@ struct observation {
 
 #include "entry/forward.h"
 
+enum { LARGE_MOVE = 2 << 20 };
+
 static enum { UNREADY, PASSING, NOTING } mode;
 static struct extent_of_tap allocator; // the file that has the next malloc
 static size_t (*usable_size)(void *);  // the allocator's, or NULL
@@ -88,15 +90,27 @@ ENTRY_INLINE struct observation observe_before(struct entry_call call, void *con
     uintptr_t start = (uintptr_t)call.block - header;
     unwind_watch_unloading();
     before.old_size = call.action == ENTRY_RESIZE ? blocks_mark(start) : blocks_remove(start);
+    if (call.action == ENTRY_RESIZE && before.old_size >= LARGE_MOVE) tables->fresh.moves_begun++;
     before.is_own_mapping = has_own_mapping(call.block, before.old_size);
     if (before.is_own_mapping && call.action == ENTRY_RELEASE)
         blocks_forget_pages(start, before.old_size);
     return before;
 }
 
+// With its header and rounding. While it starts, tcmalloc allocates when it is asked, and says 0.
+static inline size_t full_size(void *block, size_t asked_for) {
+    static _Thread_local volatile bool asking;
+    size_t size = 0;
+    if (usable_size && !asking) {
+        asking = true;
+        size = usable_size(block);
+        asking = false;
+    }
+    return size ? size + header : entry_round_up(asked_for, asked_for > 8 ? 16 : 8);
+}
+
 static void note_block(void *block, size_t size, const struct unwind_start *caller) {
-    size = usable_size ? usable_size(block) + header : entry_round_up(size, size > 8 ? 16 : 8);
-    blocks_add((uintptr_t)block - header, size, stacks_find(caller));
+    blocks_add((uintptr_t)block - header, full_size(block, size), stacks_find(caller));
 }
 
 ENTRY_INLINE void observe_after(struct entry_call call, struct observation before, void *block) {
@@ -108,6 +122,7 @@ ENTRY_INLINE void observe_after(struct entry_call call, struct observation befor
         if (block != call.block) blocks_remove_marked(start);
     }
     if (block) note_block(block, call.size, &UNWIND_CALLER);
+    if (before.old_size >= LARGE_MOVE) tables->fresh.moves_ended++;
 }
 
 // The program may map memory where the allocator has unmapped some.

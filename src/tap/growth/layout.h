@@ -117,6 +117,8 @@ struct growth_tables {
     // The kernel clears this part in a forked child, where no thread holds a lock.
     struct {
         alignas(LARGEST_PAGE) struct stripe stripes[GROWTH_STRIPES];
+        // Of reallocs of large blocks, whose pages are in no known block for a while.
+        _Atomic uint32_t moves_begun, moves_ended;
         _Atomic bool storage_locked;
         _Atomic bool ending; // it has called exit, or left main
     } fresh;

@@ -65,6 +65,18 @@ static void run_command(struct reaper *reaper) {
     free(freezer.stopped);
 }
 
+// For a command that has become a daemon. Like the command, it is asked to end before it is killed.
+static void await_descendants(struct reaper *reaper) {
+    while (reaper->has_children && !reaper->killing && !reaper->stopping)
+        reaper_attend(reaper, 0, -1);
+    size_t count;
+    struct process_info *tree = process_tree(getpid(), &count);
+    for (size_t i = 0; i < count; i++) kill(tree[i].pid, SIGTERM);
+    free(tree);
+    while (reaper->has_children && !reaper->killing && monotonic_seconds() < reaper->kill_at)
+        reaper_attend(reaper, reaper->kill_at, -1);
+}
+
 // The other end of a pipeline may need a moment more than the command, and is no survivor.
 static void count_survivors(struct reaper *reaper) {
     double end = monotonic_seconds() + SURVIVOR_GRACE;
@@ -123,6 +135,7 @@ int main(int argc, char **argv) {
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     struct reaper reaper = {.request = &request, .argv = argv + 1, .report.reaper = getpid()};
     if (reaper_open(&reaper, &awaited)) run_command(&reaper);
+    if (request.await_all && !reaper.report.status) await_descendants(&reaper);
     count_survivors(&reaper);
     if (!request.linger) reaper_kill_all(&reaper);
     reaper_flush(&reaper);

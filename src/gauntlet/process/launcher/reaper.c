@@ -141,7 +141,10 @@ double reaper_start(struct reaper *reaper) {
     reaper->command = pid;
     reaper->report.error = birth.error;
     reaper->report.failed_step = birth.step;
-    for (int i = 0; i < STREAMS; i++) relay_start(&reaper->relays[i], birth.start);
+    for (int i = 0; i < STREAMS; i++) {
+        reaper->relays[i].keeps_tail = reaper->request->keep_tail;
+        relay_start(&reaper->relays[i], birth.start);
+    }
     // Once now, so that faulting in this code does not delay the reading of the clock at the end.
     take_signals(reaper);
     return birth.start;

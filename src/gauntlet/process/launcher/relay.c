@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-enum { CHUNK_BYTES = 65536 };
+enum { CHUNK_BYTES = 65536, TAIL_BYTES = 16 << 20 };
 // Longer naps wake less often, but a sudden flood waits for the nap to end.
 #define SHORTEST_NAP 0.00025
 #define LONGEST_NAP 0.004
@@ -35,6 +35,8 @@ static size_t copy_chunk(struct relay *relay) {
         relay->source = -1;
     }
     if (length <= 0) return 0;
+    if (relay->keeps_tail && relay->total > TAIL_BYTES && ftruncate(relay->file, 0) == 0)
+        relay->total = 0;
     for (ssize_t done = 0, written; done < length && !relay->error; done += written)
         if ((written = write(relay->file, chunk + done, (size_t)(length - done))) < 0)
             relay->error = errno;

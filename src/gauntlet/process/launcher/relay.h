@@ -13,6 +13,7 @@ struct relay {
     int file;
     size_t capacity, burst; // of the pipe; bytes copied since it was last empty
     size_t total;
+    bool keeps_tail;     // the file is emptied now and then, and `total` with it
     double nap, wake_at; // seconds
     int error;           // of the first write that failed
 };

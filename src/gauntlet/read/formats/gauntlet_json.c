@@ -325,6 +325,7 @@ bool read_gauntlet_json(struct reader *reader, const struct json *root) {
     vector_free(&file.race_sources);
     if (!ok) return false;
     read_value(root, &result_schema, reader->result);
+    result_name_growth(reader->result);
     mark_differing_outputs(reader->result);
     reader->lists_limits = json_member(root, "memory_limits") != NULL;
     json_each_member(member, root) {

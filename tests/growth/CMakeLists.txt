@@ -1,0 +1,33 @@
+if(NOT GAUNTLET_TOOL)
+    return()
+endif()
+
+# growth_fixture(NAME source...): a program whose every call to malloc is really made.
+function(growth_fixture name)
+    list(TRANSFORM ARGN PREPEND fixtures/)
+    add_executable(growth-${name} ${ARGN})
+    target_compile_options(growth-${name} PRIVATE -O2 -g -fno-builtin)
+    target_link_libraries(growth-${name} PRIVATE -pthread)
+endfunction()
+
+growth_fixture(planted planted.c truth.c)
+growth_fixture(static planted.c truth.c)
+target_link_options(growth-static PRIVATE -static)
+growth_fixture(stripped planted.c truth.c)
+target_link_options(growth-stripped PRIVATE -s)
+growth_fixture(own awkward.c ../../blame/fixtures/scattering.c)
+growth_fixture(awkward awkward.c)
+growth_fixture(containers containers.cpp)
+growth_fixture(containers-O0 containers.cpp)
+target_compile_options(growth-containers-O0 PRIVATE -O0 -fno-inline)
+
+add_library(growth-spy MODULE fixtures/spy.c)
+target_compile_options(growth-spy PRIVATE -O2 -fno-builtin)
+
+gauntlet_unit_test(growth-units SOURCES test_units.c LIBRARIES gauntlet_growth)
+gauntlet_python_test(growth-following test_following.py LABELS tool)
+gauntlet_python_test(growth-reports test_reports.py LABELS tool)
+if(NOT GAUNTLET_SANITIZE)
+    gauntlet_python_test(growth-causes test_causes.py)
+    gauntlet_python_test(growth-soak soak_planted.py LABELS soak TIMEOUT 1800)
+endif()
