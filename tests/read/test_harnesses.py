@@ -52,6 +52,17 @@ class Text(ReadTest):
         self.assertEqual([(name, rough.values(name)) for name in rough.benchmarks],
                          [("A.c", [0]), ("A.d", [0.0075])])
 
+    def test_a_jmh_row_is_never_passed_over(self):
+        self.assertRefused(sample("jmh.txt") + "A.b thrpt 2 1,234.567 ops/min\n", 5, "-rf json")
+
+    def test_pytest_table(self):
+        text = sample("pytest-benchmark.txt")
+        result = self.read(text)
+        self.assertEqual(result.values("test_parse[a b]", "NOW"), [950.5e-6])
+        self.assertEqual(result.values("test_parse[a b]", "0001_ab"), [1250.25e-6])
+        self.assertEqual(result.find("test_parse[a b]", "NOW")["stddev"], 1e-5)
+        self.assertRefused(text.replace("3;4", "3;4\n"), 4, "wrapped")
+
     def test_google_benchmark_csv(self):
         result = self.read(sample("google-benchmark.csv"))
         self.assertEqual((result.benchmarks, result.variants), (["BM_Parse", "BM_Print"], [""]))

@@ -20,6 +20,12 @@ class Kept(ReadTest):
                 with self.subTest(sample=path.name, way=name):
                     self.assertEqual(self.read(keep(text)).shown, clean)
 
+    def test_text_in_a_saved_ci_log(self):
+        for path in sorted(SAMPLES.glob("*.txt")):
+            with self.subTest(path.name):
+                logged = keeping.quoted(sample(path.name), "2024-05-06T07:08:09.1234567Z ")
+                self.assertEqual(self.read(logged).shown, self.read(sample(path.name)).shown)
+
     def test_web_pages_terminals_and_windows(self):
         text = sample("lmbench-summary.txt").replace("alder", "ald\xe9r")
         clean = self.read(text).shown

@@ -53,7 +53,8 @@ class Gate(tool.TestCase):
     def test_no_outcome_rests_on_a_guess(self):
         for column, statuses in {"ops_per_sec": (3, 0, 0), "time": (0, 0, 3), "value": (4, 0, 3),
                                  "mean": (4, 0, 3), "widgets": (4, 0, 4), "widgets_s": (4, 0, 4),
-                                 "free_memory": (4, 0, 4), "widgets,better": (3, 0, 0)}.items():
+                                 "free_memory": (4, 0, 4), "widget_s": (4, 0, 3),
+                                 "widgets,better": (3, 0, 0)}.items():
             for factor, status in zip((0.5, 1, 2), statuses):
                 with self.subTest(column, factor=factor):
                     end = ",higher" if "," in column else ""
@@ -77,6 +78,8 @@ class Headings(ReadTest):
             f"# v1\n## codec\n{a}## net\n{b}# v2\n## codec\n{a}## net\n{b}": ["v1", "v2"],
             f"# master\n{a}# try A\n{a}# new\n{a}": ["master", "try A", "new"],
             f"go1.21:\n{a}my branch:\n{a}": ["go1.21", "my branch"],
+            f"{a}# my change\n{a}": ["unmarked", "my change"],
+            f"# {'a ' * 9}b\n{a}# {'a ' * 9}c\n{a}": ["a " * 9 + "b", "a " * 9 + "c"],
             f"# codec\n{a}# net\n{b}": [""],
             f"# run 1\n{a}# run 2\n{a}": [""],
             f"# master\n## first run\n{a}## second run\n{a}": [""],

@@ -12,12 +12,19 @@
 
 // If two formats claim a line equally, the earlier wins.
 static const struct format *const formats[] = {
-    &json_format,          &jmh_table_format,
-    &criterion_format,     &google_benchmark_csv_format,
-    &x11perf_format,       &lmbench_summary_format,
-    &lmbench_raw_format,   &go_format,
-    &x11perfcomp_format,   &mimalloc_bench_format,
-    &hyperfine_csv_format, &table_format,
+    &json_format,
+    &jmh_table_format,
+    &pytest_table_format,
+    &criterion_format,
+    &google_benchmark_csv_format,
+    &x11perf_format,
+    &lmbench_summary_format,
+    &lmbench_raw_format,
+    &go_format,
+    &x11perfcomp_format,
+    &mimalloc_bench_format,
+    &hyperfine_csv_format,
+    &table_format,
 };
 
 // How far past the first results those of another format are noticed.
@@ -90,7 +97,7 @@ static bool refuse(struct reader *reader) {
         reader, 0,
         "no results found%s. Give the output of gauntlet, x11perf, x11perfcomp, lmbench, "
         "hyperfine (--export-json or --export-csv), Google Benchmark (--benchmark_format=json), "
-        "Criterion.rs, JMH, pytest-benchmark (--benchmark-json), go test -bench or mimalloc-bench, "
+        "Criterion.rs, JMH, pytest-benchmark, go test -bench or mimalloc-bench, "
         "or a CSV file with the header benchmark,variant,value",
         reader->lines.number < MOST_LEADING_LINES ? "" : " near the start");
 }

@@ -18,7 +18,8 @@ struct format {
 
 extern const struct format json_format, x11perf_format, x11perfcomp_format, lmbench_summary_format,
     lmbench_raw_format, go_format, mimalloc_bench_format, hyperfine_csv_format,
-    google_benchmark_csv_format, criterion_format, jmh_table_format, table_format;
+    google_benchmark_csv_format, criterion_format, jmh_table_format, pytest_table_format,
+    table_format;
 
 // The formats within JSON, which json_format tells apart by the shape of the top value.
 struct json;

@@ -36,6 +36,15 @@ static bool parse_row(const struct lines *lines, struct row *row) {
     return row->score || text_starts_with(words[count - 2], "10") || means_missing(score);
 }
 
+// Whether a line ends as a row does, so that it must not be passed over as prose.
+static bool ends_like_row(const struct lines *lines) {
+    bool has_mode = false;
+    vector_each(word, &lines->words) has_mode |= jmh_metric_of_mode(*word) != NULL;
+    const char *unit = has_mode ? *vector_last(&lines->words) : "";
+    return (text_starts_with(unit, "ops/") || text_ends_with(unit, "/op")) &&
+           !after_phrase(lines->text, "#");
+}
+
 static bool is_header(const struct lines *lines) {
     size_t skipped = prefix_words(lines);
     return lines->words.count >= skipped + 4 &&
@@ -107,6 +116,9 @@ static bool read_table(struct reader *reader) {
             read_header(&table);
         else if (parse_row(&reader->lines, &row))
             ok = read_row(&table, &row);
+        else if (ends_like_row(&reader->lines))
+            ok = reader_error(reader, "expected a name, parameters, a mode, a count, a score, its "
+                                      "error and a unit; or save the results with -rf json");
         else if (!after_phrase(reader->lines.text, "# ") || !strchr(reader->lines.text, ':'))
             reader_notice_side(reader); // but not for JMH's own "# Fork: 1 of 5" and the like
     }
@@ -117,7 +129,7 @@ static bool read_table(struct reader *reader) {
 
 static enum claim claim(const struct lines *lines) {
     struct row row;
-    bool is_row = parse_row(lines, &row) && (strstr(row.unit, "ops/") || strstr(row.unit, "/op"));
+    bool is_row = parse_row(lines, &row) && ends_like_row(lines);
     return is_row || is_header(lines) ? CLAIM_SURE : CLAIM_NONE;
 }
 

@@ -257,6 +257,7 @@ static void survey_numbers(struct table *table) {
 
 static bool read_table(struct reader *reader) {
     struct table table = {.reader = reader};
+    reader->sections.may_be_comments = true;
     find_header(&table);
     table.csv.separator = table.header.separator;
     survey_numbers(&table);

@@ -37,7 +37,9 @@ static char *rate_unit(const char *name) {
     char *earlier = says_per ? cut_last_word(rest) : NULL;
     const char *what = earlier ? earlier : before && !says_per ? before : rest;
     if (last && word_among(last, "s sec second") && (says_per || is_counted_per_second(what)))
-        unit = text_equal(unit_named(what).name, "B") ? xformat("%s/s", what) : xstrdup("1/s");
+        unit = text_equal(unit_named(what).name, "B") || word_among(what, "kops mops kreq krows")
+                   ? xformat("%s/s", what)
+                   : xstrdup("1/s");
     free(rest);
     free(last);
     free(before);
@@ -68,10 +70,12 @@ static NEVER_NULL char *cut_unit(char *name) {
     return is_unit ? cut_last_word(name) : xstrdup("");
 }
 
-// "widgets_s" may be widgets a second, or seconds spent on widgets.
+// "WORD_s" may be seconds spent on WORD, or WORDs a second, unless WORD is known.
 static bool may_be_rate(const char *name, const char *metric, const char *unit) {
-    return word_among(unit, "s sec") && !strpbrk(name, "([") && text_ends_with(metric, "s") &&
-           !text_ends_with(metric, "ss") && leaning_of(metric, "") == LEANS_UNKNOWN;
+    static const char phases[] = "total build compile link parse run load init setup startup "
+                                 "compress decompress encode decode render train";
+    return word_among(unit, "s sec") && !strpbrk(name, "([") && !word_among(metric, phases) &&
+           leaning_of(metric, "") == LEANS_UNKNOWN;
 }
 
 // Names the column's metric and unit, and returns whether its name shows that it holds values.
@@ -85,12 +89,12 @@ static bool name_values(const char *name, struct value_column *value) {
     }
     bool is_known = names_measurement(metric) || unit_is_known(unit) || names_measurement(unit) ||
                     word_among(metric, "user sys system");
-    if (may_be_rate(name, metric, unit)) {
+    value->leaning = leaning_of(metric, unit);
+    if (may_be_rate(name, metric, unit)) // a plural is likelier to be a count
+        value->leaning = text_ends_with(metric, "s") ? LEANS_UNKNOWN : LEANS_UNNAMED;
+    if (value->leaning == LEANS_UNKNOWN && word_among(unit, "s sec")) {
         metric = csv_column_key(&key, name);
         string_set(&unit, "");
-        value->leaning = LEANS_UNKNOWN;
-    } else {
-        value->leaning = leaning_of(metric, unit);
     }
     value->metric = xstrdup(*metric ? metric : "value");
     value->unit = unit;

@@ -12,12 +12,12 @@ static const char
                "timeouts stalls",
     // These describe the work, not how well it was done: allocations a second rise with speed.
     overheads[] = "alloc allocs allocations mallocs gc churn",
-    lesser_costs[] = "user sys system cpu real cost overhead size pause jitter switches",
+    lesser_costs[] = "user sys system cpu real cost overhead size pause jitter wallclock switches",
     rates[] = "throughput bandwidth speed speedup score ops iops qps rps tps eps fps bps kbps "
               "mbps gbps pps mpps kops mops flops mflops gflops tflops mips",
     counted[] = "op ops req reqs request requests item items row rows record records msg msgs "
                 "message messages tx txn txns transactions query queries frame frames calls iter "
-                "iters iterations events tokens packets elem elements hit hits",
+                "iters iterations events tokens packets tok elem elements hit hits",
     // They turn a cost into something that may be a gain, as in "free memory".
     reversals[] = "free available saved idle remaining processed";
 
@@ -114,6 +114,6 @@ bool names_measurement(const char *name) {
 
 bool is_counted_per_second(const char *word) {
     bool is_plural = text_ends_with(word, "s") && word_among(word, counted);
-    return is_plural || word_among(word, "op req msg tx txn elem") || word_among(word, rates) ||
-           text_equal(unit_named(word).name, "B");
+    return is_plural || word_among(word, "op req msg tx txn elem tok it") ||
+           word_among(word, rates) || text_equal(unit_named(word).name, "B");
 }

@@ -56,6 +56,15 @@ static const char *unquote(const char *text, unsigned *depth) {
     return *depth && *text == ' ' ? text + 1 : text;
 }
 
+// GitHub Actions starts each line of a saved log with the time.
+static const char *skip_log_time(const char *text) {
+    static const char form[] = "0000-00-00T00:00:00.0000000Z";
+    for (size_t i = 0; form[i]; i++)
+        if (form[i] == '0' ? !is_digit(text[i]) : text[i] != form[i]) return text;
+    const char *after = text + strlen(form);
+    return *after == ' ' ? after + 1 : *after ? text : after;
+}
+
 bool lines_next(struct lines *lines) {
     if (lines->next >= lines->end) return false;
     lines->after_gap = !lines->text || !*lines->text;
@@ -73,7 +82,8 @@ bool lines_next(struct lines *lines) {
 
     lines->number++;
     lines->depth = 0;
-    lines->text = lines->keep_quotes ? text : unquote(text, &lines->depth);
+    lines->text = skip_log_time(text);
+    if (!lines->keep_quotes) lines->text = unquote(lines->text, &lines->depth);
     const char *first = skip_blanks(lines->text);
     if (text_starts_with(first, "```") || text_starts_with(first, "~~~")) lines->text = "";
     return true;

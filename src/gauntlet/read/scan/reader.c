@@ -160,7 +160,10 @@ static bool divides(const struct reader *reader, size_t level) {
         const char *parts[KEY_PARTS];
         split_key(reader, key, parts);
         const char *heading = parts[SECTION + level];
-        if (!*heading && !*parts[SIDE]) continue;
+        // Results above the first "#" heading are a variant too, but prose above others is not.
+        bool counts_anyway =
+            *parts[SIDE] || (level + 1 < SECTION_LEVELS && !reader->sections.may_be_comments);
+        if (!*heading && !counts_anyway) continue;
         size_t number = index_add_bytes(&rest, parts[0], (size_t)(heading - parts[0]));
         if (number == headings.count) vector_push(&headings, heading);
         found = !text_equal(headings.items[number], heading);
@@ -173,7 +176,7 @@ static bool divides(const struct reader *reader, size_t level) {
 static void survey(const struct reader *reader, struct naming *naming) {
     const char *first[KEY_PARTS], *parts[KEY_PARTS];
     if (reader->series.count) split_key(reader, 0, first);
-    for (size_t level = 0; level < SECTION_LEVELS; level++)
+    for (size_t level = 0; level < SECTION_LEVELS && reader->sections.seen_any; level++)
         naming->divides[level] = divides(reader, level);
     for (size_t key = 0; key < reader->series.count; key++) {
         split_key(reader, key, parts);

@@ -18,14 +18,19 @@ static bool counts_runs(const char *name) {
 
 void sections_notice(struct sections *sections, const struct lines *lines, enum heading kind,
                      const char *name) {
-    if (kind == NOT_A_HEADING) return;
     size_t marks = strspn(skip_blanks(lines->text), "#"), last = SECTION_LEVELS - 1;
+    if (kind == NOT_A_HEADING) { // but Markdown's may be of any length
+        name = skip_blanks(lines->text) + marks;
+        if (!marks || !is_blank(*name) || sections->may_be_comments) return;
+        name = skip_blanks(name);
+    }
     size_t level = !marks ? last : marks < last ? marks - 1 : last - 1;
     // A benchmark's own output can look like a heading, but it comes straight after other text.
     bool stands_out = marks || lines->after_gap || strspn(lines->text, "=*-") > 1;
     if (kind != HEADING_SIDE && (!stands_out || word_among(name, "PASS FAIL ok"))) return;
     for (size_t deeper = level; deeper <= last; deeper++)
         string_set(&sections->headings[deeper], NULL);
+    sections->seen_any = true;
     if (kind == HEADING_SIDE)
         sections->side_level = level + 1;
     else if (!counts_runs(name))
@@ -36,6 +41,7 @@ void sections_notice(struct sections *sections, const struct lines *lines, enum 
 }
 
 void sections_free(struct sections *sections) {
-    for (size_t level = 0; level < SECTION_LEVELS; level++) free(sections->headings[level]);
-    *sections = (struct sections){0};
+    for (size_t level = 0; level < SECTION_LEVELS; level++)
+        string_set(&sections->headings[level], NULL);
+    sections->side_level = 0;
 }

@@ -14,7 +14,9 @@ enum { SECTION_LEVELS = 4 };
 // Zeroed, there are none.
 struct sections {
     char *headings[SECTION_LEVELS]; // NULL where there is none
-    size_t side_level;              // plus one; 0 before any side
+    bool seen_any;
+    bool may_be_comments; // in this format, a line that starts with "#" is often a remark
+    size_t side_level;    // plus one; 0 before any side
 };
 
 // Takes in the current line, which heading_parse found to be of that kind and name.
