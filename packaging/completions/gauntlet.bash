@@ -58,7 +58,7 @@ _gauntlet_candidates() {
         compgen -W "$(_gauntlet_options "$command")" -- "$word"
     else
         case $command in
-        compare | blame | growth | run) _gauntlet_values commands "$word" ;;
+        compare | tune | blame | growth | run) _gauntlet_values commands "$word" ;;
         suite) _gauntlet_values suites "$word" ;;
         report) _gauntlet_values files "$word" ;;
         esac

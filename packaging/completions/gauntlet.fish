@@ -42,7 +42,7 @@ end
 complete -c gauntlet -f
 complete -c gauntlet -n __gauntlet_needs_command -l help -d 'Shows the help'
 complete -c gauntlet -n __gauntlet_needs_command -l version -d 'Shows the version'
-complete -c gauntlet -n '__gauntlet_takes_options compare blame growth run' -a '(__gauntlet_values commands)'
+complete -c gauntlet -n '__gauntlet_takes_options compare tune blame growth run' -a '(__gauntlet_values commands)'
 complete -c gauntlet -n '__gauntlet_takes_options suite' -a '(__gauntlet_values suites)'
 complete -c gauntlet -n '__gauntlet_takes_options report' -F
 complete -c gauntlet -a '(__gauntlet_program)'

@@ -35,7 +35,7 @@ _gauntlet() {
         shift words
         ((CURRENT--))
         case $command in
-        compare | blame | growth) reply+=('*:command:{_gauntlet_values commands}') ;;
+        compare | tune | blame | growth) reply+=('*:command:{_gauntlet_values commands}') ;;
         run) reply+=('(-)*::program:_normal') ;;
         suite) reply+=(':suite:{_gauntlet_values suites}') ;;
         report) reply+=('*:result file:_files') ;;

@@ -73,6 +73,9 @@ _lib/gauntlet_
 _share/gauntlet/suites_
 	The built-in suites.
 
+_share/gauntlet/candidates.yaml_
+	The settings that *tune* tries.
+
 _share/doc/gauntlet_
 	The manual. Start with _docs/choosing.md_.
 

@@ -201,6 +201,15 @@ bool allocator_check(const struct allocator *allocator, struct error *why) {
                      path);
 }
 
+const char *allocator_package(const struct allocator *allocator) {
+    const char *path = allocator->path;
+    if (!path || !(text_starts_with(path, "/usr/lib/") || text_starts_with(path, "/lib/")))
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(peers); i++)
+        if (text_starts_with(basename(path), peers[i].stems[0])) return peers[i].package;
+    return text_starts_with(basename(path), "libc.so") ? "libc6" : NULL;
+}
+
 struct allocator allocator_copy(const struct allocator *allocator) {
     struct allocator copy = {.package = allocator->package, .in_default = allocator->in_default};
     string_set(&copy.name, allocator->name);

@@ -22,6 +22,9 @@ bool allocators_add(allocator_list *list, const char *item, struct error *error)
 // Whether its library could be preloaded and would take over malloc. If not, says why.
 bool allocator_check(const struct allocator *allocator, struct error *why);
 
+// The Debian package that its library is from, or NULL.
+const char *allocator_package(const struct allocator *allocator);
+
 struct allocator allocator_copy(const struct allocator *allocator);
 void allocator_free(struct allocator *allocator);
 void allocator_list_free(allocator_list *list);

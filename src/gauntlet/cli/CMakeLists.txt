@@ -1,6 +1,7 @@
 # A library apart from main.c, because the man page and the completions are made from its tables.
 gauntlet_layer(cli
-    gauntlet_blame gauntlet_read gauntlet_race gauntlet_suite gauntlet_render gauntlet_symbols)
+    gauntlet_blame gauntlet_read gauntlet_race gauntlet_suite gauntlet_tune
+    gauntlet_render gauntlet_symbols)
 target_include_directories(gauntlet_cli PRIVATE ${PROJECT_SOURCE_DIR}/src)
 
 add_executable(gauntlet main.c)

@@ -20,8 +20,8 @@ struct cli_command {
     int (*run)(const struct arguments *arguments, struct error *error);
 };
 
-extern const struct cli_command compare_command, suite_command, report_command, blame_command,
-    growth_command, run_command, allocators_command;
+extern const struct cli_command compare_command, suite_command, tune_command, report_command,
+    blame_command, growth_command, run_command, allocators_command;
 
 // In the order of the help, and ended by NULL.
 extern const struct cli_command *const cli_commands[];

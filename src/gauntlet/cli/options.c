@@ -3,16 +3,17 @@
 #include <stddef.h>
 
 enum {
-    GIVEN_WORK = FOR_COMPARE | FOR_BLAME, // the work is stated on the command line
+    GIVEN_WORK = FOR_COMPARE | FOR_BLAME | FOR_TUNE, // the work is stated on the command line
     RACING = GIVEN_WORK | FOR_SUITE,
     JUDGING = RACING | FOR_REPORT,
     EVERY = JUDGING | FOR_GROWTH | FOR_RUN | FOR_ALLOCATORS,
 };
 
-static const char suites[] = "Suites", variants[] = "Variants", rounds[] = "Rounds",
-                  hooks[] = "Commands around a run", output[] = "The program's output",
-                  servers[] = "Servers", limits[] = "Memory limits", verdicts[] = "Verdicts",
-                  reports[] = "Reports", general[] = "Options";
+static const char suites[] = "Suites", search[] = "The search", variants[] = "Variants",
+                  rounds[] = "Rounds", hooks[] = "Commands around a run",
+                  output[] = "The program's output", servers[] = "Servers",
+                  limits[] = "Memory limits", verdicts[] = "Verdicts", reports[] = "Reports",
+                  general[] = "Options";
 
 const struct option_spec option_specs[OPTION_COUNT] = {
     [OPTION_SUITE] = {suites, FOR_BLAME, 0, "suite", "NAME|FILE",
@@ -25,6 +26,12 @@ const struct option_spec option_specs[OPTION_COUNT] = {
     [OPTION_LIST] = {suites, FOR_SUITE, 0, "list", NULL,
                      "Checks the file, and prints the name, alias and command of each benchmark "
                      "that would run."},
+
+    [OPTION_KEEP] = {search, FOR_TUNE, 0, "keep", "METRIC=PERCENT",
+                     "How much worse another metric may get (default: peak-rss=10%, or wall=5% if "
+                     "the main metric is of memory). Repeatable."},
+    [OPTION_CANDIDATES] = {search, FOR_TUNE, 0, "candidates", "FILE",
+                           "More settings to try, in YAML. Repeatable."},
 
     [OPTION_ALLOCATOR] = {variants, RACING | FOR_GROWTH, 'a', "allocator", "LIST",
                           "Allocators to race, the baseline first: names from `gauntlet "

@@ -8,6 +8,7 @@ enum command_bit {
     FOR_BLAME = 1 << 3,
     FOR_RUN = 1 << 4,
     FOR_ALLOCATORS = 1 << 5,
+    FOR_TUNE = 1 << 6,
     FOR_GROWTH = 1 << 7,
 };
 
@@ -18,6 +19,9 @@ enum option_id {
     OPTION_FULL,
     OPTION_SET,
     OPTION_LIST,
+
+    OPTION_KEEP,
+    OPTION_CANDIDATES,
 
     OPTION_ALLOCATOR,
     OPTION_COMMAND_NAME,

@@ -103,7 +103,8 @@ int racing_report(struct racing *racing, enum exit_status status, struct error *
     const struct result *result = racing->result;
     enum exit_status shown = STATUS_DONE;
     signal(SIGPIPE, SIG_IGN); // a reader that has gone must not cost the exports
-    if (result->series.count || result->failures.count || result->growth.count)
+    if (result->series.count || result->failures.count || result->tuning.tried.count ||
+        result->growth.count)
         shown = present(result, &racing->presentation);
     else if (status == STATUS_DONE)
         error_format(error, "interrupted before the first whole round; there is nothing to report");

@@ -1,6 +1,10 @@
 // The keys of the result file that need no code of their own. docs/result-format.md defines them.
 #include "model/result.h"
 
+static bool is_of_search(const void *result) {
+    return ((const struct result *)result)->tuning.goal != NULL;
+}
+
 // clang-format off
 #define T struct limited_benchmark
 static const struct schema limited_benchmark =
@@ -16,6 +20,8 @@ static const struct schema timeline = RECORD(T,
 #define T struct result
 const struct schema result_schema = RECORD(T,
     NESTED(T, memory_limits, LIST_OF(&limited_benchmark)),
+    NESTED(T, tuned, &tuned_schema, .applies = is_of_search),
+    NESTED(T, tuning, &tuning_schema, .applies = is_of_search),
     NESTED(T, timelines, LIST_OF(&timeline), .optional = true),
     NESTED(T, growth, LIST_OF(&growth_entry_schema), .optional = true),
     NESTED(T, blame, LIST_OF(&blame_entry_schema), .optional = true));

@@ -8,6 +8,7 @@
 #include "base/index.h"
 #include "base/vector.h"
 #include "model/blame.h"
+#include "model/tuning.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -129,6 +130,8 @@ struct result {
     VECTOR(struct timeline) timelines;
     growth_list growth;
     blame_list blame;
+    struct tuning tuning;
+    struct tuned tuned;
     struct facts extras; // top-level keys that a later release wrote, each with its JSON text
     struct criteria criteria;
     char *label;              // the --label that its variants already bear, or NULL

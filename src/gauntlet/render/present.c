@@ -6,6 +6,7 @@
 #include "render/formats/formats.h"
 #include "render/growth/growth.h"
 #include "render/plots/plots.h"
+#include "render/tune/tune.h"
 
 #include <unistd.h>
 
@@ -71,9 +72,10 @@ static bool render(struct buffer *out, enum export_format format, const struct j
 // The first plot goes to `path`, and the others beside it unless it is no ordinary file.
 static bool export_plots(const char *path, const struct judgement *judgement, bool all,
                          struct error *error) {
-    plot_list plots = plots_for_files(judgement, all), growth = {0};
-    plot_growth(&growth, judgement->result);
-    plots_add_file(&plots, &growth);
+    plot_list plots = plots_for_files(judgement, all), own = {0};
+    plot_growth(&own, judgement->result);
+    plot_search(&own, judgement->result);
+    plots_add_file(&plots, &own);
     bool ok = plots.count || error_set(error, "there is nothing to plot");
     int stem = (int)strlen(path) - (text_ends_with(path, ".svg") ? 4 : 0);
     for (size_t i = 0; ok && i < plots.count && (i == 0 || !file_is_stream(path)); i++) {
@@ -108,6 +110,7 @@ static bool show(const struct judgement *judgement, const struct presentation *p
     } else {
         struct style style = style_for(STDOUT_FILENO);
         render_terminal(&out, judgement, presentation, &style);
+        paste_put_terminal(&out, judgement->result, &style);
         ok = file_replace("-", out.data, out.length, error);
     }
     buffer_free(&out);
@@ -136,17 +139,32 @@ static enum exit_status put_out(const struct judgement *judgement,
     return status;
 }
 
+// What a command adds to the report of its race.
+struct addition {
+    const char *title; // NULL for none
+    void (*compose)(const struct page *page);
+    char *(*conclude)(const struct judgement *judgement); // it, or what it gives, may be NULL
+};
+
+static struct addition addition_to(const struct result *result) {
+    if (result->blame.count)
+        return (struct addition){"Is it the allocator?", blame_compose, blame_conclusion};
+    if (result->growth.count)
+        return (struct addition){"Resident memory over time", growth_compose,
+                                 result->series.count ? NULL : growth_conclusion};
+    if (is_tuning(result)) return (struct addition){"The search", tune_compose, tune_conclusion};
+    return (struct addition){0};
+}
+
 enum exit_status present(const struct result *result, const struct presentation *presentation) {
     struct judgement *judgement = judge(result);
-    bool blames = result->blame.count > 0, grows = result->growth.count > 0;
-    struct page_source source = {judgement, presentation->all,
-                                 blames ? blame_compose : growth_compose};
-    struct section section =
-        page_section(blames ? "Is it the allocator?" : "Resident memory over time", &source);
+    struct addition addition = addition_to(result);
+    struct page_source source = {judgement, presentation->all, addition.compose};
+    struct section section = page_section(addition.title, &source);
     struct presentation whole = *presentation;
-    if (blames || grows) whole.section = &section;
-    if (blames || (grows && !result->series.count)) {
-        char *conclusion = blames ? blame_conclusion(judgement) : growth_conclusion(judgement);
+    if (addition.title) whole.section = &section;
+    char *conclusion = addition.conclude ? addition.conclude(judgement) : NULL;
+    if (conclusion) {
         free(judgement->conclusion);
         judgement->conclusion = conclusion;
     }

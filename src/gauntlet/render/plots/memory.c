@@ -54,6 +54,22 @@ static void draw_grid(struct buffer *out, const struct axis *across, const struc
     svg_line(out, across->from, axis_place(up, 0), 100, axis_place(up, 0), "zero");
 }
 
+void draw_ratio_frame(struct plot *plot, struct axis *across, struct axis *up,
+                      const char *across_metric, const char *up_metric) {
+    *across = (struct axis){across->low, across->high, 10, 98};
+    *up = (struct axis){up->low, up->high, BOTTOM, TOP};
+    plot->height = HEIGHT;
+    pad(across);
+    pad(up);
+    draw_grid(&plot->svg, across, up);
+    char *rising = xformat("↑ %s", metric_title(up_metric));
+    char *along = xformat("%s →", metric_title(across_metric));
+    svg_text(&plot->svg, 0, 11, "small", rising, 40);
+    svg_text(&plot->svg, 100, HEIGHT - 6, "small end", along, 40);
+    free(along);
+    free(rising);
+}
+
 // A label goes above its point, or else below, as far down as it takes to clear the others.
 static void place_label(struct point *point, const struct point *first) {
     point->label_y = point->y - 11;
@@ -102,7 +118,7 @@ void plot_memory(plot_list *plots, const struct judgement *judgement) {
     const char *memory = server ? "server-peak-rss" : "peak-rss", *speed = judgement->main_metric;
     if (!speed || metric_is_peak_memory(speed)) return;
     point_list points = {0};
-    struct axis across = {-0.03, 0.03, 10, 98}, up = {-0.03, 0.03, BOTTOM, TOP};
+    struct axis across = {-0.03, 0.03, 0, 0}, up = across;
     for (size_t id = 0; id < index_count(&result->variants) && id < MOST_POINTS; id++) {
         const char *variant = index_key(&result->variants, id);
         struct point point = {.variant = id,
@@ -114,18 +130,10 @@ void plot_memory(plot_list *plots, const struct judgement *judgement) {
         vector_push(&points, point);
     }
     if (points.count > 1) {
-        struct plot plot = {.name = "memory", .height = HEIGHT};
+        struct plot plot = {.name = "memory"};
         plot.title = xformat("%s against %s, over %s", metric_title(speed), metric_title(memory),
                              judgement->baseline);
-        pad(&across);
-        pad(&up);
-        draw_grid(&plot.svg, &across, &up);
-        char *rising = xformat("↑ %s", metric_title(memory));
-        char *along = xformat("%s →", metric_title(speed));
-        svg_text(&plot.svg, 0, 11, "small", rising, 40);
-        svg_text(&plot.svg, 100, HEIGHT - 6, "small end", along, 40);
-        free(along);
-        free(rising);
+        draw_ratio_frame(&plot, &across, &up, speed, memory);
         draw_points(&plot.svg, judgement, &points, &across, &up);
         vector_push(plots, plot);
     }

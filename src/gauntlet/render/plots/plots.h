@@ -43,6 +43,11 @@ enum { MOST_TICKS = 8 };
 size_t linear_ticks(const struct axis *axis, double ticks[MOST_TICKS]);
 size_t ratio_ticks(const struct axis *axis, double ticks[MOST_TICKS]);
 
+// Draws the grid of a plot of one ratio against another, and places the axes, which hold the range
+// of the logarithms.
+void draw_ratio_frame(struct plot *plot, struct axis *across, struct axis *up,
+                      const char *across_metric, const char *up_metric);
+
 // `classes` are trusted; text is escaped, and shortened to `width` characters.
 void svg_text(struct buffer *out, double x, double y, const char *classes, const char *text,
               size_t width);

@@ -100,6 +100,7 @@ static const char *plural(size_t count) {
 char *headline(const struct judgement *judgement) {
     const struct result *result = judgement->result;
     size_t benchmarks = index_count(&result->benchmarks), fewest = SIZE_MAX, most = 0;
+    if (!benchmarks) return xstrdup("No race was run");
     bool rounds = true;
     vector_each(each, &result->series) {
         const struct series *series = *each;
