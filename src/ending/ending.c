@@ -28,10 +28,21 @@ static uintptr_t allocator_start, allocator_size; /* Of its code. */
 static pid_t process;                             /* Differs from getpid() in a child of vfork. */
 static _Atomic bool is_reporting;
 
-static __typeof__(sigaction) *real_sigaction(void) {
-    static __typeof__(sigaction) *_Atomic next;
-    if (!next) next = dlsym(RTLD_NEXT, "sigaction");
-    return next;
+#define WRAPPED(X) X(sigaction) X(signal) X(__sysv_signal) X(raise) X(kill) X(_exit)
+#define FIELD(name) __typeof__(name) *(name);
+#define FIND(name) found.name = dlsym(RTLD_NEXT, #name);
+
+struct functions {
+    WRAPPED(FIELD)
+};
+
+/* All are found at the first call, our constructor's at the latest: dlsym is not for handlers. */
+static const struct functions *next(void) {
+    static struct functions found;
+    if (!found._exit) {
+        WRAPPED(FIND)
+    }
+    return &found;
 }
 
 /* The kernel discards these when they are sent to an init process that has no handler. */
@@ -94,9 +105,9 @@ static void on_signal(int number, siginfo_t *info, void *context) {
     sigset_t just_it;
     sigemptyset(&just_it);
     sigaddset(&just_it, number);
-    real_sigaction()(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    next()->sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
     pthread_sigmask(SIG_UNBLOCK, &just_it, NULL);
-    raise(number);
+    next()->raise(number);
 }
 
 EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *old) {
@@ -104,7 +115,7 @@ EXPORT int sigaction(int number, const struct sigaction *action, struct sigactio
     sigfillset(&ours.sa_mask);
     if (action && action->sa_handler == SIG_DFL && allocator_size && asks_to_end(number))
         action = &ours;
-    int result = real_sigaction()(number, action, old);
+    int result = next()->sigaction(number, action, old);
     if (result == 0 && old && old->sa_sigaction == on_signal)
         *old = (struct sigaction){.sa_handler = SIG_DFL};
     return result;
@@ -117,20 +128,34 @@ static void catch_if_default(int number) {
         sigaction(number, &action, NULL);
 }
 
+static sighandler_t set_handler(__typeof__(signal) *set, int number, sighandler_t handler) {
+    sighandler_t old = set(number, handler);
+    if (handler == SIG_DFL) catch_if_default(number);
+    return (void *)old == (void *)on_signal ? SIG_DFL : old;
+}
+
 /* libc's own do not call the exported sigaction. */
-#define WRAP_SIGNAL(name)                                                                          \
-    static __typeof__(signal) *_Atomic next_##name;                                                \
-    EXPORT sighandler_t name(int number, sighandler_t handler) {                                   \
-        if (!next_##name) next_##name = dlsym(RTLD_NEXT, #name);                                   \
-        sighandler_t old = next_##name(number, handler);                                           \
-        if (handler == SIG_DFL) catch_if_default(number);                                          \
-        return (void *)old == (void *)on_signal ? SIG_DFL : old;                                   \
-    }
 
-WRAP_SIGNAL(signal)
-WRAP_SIGNAL(__sysv_signal)
+EXPORT sighandler_t signal(int number, sighandler_t handler) {
+    return set_handler(next()->signal, number, handler);
+}
 
-static __typeof__(_exit) *next_exit;
+EXPORT sighandler_t __sysv_signal(int number, sighandler_t handler) {
+    return set_handler(next()->__sysv_signal, number, handler);
+}
+
+/* With SA_RESETHAND, as in Node.js, the kernel restores the default before a handler sends the
+ * signal again. */
+
+EXPORT int raise(int number) {
+    catch_if_default(number);
+    return next()->raise(number);
+}
+
+EXPORT int kill(pid_t target, int number) {
+    catch_if_default(number);
+    return next()->kill(target, number);
+}
 
 /* The program's own handler may end it this way. The signal is blocked while that runs. */
 EXPORT void _exit(int status) {
@@ -142,8 +167,7 @@ EXPORT void _exit(int status) {
             is_in_allocator(UNWIND_CALLER) ? ENDING_INSIDE_LAST_TRY : ENDING_OUTSIDE;
         if (!__gt_report_at_end(place, false)) say_that_a_report_is_missing();
     }
-    if (next_exit) next_exit(status);
-    for (;;) syscall(SYS_exit_group, status);
+    for (;;) next()->_exit(status);
 }
 
 EXPORT void _Exit(int status) {
@@ -171,7 +195,7 @@ static void in_forked_child(void) {
 __attribute__((constructor)) static void start(void) {
     int saved = errno;
     process = getpid();
-    next_exit = dlsym(RTLD_NEXT, "_exit");
+    next();
     pthread_atfork(NULL, NULL, in_forked_child);
     if (__gt_report_at_end) dl_iterate_phdr(find_allocator, NULL);
     for (int number = 1; number <= SIGTERM; number++) catch_if_default(number);

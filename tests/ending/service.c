@@ -26,6 +26,10 @@ static void raise_again(int number) {
     raise(number);
 }
 
+static void send_again(int number) {
+    kill(getpid(), number);
+}
+
 static void exit_at_once(int number) {
     _exit(number);
 }
@@ -40,6 +44,7 @@ int main(int argc, char **argv) {
     for (int i = 1; i < 9; i++) kept[i] = malloc(1 << 20);
     if (signal(SIGTERM, SIG_DFL) != SIG_DFL) return 3;
     if (strcmp(mode, "raises") == 0) signal(SIGTERM, raise_again);
+    if (strcmp(mode, "resets") == 0) sysv_signal(SIGTERM, send_again);
     if (strcmp(mode, "exits") == 0) signal(SIGTERM, exit_at_once);
     if (strcmp(mode, "busy") == 0) pthread_create(&thread, NULL, churn, NULL);
     puts("ready");

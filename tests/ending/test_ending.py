@@ -34,6 +34,7 @@ class Signals(TestCase):
         for number in signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGQUIT:
             yield number, "waits", None
         yield signal.SIGTERM, "raises", None
+        yield signal.SIGTERM, "resets", None
         yield signal.SIGTERM, "exits", int(signal.SIGTERM)
         for _ in range(5):
             yield signal.SIGTERM, "busy", None

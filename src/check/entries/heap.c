@@ -8,11 +8,14 @@
 
 #include <errno.h>
 
-/* NULL for a heap in a buffer, which may itself start a block. */
-static struct checked_heap *as_checked(gt_heap *heap) {
+/* The buffer may itself start a block. */
+static bool is_in_buffer(gt_heap *heap) {
     union facts facts = record_find(heap).facts;
-    bool is_checked = facts.family == FAMILY_HEAP_ITSELF && facts.state != STATE_RECYCLED;
-    return is_checked ? (struct checked_heap *)heap : NULL;
+    return facts.family != FAMILY_HEAP_ITSELF || facts.state == STATE_RECYCLED;
+}
+
+static struct checked_heap *as_checked(gt_heap *heap) {
+    return (struct checked_heap *)heap;
 }
 
 gt_heap *gt_heap_new(void) {
@@ -25,7 +28,7 @@ static void *allocate(gt_heap *heap, struct request request, caller from) {
     request.family = FAMILY_IN_HEAP;
     request.heap = as_checked(heap);
     if (!request.size) return fail_with(EINVAL);
-    if (request.heap) return checked_alloc(&request, from);
+    if (!is_in_buffer(heap)) return checked_alloc(&request, from);
     return buffer_heap_alloc(heap, request.size, max_size(request.alignment, MIN_ALIGNMENT),
                              request.zeroed);
 }
@@ -46,12 +49,12 @@ void *gt_heap_aligned_alloc(gt_heap *heap, size_t alignment, size_t size) {
 
 void *gt_heap_realloc(gt_heap *heap, void *block, size_t size) {
     if (!block || !size) return allocate(heap, (struct request){.size = size}, &UNWIND_CALLER);
-    if (!as_checked(heap)) return buffer_heap_realloc(heap, block, size);
+    if (is_in_buffer(heap)) return buffer_heap_realloc(heap, block, size);
     return checked_resize(block, size, __func__, &UNWIND_CALLER);
 }
 
 void gt_heap_free(gt_heap *heap, void *block) {
-    if (as_checked(heap))
+    if (!is_in_buffer(heap))
         checked_free(block, &(struct release){.call = __func__}, &UNWIND_CALLER);
     else if (block)
         buffer_heap_free(heap, block);
@@ -59,7 +62,7 @@ void gt_heap_free(gt_heap *heap, void *block) {
 
 void gt_heap_set_limit(gt_heap *heap, size_t bytes) {
     struct checked_heap *checked = as_checked(heap);
-    if (!checked) {
+    if (is_in_buffer(heap)) {
         heap->buffer.limit = bytes ? bytes : SIZE_MAX;
         return;
     }
@@ -70,7 +73,7 @@ void gt_heap_set_limit(gt_heap *heap, size_t bytes) {
 
 size_t gt_heap_used(gt_heap *heap) {
     struct checked_heap *checked = as_checked(heap);
-    if (!checked) return heap->buffer.used;
+    if (is_in_buffer(heap)) return heap->buffer.used;
     take_lock(HEAPS_LOCK);
     size_t used = checked->used;
     drop_lock(HEAPS_LOCK);
@@ -80,7 +83,7 @@ size_t gt_heap_used(gt_heap *heap) {
 size_t heap_list(gt_heap *heap, void **blocks, size_t capacity) {
     size_t count = 0;
     take_lock(HEAPS_LOCK);
-    list_for_each(link, ((struct checked_heap *)heap)->members)
+    list_for_each(link, as_checked(heap)->members)
         if (count < capacity) blocks[count++] = member_of_link(link)->start;
     drop_lock(HEAPS_LOCK);
     return count;
@@ -96,7 +99,7 @@ static size_t size_if_member(const struct checked_heap *heap, const void *addres
 /* The visitor goes through a copy of the list, so that it may allocate and free. */
 int gt_heap_walk(gt_heap *heap, gt_heap_visitor *visit, void *context) {
     struct checked_heap *checked = as_checked(heap);
-    if (!checked) return buffer_heap_walk(heap, visit, context);
+    if (is_in_buffer(heap)) return buffer_heap_walk(heap, visit, context);
     take_lock(HEAPS_LOCK);
     size_t capacity = 2 * checked->count + 1; /* Other threads may add some. */
     drop_lock(HEAPS_LOCK);
@@ -123,7 +126,7 @@ static void *first_member(struct checked_heap *heap) {
 
 void gt_heap_destroy(gt_heap *heap) {
     struct checked_heap *checked = as_checked(heap);
-    if (!checked) return;
+    if (is_in_buffer(heap)) return;
     struct release release = {.call = __func__};
     /* A second destroy finds poison in place of the list, and is reported below. */
     union facts facts = record_find(heap).facts;

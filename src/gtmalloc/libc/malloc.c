@@ -17,9 +17,10 @@ ENTRY_INLINE void *entry_serve(struct entry_call call) {
 }
 
 /* Starting a cache line, each fast path is fetched in one piece. */
-// NOLINTNEXTLINE(readability-redundant-declaration): it adds the attribute
+// NOLINTBEGIN(readability-redundant-declaration): it adds the attribute
 __attribute__((aligned(CACHE_LINE))) void *malloc(size_t), free(void *), *calloc(size_t, size_t),
     *realloc(void *, size_t);
+// NOLINTEND(readability-redundant-declaration)
 
 ENTRY_BASIC_FUNCTIONS(ENTRY_DEFINE)
 ENTRY_DERIVED_FUNCTIONS(ENTRY_DEFINE)
