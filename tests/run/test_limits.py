@@ -86,5 +86,15 @@ class Limits(unittest.TestCase):
         self.assertEqual(self.left_behind, [])
 
 
+class Turns(unittest.TestCase):
+    def test_copies_that_would_not_fit_together_are_refused(self):
+        confine = ("mkdir /sys/fs/cgroup/small && echo 24M >/sys/fs/cgroup/small/memory.max && "
+                   "echo $$ >/sys/fs/cgroup/small/cgroup.procs")
+        runs, _ = race_in_guest({"turns": (*ONCE, "--turns", *[f"{WORKER} hold 8"] * 3)},
+                                prelude=confine)
+        self.assertEqual(runs["turns"].status, 2)
+        self.assertIn("of memory together", runs["turns"].said)
+
+
 if __name__ == "__main__":
     unittest.main()

@@ -49,6 +49,11 @@ class Memory(tool.TestCase):
             run = self.race(*ONCE, "--shell", "sh", script)
             self.assert_mib(series(run, "peak-rss")["median"], expected)
 
+    def test_many_workers_do_not_look_like_memory_from_elsewhere(self):
+        script = f"for i in 1 2 3 4; do {WORKER} hold 10 spin 50 & done; wait"
+        run = self.race("-r", 1, "-a", "glibc", "--shell", "sh", script)
+        self.assertNotIn("bypassed", run.warnings)
+
     def test_a_small_pipeline_is_not_run_more_often(self):
         self.race("-r", 5, "-a", "system", "--shell", "sh", "sleep 0.02 | cat | wc -l >>log")
         self.assertEqual(len(self.lines("log")), 1 + 5)
@@ -124,9 +129,11 @@ class Time(tool.TestCase):
                 self.assert_cpu(run, 0.12 if "children-unseen" in run.warnings else 0.195)
                 self.assertGreater(series(run, "minor-faults")["median"], 8 * MIB / 65536)
 
-    def test_a_survivor_counts_until_it_is_killed(self):
-        script = f"{WORKER} spin 150 say done sleep 600 >out & until [ -s out ]; do sleep 0.05; done"
-        self.assert_cpu(self.race(*ONCE, "--shell", "sh", f"rm -f out; {script}"), 0.15)
+    def test_work_that_is_left_in_the_background_counts(self):
+        run = self.race(*ONCE, "--shell", "sh", f"{WORKER} spin 200 hold 20 sleep 600 &")
+        self.assert_cpu(run, 0.195)
+        self.assertGreater(series(run, "peak-rss")["median"], 20 * MIB)
+        self.assertIn("leftover-processes", run.warnings)
 
     @unittest.skipUnless(can_count("task-clock"), "perf_event_open is not allowed")
     def test_brief_children_that_the_kernel_discards(self):

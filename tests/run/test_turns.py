@@ -45,6 +45,19 @@ class Turns(tool.TestCase):
                 seconds = sum(run.samples("a", "wall") + run.samples("b", "wall"))
                 self.assertTrue(8 < changes < 8 + seconds / 0.015, (changes, seconds))
 
+    def test_a_brief_sleep_is_not_cut_short(self):
+        run = self.race("--turns", "-r", 1, *PAIR, "sleep 0.012", "sleep 0.012",
+                        status=None)
+        if run.status == 0:
+            self.assertGreaterEqual(min(run.samples("a", "wall") + run.samples("b", "wall")), 0.012)
+        else:
+            self.assertIn("waits for about", run.said)
+
+    def test_a_copy_keeps_its_affinity(self):
+        script = f"{WORKER} spin 60; i=0; while [ $i -lt 60000 ]; do i=$((i + 1)); done; nproc >>log"
+        self.race("--turns", "-r", 1, *TWO_SIDES, "--shell", "sh", script)
+        self.assertEqual(len(set(self.lines("log"))), 1)
+
     def test_threads_that_wait_only_for_each_other_are_computing(self):
         run = self.race("--turns", "-r", 1, *TWO_SIDES, "--", FAMILY, "threads", 0, 0, 300)
         self.assertIn("wall", in_turns(run))

@@ -36,15 +36,19 @@ struct launch_request {
     char cgroup[PATH_MAX]; // the cgroup.procs file to join, or empty
 };
 
+#define NO_CPU (-1)
+
 struct launch_turn {
     double seconds; // 0 to run to the end
+    int cpu;        // where to wake it, or NO_CPU
 };
 
 enum launch_step { LAUNCH_FORK, LAUNCH_CGROUP, LAUNCH_PIN, LAUNCH_EXEC };
 
 struct launch_report {
-    bool held; // the command has not ended, and only `reaper` and `wall` are valid
+    bool held; // the command has not ended, and only `reaper`, `cpu` and `wall` are valid
     pid_t reaper;
+    int cpu;   // where it was computing when its last turn ended, or NO_CPU
     int error; // not 0: the command never ran, because failed_step failed with this errno
     enum launch_step failed_step;
     int status; // as from wait

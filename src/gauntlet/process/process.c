@@ -120,8 +120,7 @@ bool process_start(struct process *process, struct workspace *workspace,
     return started;
 }
 
-void process_give_turn(struct process *process, double seconds) {
-    struct launch_turn turn = {seconds};
+void process_give_turn(struct process *process, struct launch_turn turn) {
     process->held = false;
     send(process->socket, &turn, sizeof turn, MSG_NOSIGNAL);
 }

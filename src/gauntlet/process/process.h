@@ -36,8 +36,8 @@ struct process {
 bool process_start(struct process *process, struct workspace *workspace,
                    const struct process_setup *setup, struct error *error);
 
-// Lets a held command run for this long, or with 0 to its end.
-void process_give_turn(struct process *process, double seconds);
+// Lets a held command run.
+void process_give_turn(struct process *process, struct launch_turn turn);
 
 // Waits at most this long for the command to end, and returns whether it has.
 bool process_poll(struct process *process, int milliseconds);

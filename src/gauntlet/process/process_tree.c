@@ -24,6 +24,7 @@ enum {
     THREADS = 20,
     BORN = 22,
     IGNORED_SIGNALS = 33,
+    PROCESSOR = 39,
 };
 enum { FORKED_WITHOUT_EXEC = 0x40 }; // PF_FORKNOEXEC, among the flags
 enum { PATH_BYTES = 64, STAT_BYTES = 1024 };
@@ -55,9 +56,9 @@ bool process_read(pid_t pid, struct process_info *process) {
     if (!process_file(pid, "stat", line, sizeof line)) return false;
     char *name = strchr(line, '('), *state = state_in(line);
     if (!name || !state) return false;
-    uint64_t fields[IGNORED_SIGNALS + 1];
+    uint64_t fields[PROCESSOR + 1];
     char *next = state + 1;
-    for (int i = PARENT; i <= IGNORED_SIGNALS; i++) fields[i] = strtoull(next, &next, 10);
+    for (int i = PARENT; i <= PROCESSOR; i++) fields[i] = strtoull(next, &next, 10);
 
     double tick = 1.0 / (double)sysconf(_SC_CLK_TCK);
     *process = (struct process_info){
@@ -65,6 +66,7 @@ bool process_read(pid_t pid, struct process_info *process) {
         .parent = (pid_t)fields[PARENT],
         .born = fields[BORN],
         .state = *state,
+        .cpu = (int)fields[PROCESSOR],
         .threads = (int)fields[THREADS],
         // A process whose first thread has ended shows as a zombie while the others still run.
         .ended = (*state == 'Z' || *state == 'X') && fields[THREADS] <= 1,

@@ -11,6 +11,7 @@ struct process_info {
     uint64_t born; // in clock ticks since boot: it tells apart two processes that had one id
     char name[16];
     char state; // of its first thread, as in proc(5)
+    int cpu;    // on which that thread last ran
     int threads;
     bool ended;            // it is a zombie
     bool forked;           // it has executed nothing since its fork, so it may share memory

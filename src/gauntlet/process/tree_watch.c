@@ -65,6 +65,9 @@ static bool any_runnable(const struct tree_memory *tree) {
 // find that none has run since.
 static bool is_asleep(struct tree_watch *watch) {
     if (any_runnable(&watch->tree)) return false;
+    // Waiting for us to take its output is not the program's doing, and no turn hides it.
+    struct process_info reaper;
+    if (process_read(watch->reaper, &reaper) && process_is_runnable(&reaper)) return false;
     double used = tree_watch_seen(watch).cpu;
     update(watch);
     return watch->tree.living && !any_runnable(&watch->tree) &&

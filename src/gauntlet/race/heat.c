@@ -107,8 +107,8 @@ void heat_take_outcome(struct race *race, struct heat *heat, size_t variant, int
                   outcome->stderr_tail);
     if (outcome->survivors && !outcome->failed)
         result_warn(race->result, "leftover-processes",
-                    "%s left a process running (%s), which outlived the run and was killed. Its "
-                    "work is cut short, and is not in the time; make the program wait for it.",
+                    "%s left a process running (%s). That is not in the wall time, and it was "
+                    "killed once idle, or after 3 s; make the program wait for it.",
                     heat->name, outcome->survivor);
     if (outcome->neighbour_finished)
         result_warn(race->result, "neighbour-finished",

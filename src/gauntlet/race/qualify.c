@@ -91,9 +91,8 @@ struct footprint {
 
 static struct footprint footprint_of(const struct outcome *outcome,
                                      const struct evidence *evidence) {
-    double server = readings_get(&outcome->readings, METRIC_SERVER_PEAK_RSS);
-    double peak = server ? server : readings_get(&outcome->readings, METRIC_PEAK_RSS);
-    return (struct footprint){evidence->peak_live, peak - evidence->file_resident};
+    // The tap's figures are those of the largest process too.
+    return (struct footprint){evidence->peak_live, outcome->largest - evidence->file_resident};
 }
 
 // `leanest` is of the allocator that wasted least, since waste would pass for memory from

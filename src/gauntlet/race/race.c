@@ -181,7 +181,7 @@ static enum exit_status run_heats(struct race *race, struct error *error) {
     // The work of what a hook left running is not counted as ours until it ends.
     bool all_counted = true;
     vector_each(course, &race->courses) all_counted &= course->hooks.count == 0;
-    gauge_finish(&gauge, race->result, all_counted);
+    gauge_finish(&gauge, race->result, all_counted && !turns_have_settled(race));
     vector_each(heat, &race->heats) {
         race->halted |= !ran;
         ran = heat_finish(race, heat, error) && ran;

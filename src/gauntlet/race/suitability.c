@@ -76,6 +76,16 @@ static size_t rounds_needed(const struct judgement *judgement, const struct heat
     return most;
 }
 
+bool turns_have_settled(const struct race *race) {
+    vector_each(heat, &race->heats)
+        if (!heat->turns.ordinary) return false;
+    struct judgement *judgement = judge(race->result);
+    bool settled = true;
+    vector_each(heat, &race->heats) settled &= heat->rounds && !rounds_needed(judgement, heat);
+    judgement_free(judgement);
+    return settled;
+}
+
 void turns_hint(struct race *race) {
     struct judgement *judgement = NULL;
     double seconds = 0;

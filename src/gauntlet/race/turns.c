@@ -1,3 +1,4 @@
+#include "base/sort.h"
 #include "base/text.h"
 #include "race/heat.h"
 #include "stats/looks.h"
@@ -7,7 +8,9 @@
 enum {
     ENOUGH_LOOKS = 150,       // to notice that a program sleeps for a twentieth of its time
     TURNS_FOR_EACH_CHECK = 5, // rounds in turns for each later ordinary one
+    RECENT_ROUNDS = 15,       // whose times size the turns
 };
+#define TRUSTED_RATIO 1.5
 #define LONGEST_TURN (10 * TURN_SECONDS)
 
 bool turns_measure(const struct benchmark_plan *plan, const char *metric) {
@@ -130,29 +133,49 @@ static void publish(struct race *race, const struct heat *heat, bool times) {
     }
 }
 
-static double typical_time(const struct race *race, const struct heat *heat,
-                           const struct result *from, size_t variant) {
-    const struct series *times = heat_series(race, heat, from, variant, METRIC_WALL);
-    return times ? series_median(times) : NAN;
+static const struct series *times_of(const struct race *race, const struct heat *heat,
+                                     const struct result *from, size_t variant) {
+    return heat_series(race, heat, from, variant, METRIC_WALL);
+}
+
+// A variant's time over that of `reference`. Both have run in every round so far.
+static double relative_length(const struct race *race, const struct heat *heat, size_t variant,
+                              size_t reference) {
+    const struct result *from = heat->rounds ? race->result : heat->turns.ordinary;
+    const struct series *own = times_of(race, heat, from, variant);
+    const struct series *other = times_of(race, heat, from, reference);
+    size_t count = own->samples.count < RECENT_ROUNDS ? own->samples.count : RECENT_ROUNDS;
+    double ratios[RECENT_ROUNDS];
+    for (size_t i = 0; i < count; i++) {
+        size_t round = own->samples.count - 1 - i;
+        ratios[i] = own->samples.items[round].value / other->samples.items[round].value;
+    }
+    double ratio = median_of(ratios, count);
+    // A few ordinary runs are too noisy to be trusted with a small difference.
+    return heat->rounds || fabs(log(ratio)) > log(TRUSTED_RATIO) ? ratio : 1;
 }
 
 // Turns are in proportion to each copy's length, so that all end together: a tail that runs alone
 // brings the noise back.
 static size_t cast_copies(struct race *race, struct heat *heat, const struct round *round,
                           struct copy *copies) {
-    size_t count = 0;
-    double shortest = INFINITY;
+    size_t count = 0, reference = 0;
+    while (heat->out[reference]) reference++;
+    double shortest = INFINITY, longest_alone = 0;
     for (size_t place = 0; place < race->plan->variants.count; place++) {
         size_t i = round->order[place];
         if (heat->out[i]) continue;
-        double alone = typical_time(race, heat, heat->turns.ordinary, i);
-        double length = heat->rounds ? typical_time(race, heat, race->result, i) : alone;
+        double alone = series_median(times_of(race, heat, heat->turns.ordinary, i));
+        double length = relative_length(race, heat, i, reference);
         shortest = fmin(shortest, length);
+        longest_alone = fmax(longest_alone, alone);
         copies[count++] = (struct copy){heat_trial(race, heat, i), &round->outcomes[i], length,
                                         .patience = 10 * alone + 10};
     }
+    // Brief programs meet the same machine anyway, and get too few looks to show that they sleep.
+    bool brief = longest_alone < 2 * TURN_SECONDS;
     for (size_t i = 0; i < count; i++)
-        copies[i].turn = fmin(TURN_SECONDS * copies[i].turn / shortest, LONGEST_TURN);
+        copies[i].turn = brief ? 0 : fmin(TURN_SECONDS * copies[i].turn / shortest, LONGEST_TURN);
     race->current_variant = NULL;
     return count;
 }

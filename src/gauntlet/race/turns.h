@@ -49,5 +49,8 @@ char *turns_unsuitable_plan(const struct race_plan *race, const struct benchmark
 char *turns_unsuitable_program(const struct race *race, const struct heat *heat);
 char *turns_disagreement(const struct race *race, const struct heat *heat);
 
+// Whether every heat took turns to its end, and no verdict or gate is left open.
+bool turns_have_settled(const struct race *race);
+
 // Adds a note if turns would settle what an ordinary race has left unclear.
 void turns_hint(struct race *race);

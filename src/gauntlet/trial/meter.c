@@ -21,7 +21,7 @@ bool meter_start(struct meter *meter, struct meter_plan plan, struct process *pr
         if (!counters_open(&meter->counters, plan.counters, reaper, error)) return false;
         if (plan.seeks_lost_children)
             counters_open(&meter->counters, FOR_LOST_CHILDREN, reaper, &not_allowed);
-        if (!in_turns) process_give_turn(process, 0);
+        if (!in_turns) process_give_turn(process, (struct launch_turn){0, NO_CPU});
     }
     tree_watch_start(&meter->watch, process->launcher, plan.pace);
     if (in_turns) return true;

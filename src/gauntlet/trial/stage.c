@@ -98,6 +98,7 @@ bool stage_read_subject(struct stage *stage, struct meter *meter, const struct m
                         const struct meter_mark *after, struct cpu_usage *usage) {
     struct metered metered = meter_between(meter, before, after);
     *usage = metered.usage;
+    stage->outcome->largest = meter->watch.largest;
     stage->outcome->cpu_unsure = metered.may_be_short;
     stage->outcome->moments = meter->watch.moments;
     meter->watch.moments = (moment_list){0};
@@ -138,6 +139,7 @@ static bool read_program(struct stage *stage) {
     if (stage_has_server(stage)) return true;
 
     if (!stage_read_subject(stage, meter, &start, &end, &usage)) return false;
+    outcome->largest = fmax(outcome->largest, report->peak_rss);
     outcome->looks = meter->watch.looks;
     outcome->asleep = meter->watch.asleep;
     outcome->memory_unsure = may_have_missed_peak(stage, peak);

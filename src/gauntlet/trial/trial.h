@@ -51,6 +51,7 @@ struct outcome {
     char survivor[16];       // the name of one
 
     moment_list moments;  // the subject's memory over time
+    double largest;       // the peak memory of its largest process alone
     size_t looks, asleep; // at the program; those at which all of it slept
     bool memory_unsure;   // its processes were not looked at often enough to catch their peak
     bool cpu_unsure;      // children that nobody waited for may have used more than was seen
@@ -66,7 +67,7 @@ bool trial_run(struct workspace *workspace, const struct trial *trial, struct ou
 struct copy {
     struct trial trial;
     struct outcome *outcome;
-    double turn;     // seconds
+    double turn;     // seconds; 0 to run in one piece
     double patience; // it is given up as spoiled once its turns add up to this
 };
 

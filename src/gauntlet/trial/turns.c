@@ -1,9 +1,12 @@
 #include "trial/stage.h"
 
-static bool give_turn(struct stage *stage, const struct copy *copy) {
+// Each copy takes over the processor that the last one left. Otherwise each would keep its own, and
+// processors drift apart: virtual ones have different neighbours on the host.
+static bool give_turn(struct stage *stage, const struct copy *copy, double share, int *cpu) {
     struct process *program = &stage->program;
-    process_give_turn(program, copy->turn);
+    process_give_turn(program, (struct launch_turn){share * copy->turn, *cpu});
     if (!process_wait(program, stage->workspace, NULL, stage->error)) return false;
+    if (program->held && program->report.cpu != NO_CPU) *cpu = program->report.cpu;
     if (program->report.unstoppable)
         stage->outcome->spoiled = "has a process that you may not stop, as under sudo";
     else if (program->held && program->report.wall > copy->patience)
@@ -19,10 +22,14 @@ static bool give_turn(struct stage *stage, const struct copy *copy) {
 static bool run_programs(struct stage *stages, const struct copy *copies, size_t count) {
     for (size_t i = 0; i < count; i++)
         if (!stages[i].outcome->failed && !stage_start_program(&stages[i], true)) return false;
-    for (bool any_held = true; any_held;) {
+    int cpu = NO_CPU;
+    for (bool any_held = true, first = true; any_held; first = false) {
         any_held = false;
         for (size_t i = 0; i < count; i++) {
-            if (stages[i].program.held && !give_turn(&stages[i], &copies[i])) return false;
+            // Staggered first turns keep any copy from being ahead of the others throughout.
+            double share = first ? ((double)i + 0.5) / (double)count : 1;
+            if (stages[i].program.held && !give_turn(&stages[i], &copies[i], share, &cpu))
+                return false;
             any_held |= stages[i].program.held;
         }
     }

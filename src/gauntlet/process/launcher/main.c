@@ -17,6 +17,7 @@
 #include <unistd.h>
 
 #define SURVIVOR_GRACE 0.05
+#define SURVIVOR_PATIENCE 3.0
 #define FREEZE_POLL 0.0001
 #define FREEZE_PATIENCE 2.0
 
@@ -40,6 +41,7 @@ static double freeze(struct reaper *reaper, struct freezer *freezer) {
         now = monotonic_seconds();
     }
     reaper->report.unstoppable = freezer->refused;
+    reaper->report.cpu = freezer->busy ? freezer->cpu : NO_CPU;
     return now;
 }
 
@@ -50,8 +52,9 @@ static void run_command(struct reaper *reaper) {
     struct launch_turn turn = {0};
     for (bool started = false; !started || reaper->command; started = true) {
         if (request->held && !await_turn(reaper, &turn)) break;
+        if (started) freezer_make_way(turn.cpu); // any sooner, the command would inherit it
         double began = started ? monotonic_seconds() : reaper_start(reaper);
-        freezer_continue(&freezer);
+        freezer_continue(&freezer, turn.cpu);
         if (request->timeout) reaper->kill_at = began + request->timeout - report->wall;
         double end = turn.seconds ? began + turn.seconds : 0;
         while (reaper->command && (!end || monotonic_seconds() < end))
@@ -61,7 +64,7 @@ static void run_command(struct reaper *reaper) {
         if (end > began) report->wall += end - began;
         reaper->kill_at = 0;
     }
-    freezer_continue(&freezer);
+    freezer_continue(&freezer, NO_CPU);
     free(freezer.stopped);
 }
 
@@ -89,6 +92,23 @@ static void count_survivors(struct reaper *reaper) {
         if (!tree[i].ended && reaper->report.survivors++ == 0)
             memcpy(reaper->report.survivor, tree[i].name, sizeof reaper->report.survivor);
     free(tree);
+}
+
+static bool any_runnable(void) {
+    size_t count;
+    struct process_info *tree = process_tree(getpid(), &count);
+    bool runnable = false;
+    for (size_t i = 0; i < count && !runnable; i++) runnable = process_is_runnable(&tree[i]);
+    free(tree);
+    return runnable;
+}
+
+// Work that the command handed to the background is still its work, and counts in its CPU time.
+static void let_survivors_finish(struct reaper *reaper) {
+    if (!reaper->report.survivors || reaper->report.status || reaper->stopping) return;
+    double limit = monotonic_seconds() + SURVIVOR_PATIENCE;
+    while (!reaper->killing && monotonic_seconds() < limit && any_runnable())
+        reaper_attend(reaper, monotonic_seconds() + SURVIVOR_GRACE, -1);
 }
 
 // Returns in a child, while this process stays to pass signals on. A fork leaves behind the pages
@@ -137,7 +157,10 @@ int main(int argc, char **argv) {
     if (reaper_open(&reaper, &awaited)) run_command(&reaper);
     if (request.await_all && !reaper.report.status) await_descendants(&reaper);
     count_survivors(&reaper);
-    if (!request.linger) reaper_kill_all(&reaper);
+    if (!request.linger) {
+        let_survivors_finish(&reaper);
+        reaper_kill_all(&reaper);
+    }
     reaper_flush(&reaper);
     send_report(&reaper, false);
     while (request.linger && !reaper.killing && reaper.has_children) reaper_attend(&reaper, 0, -1);
