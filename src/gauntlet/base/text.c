@@ -42,7 +42,7 @@ char *utf8_repair(const char *bytes, size_t length) {
         buffer_append(&out, bytes + copied, at - copied);
         copied = at + 1;
         if (character) buffer_putc(&out, (char)(0xc0 | character >> 6));
-        buffer_putc(&out, character ? (char)(0x80 | (character & 0x3f)) : ' ');
+        buffer_putc(&out, (char)(character ? 0x80 | (character & 0x3f) : ' '));
     }
     buffer_append(&out, bytes + copied, length - copied);
     return buffer_take(&out);

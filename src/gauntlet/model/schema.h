@@ -44,10 +44,10 @@ extern const struct schema text_schema, number_schema, count_schema, flag_schema
     string_list: &texts_schema, number_list: &numbers_schema)
 // The key is the member's name. What may follow is `.optional = true` or `.applies = function`.
 #define FIELD(type, member, ...) NESTED(type, member, SCHEMA_OF(((type *)0)->member), __VA_ARGS__)
-#define NESTED(type, member, of, ...) {#member, offsetof(type, member), .schema = of, __VA_ARGS__}
+#define NESTED(type, member, of, ...) {#member, offsetof(type, member), .schema = (of), __VA_ARGS__}
 #define RECORD(type, ...)                                                                          \
     {SCHEMA_RECORD, sizeof(type), .fields = (const struct schema_field[]){__VA_ARGS__, {0}}}
-#define LIST_OF(of) (&(const struct schema){SCHEMA_LIST, sizeof(struct any_list), .item = of})
+#define LIST_OF(of) (&(const struct schema){SCHEMA_LIST, sizeof(struct any_list), .item = (of)})
 // clang-format on
 
 #define each_field(field, schema)                                                                  \

@@ -165,8 +165,10 @@ static bool divides(const struct reader *reader, size_t level) {
             *parts[SIDE] || (level + 1 < SECTION_LEVELS && !reader->sections.may_be_comments);
         if (!*heading && !counts_anyway) continue;
         size_t number = index_add_bytes(&rest, parts[0], (size_t)(heading - parts[0]));
-        if (number == headings.count) vector_push(&headings, heading);
-        found = !text_equal(headings.items[number], heading);
+        if (number < headings.count)
+            found = !text_equal(headings.items[number], heading);
+        else
+            vector_push(&headings, heading);
     }
     index_free(&rest);
     vector_free(&headings);
