@@ -25,9 +25,9 @@ class Program:
 
 PROGRAMS = [
     Program("arithmetic", 3),
-    Program("scratch", 3, planted="glibc.malloc.mmap_threshold=33554432:"
+    Program("scratch", 2, planted="glibc.malloc.mmap_threshold=33554432:"
                                   "glibc.malloc.trim_threshold=268435456"),
-    Program("table", 10, planted="glibc.malloc.hugetlb=1"),
+    Program("table", 4, planted="glibc.malloc.hugetlb=1"),
     Program("workers", 3, "peak-rss", "glibc.malloc.arena_max=1"),
 ]
 

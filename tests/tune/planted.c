@@ -38,19 +38,19 @@ static uint64_t scratch(size_t scale) {
         char *blocks[12];
         for (size_t i = 0; i < 12; i++) blocks[i] = touched(512 * (size_t)KIB);
         for (size_t i = 0; i < 12; i++) free(blocks[i]);
-        sum += compute(1000000);
+        sum += compute(2600000);
     }
     return sum;
 }
 
 // It faults in one large table, and reads it at random. Huge pages help.
 static uint64_t table(size_t scale) {
-    const size_t size = 48 * (size_t)MIB;
+    const size_t size = 8 * (size_t)MIB;
     char *block = touched(size);
     uint64_t state = 1, sum = 0;
-    for (size_t i = 0; i < scale * 10000; i++) sum += (uint64_t)block[next(&state) % size & -PAGE];
+    for (size_t i = 0; i < scale * 1000; i++) sum += (uint64_t)block[next(&state) % size & -PAGE];
     free(block);
-    return sum;
+    return sum + arithmetic(scale);
 }
 
 enum { WORKERS = 6, BLOCKS = 2000 };

@@ -129,6 +129,13 @@ class Candidates(Tuning):
         refused = [name for name, each in self.tried.items() if each["outcome"] == "refused"]
         self.assertEqual([name for name in refused if not name.endswith("+huge-pages")], [])
 
+    def test_system_gets_the_settings_of_the_allocator_that_is_linked(self):
+        linked = tool.BUILD / "tests" / "settings" / "settings-worker"
+        self.tune("-a", "system,jemalloc", "--runs", 1, "--budget", "1s", "--", linked)
+        self.assertEqual(self.tried["system+one-arena"]["env"], {"MALLOC_CONF": "narenas:1"})
+        self.assertEqual(self.tried["jemalloc"]["outcome"], "not-run")
+        self.assertNotIn("jemalloc+one-arena", self.tried)
+
     def test_inherited_tunables_stay(self):
         run = self.tune(*BY_COST, "-a", "system", "--", self.costing(ONE_ARENA),
                         env={"GLIBC_TUNABLES": "glibc.malloc.mxfast=0"})

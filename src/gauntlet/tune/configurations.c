@@ -1,3 +1,4 @@
+#include "base/file.h"
 #include "base/random.h"
 #include "base/text.h"
 #include "settings/check.h"
@@ -75,6 +76,14 @@ static bool prove(struct tuner *tuner, size_t contender) {
     return ran;
 }
 
+// A program that is linked with jemalloc gains nothing from preloading that same library.
+static bool repeats_baseline(struct tuner *tuner, size_t contender) {
+    const struct variant_plan *variant = &configuration_of(tuner, contender)->variant;
+    const char *linked = tuner->evidence[BASELINE].library, *path = variant->allocator.path;
+    return linked && path && file_same(linked, path) && !variant->environment.count &&
+           !tuner->options->skips_system;
+}
+
 // The baseline, and then the others in an order that favours none.
 static void enter_allocators(struct tuner *tuner) {
     struct random random = {tuner->plan->seed};
@@ -140,8 +149,11 @@ bool configurations_enter(struct tuner *tuner) {
     tuner->proof_seconds = clock_now() - start;
     tuner->patience = patience_for(tuner->proof_seconds);
     for (size_t i = BASELINE + 1; i < tuner->search.contenders.count; i++) {
-        if (clock_now() + tuner->proof_seconds > tuner->started + PROOF_SHARE * tuner->budget &&
-            i > 1)
+        bool is_late = i > 1 && clock_now() + tuner->proof_seconds >
+                                    tuner->started + PROOF_SHARE * tuner->budget;
+        bool repeats = repeats_baseline(tuner, i);
+        configuration_of(tuner, i)->checked = repeats; // so that the budget is not blamed
+        if (is_late || repeats)
             tuner->search.contenders.items[i].failed = true; // with no trouble: it was not run
         else if (!prove(tuner, i))
             return false;
