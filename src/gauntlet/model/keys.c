@@ -6,6 +6,11 @@ static bool is_of_search(const void *result) {
 }
 
 // clang-format off
+#define T struct proof
+static const struct schema proof =
+    RECORD(T, FIELD(T, benchmark), FIELD(T, variant), FIELD(T, served_by), FIELD(T, allocations));
+#undef T
+
 #define T struct limited_benchmark
 static const struct schema limited_benchmark =
     RECORD(T, FIELD(T, benchmark), FIELD(T, unlimited), FIELD(T, label), FIELD(T, bytes));
@@ -19,6 +24,7 @@ static const struct schema timeline = RECORD(T,
 
 #define T struct result
 const struct schema result_schema = RECORD(T,
+    NESTED(T, proofs, LIST_OF(&proof)),
     NESTED(T, memory_limits, LIST_OF(&limited_benchmark)),
     NESTED(T, tuned, &tuned_schema, .applies = is_of_search),
     NESTED(T, tuning, &tuning_schema, .applies = is_of_search),

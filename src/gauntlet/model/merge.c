@@ -204,14 +204,6 @@ static void merge_records(struct merger *merger, const struct part *part) {
                         failure->reason, failure->detail, failure->stderr_tail);
         free(benchmark);
     }
-    vector_each(proof, &part->from->proofs) {
-        if (!takes(part, proof->variant)) continue;
-        char *benchmark = selected(merger, part, proof->benchmark);
-        if (benchmark)
-            result_prove(into, benchmark, new_name(part, proof->variant), proof->served_by,
-                         proof->allocations);
-        free(benchmark);
-    }
     for (size_t i = 0; i < facts_count(&part->from->commands); i++) {
         char *benchmark = selected(merger, part, facts_key(&part->from->commands, i));
         if (benchmark) facts_set(&into->commands, benchmark, facts_value(&part->from->commands, i));

@@ -30,12 +30,10 @@ static void free_records(struct result *result) {
         free(failure->detail);
         free(failure->stderr_tail);
     }
-    vector_each(proof, &result->proofs) free(proof->served_by);
     vector_free(&result->series);
     vector_free(&result->details);
     vector_free(&result->sources);
     vector_free(&result->failures);
-    vector_free(&result->proofs);
 }
 
 void result_free(struct result *result) {
@@ -162,11 +160,9 @@ void result_name_growth(struct result *result) {
 
 void result_prove(struct result *result, const char *benchmark, const char *variant,
                   const char *served_by, uint64_t allocations) {
-    struct proof proof = {
-        .benchmark = intern(&result->benchmarks, benchmark),
-        .variant = index_key(&result->variants, variant_id(result, variant)),
-        .allocations = allocations,
-    };
+    struct proof proof = {xstrdup(intern(&result->benchmarks, benchmark)), xstrdup(variant),
+                          .allocations = (double)allocations};
+    variant_id(result, variant);
     string_set(&proof.served_by, served_by);
     vector_push(&result->proofs, proof);
 }

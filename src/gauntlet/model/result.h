@@ -82,9 +82,9 @@ typedef VECTOR(struct warning) warning_list;
 
 // What the untimed run showed of a variant's allocator.
 struct proof {
-    const char *benchmark, *variant;
+    char *benchmark, *variant;
     char *served_by; // the allocator that really served the program, such as "glibc 2.36"; or NULL
-    uint64_t allocations;
+    double allocations;
 };
 
 // A benchmark that is another one under a memory limit.

@@ -14,7 +14,7 @@ enum { NEWEST_VERSION = 1 };
 // Any other key at the top is kept as it is.
 static const char known_keys[] =
     "format version generator invocation seed label environment sources variants commands baseline "
-    "main_metric margin controls series failures proofs notes conclusion comparisons overall "
+    "main_metric margin controls series failures notes conclusion comparisons overall "
     "unmatched environment_differences gate warnings memory_curves";
 
 struct own_file {
@@ -201,17 +201,6 @@ static bool read_failure(struct own_file *file, const struct json *entry) {
     return true;
 }
 
-static bool read_proof(struct own_file *file, const struct json *entry) {
-    struct place place;
-    const struct json *count = json_member(entry, "allocations");
-    if (!read_names(file->reader, entry, &place) ||
-        (count && !whole_number(file->reader, count, "allocations", 0, 0x1p63)))
-        return false;
-    result_prove(file->result, place.benchmark, place.variant, json_text(entry, "served_by"),
-                 count ? (uint64_t)count->number : 0);
-    return true;
-}
-
 static bool read_warning(struct own_file *file, const struct json *entry) {
     const struct json *code, *text;
     if (!json_required(file->reader, entry, "code", IS_STRING, &code) ||
@@ -241,7 +230,6 @@ static bool read_lists(struct own_file *file) {
         {"variants", "a variant", IS_OBJECT, read_variant},
         {"series", "a series", IS_OBJECT, read_series},
         {"failures", "a failure", IS_OBJECT, read_failure},
-        {"proofs", "a proof", IS_OBJECT, read_proof},
         {"warnings", "a warning", IS_OBJECT, read_warning},
         {"notes", "a note", IS_STRING, read_note},
         {"controls", "a control", IS_STRING, read_control},

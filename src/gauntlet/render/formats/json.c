@@ -158,16 +158,6 @@ static void write_runs(struct json_writer *json, const struct result *result) {
         write_close(json, '}');
     }
     write_close(json, ']');
-    write_open(json, "proofs", '[');
-    vector_each(proof, &result->proofs) {
-        write_open(json, NULL, '{');
-        write_string(json, "benchmark", proof->benchmark);
-        write_string(json, "variant", proof->variant);
-        write_string(json, "served_by", proof->served_by);
-        write_number(json, "allocations", (double)proof->allocations);
-        write_close(json, '}');
-    }
-    write_close(json, ']');
     write_value(json, "notes", &texts_schema, &result->notes);
 }
 

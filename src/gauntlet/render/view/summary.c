@@ -15,7 +15,8 @@ struct summary {
 // What served the program, where the variant's name does not say; else NULL.
 static const char *served_by(const struct result *result, const char *variant) {
     vector_each(proof, &result->proofs) {
-        if (proof->variant == variant && proof->served_by && text_ends_with(variant, "system"))
+        if (text_equal(proof->variant, variant) && proof->served_by &&
+            text_ends_with(variant, "system"))
             return proof->served_by;
     }
     return NULL;

@@ -229,17 +229,19 @@ static void add_allocations(remark_list *remarks, const struct judgement *judgem
     struct index seen = {0}; // pooled files each bring a count
     size_t named = 0;
     vector_each(proof, &result->proofs) {
-        if (proof->variant != judgement->baseline || (!all && named == MOST_NAMED)) continue;
+        if (!proof->benchmark || !proof->variant || !(proof->allocations >= 0)) continue;
+        if (!text_equal(proof->variant, judgement->baseline) || (!all && named == MOST_NAMED))
+            continue;
         if (index_add(&seen, proof->benchmark) < named) continue;
         bool served = result_find(result, proof->benchmark, proof->variant, "server-peak-rss");
-        struct figure count = format_count((double)proof->allocations);
+        struct figure count = format_count(proof->allocations);
         if (named++)
             buffer_printf(&text, ", %s%s %s", served ? "the server of " : "", proof->benchmark,
                           count.text);
         else
             buffer_printf(&text, "%s%s made %s allocation%s",
                           served ? "In one whole sample, the server of " : "", proof->benchmark,
-                          count.text, plural(proof->allocations));
+                          count.text, proof->allocations == 1 ? "" : "s");
     }
     index_free(&seen);
     buffer_putc(&text, '.');
