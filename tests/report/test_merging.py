@@ -78,6 +78,7 @@ class Merging(ReportCase):
             (self.folder / name).write_text(run)
         once, twice = self.result("0"), self.result("0", "1")
         self.assertEqual(variants(twice), variants(once))
+        self.assertIn("duplicate", codes(self.result("0", "0")))
         self.assertEqual(len(twice["series"][0]["samples"]), 2 * len(once["series"][0]["samples"]))
 
     def test_a_copy_adds_no_samples(self):

@@ -123,6 +123,31 @@ static void overall_intervals_allow_for_shared_noise(void **state) {
     assert_true(misses(4, 10, 0.05, 0.8) < 0.06);
 }
 
+// Five runs a side cannot reach the corrected level of 40 comparisons by their ranks.
+static void few_samples_raise_few_false_alarms(void **state) {
+    (void)state;
+    enum { TRIALS = 300, ROWS = 40, RUNS = 5 };
+    struct random random = {4};
+    int alarmed = 0;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        struct result *result = result_new();
+        for (int row = 0; row < 2 * ROWS; row++) {
+            double logs[RUNS];
+            for (size_t i = 0; i < RUNS; i++)
+                logs[i] = 0.1 * noise(&random, trial % 2 ? NOISE_SKEWED : NOISE_NORMAL);
+            add_runs(result, (char[]){(char)('0' + row / 2), 0}, row % 2 ? "new" : "old", logs,
+                     RUNS);
+        }
+        struct judgement *judgement = judge(result);
+        const size_t *verdicts = judgement->overall.items->verdicts;
+        alarmed += verdicts[VERDICT_BETTER] || verdicts[VERDICT_WORSE];
+        judgement_free(judgement);
+        result_free(result);
+    }
+    printf("%d of %d reports of few samples claim a difference\n", alarmed, TRIALS);
+    assert_true(alarmed <= TRIALS / 20);
+}
+
 // The shares of early-stopping races with each outcome of a gate at 5%.
 struct gated {
     double outcomes[GATE_FAILED_RUN + 1];
@@ -211,6 +236,7 @@ int main(void) {
         cmocka_unit_test(intervals_cover_the_truth),
         cmocka_unit_test(intervals_allow_for_unequal_spread),
         cmocka_unit_test(overall_intervals_allow_for_shared_noise),
+        cmocka_unit_test(few_samples_raise_few_false_alarms),
         cmocka_unit_test(the_gate_errs_seldom),
         cmocka_unit_test(early_stopping_keeps_false_alarms_down),
         cmocka_unit_test(real_differences_are_found_soon),

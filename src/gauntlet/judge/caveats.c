@@ -106,8 +106,9 @@ static void warn_if_uncorrected(struct judgement *judgement) {
                     comparison->variant->metric_id == example->variant->metric_id;
     double alpha = example->alpha / (double)family;
     warn(judgement, "uncorrected",
-         "The samples are too few to correct for %zu comparisons, so verdicts are uncorrected: "
-         "if nothing differed, expect up to %s false alarms. Correcting needs %zu %s.",
+         "The samples are too few to correct ranks for %zu comparisons, which could give %s false "
+         "alarms, so each difference also had to pass a corrected t-test. That assumes normal "
+         "noise; ranks alone need %zu %s.",
          family, format_count((double)affected * example->alpha).text,
          example->paired ? least_pairs(alpha) : least_per_side(alpha), comparison_counted(example));
 }

@@ -202,6 +202,20 @@ static enum verdict verdict_of(const struct comparison *comparison, bool signifi
                                                                        : VERDICT_WORSE;
 }
 
+// Ranks cannot tell a small gap from a wide one, so among few samples they can never be sure enough
+// for a large family. Student's test can, if the noise is roughly normal.
+static bool passes_student(const struct comparison *comparison, const struct origins *origins,
+                           size_t family) {
+    struct sides sides = sides_again(comparison, origins, BOOT_MEDIAN);
+    size_t m = comparison->baseline_count, n = comparison->variant_count;
+    rescale(sides.baseline, m, !isnan(comparison->ratio.value));
+    rescale(sides.variant, n, !isnan(comparison->ratio.value));
+    struct costs costs = {sides.baseline, sides.variant, m, n, comparison->paired, false};
+    struct mean_shift shift = mean_shift(&costs, comparison->alpha / (double)family, true);
+    sides_free(&sides);
+    return shift.low > 0 || shift.high < 0;
+}
+
 static bool has_slow_runs(const struct comparison *comparison, double margin) {
     const double far_more = 1.05;
     const struct estimate *mean = &comparison->corrected_mean;
@@ -241,7 +255,8 @@ void decide_family(const struct judgement *judgement, struct comparison *compari
         struct comparison *comparison = &comparisons[i];
         comparison->uncorrected =
             !isnan(comparison->p) && comparison->least_p > comparison->alpha / (double)family;
-        bool significant = comparison->uncorrected ? comparison->p <= comparison->alpha
+        bool significant = comparison->uncorrected ? comparison->p <= comparison->alpha &&
+                                                         passes_student(comparison, origins, family)
                                                    : adjusted[i] <= FALSE_ALARM_RATE * (1 + SLACK);
         comparison->verdict = verdict_of(comparison, significant, margin);
         comparison->has_slow_runs = has_slow_runs(comparison, margin);

@@ -80,7 +80,7 @@ static bool is_repeat(struct merger *merger, const struct series *into, const st
                       const struct series *from) {
     if (merger->parts.count == 1 || from->samples.count == 0) return false;
     const char *race = part->from->sources.items[from->samples.items[0].source].race;
-    if (!race) return false;
+    if (!race) race = part->path; // other tools' equal figures may be chance, unless in one file
     double sum = 0;
     vector_each(sample, &from->samples) sum += sample->value;
     char *key = xformat("%p %zu %a %s", (const void *)into, from->samples.count, sum, race);
