@@ -76,6 +76,8 @@ static void put_zsh_option(struct buffer *out, const struct option_spec *spec, b
         buffer_putc(out, ':');
         put_summary(out, spec->argument, "\\:");
         buffer_printf(out, ":{_gauntlet_values %s}", kind_of_value(spec));
+        for (const char *at = spec->argument; (at = strchr(at, ' ')); at++)
+            buffer_puts(out, ":value: ");
     }
     buffer_puts(out, "'\n");
 }

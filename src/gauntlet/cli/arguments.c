@@ -54,14 +54,21 @@ static bool parse_option(struct arguments *arguments, const struct cli_command *
     const char *rest = start + (is_long ? length : 1), *value = NULL;
     if (*rest) value = rest + (*rest == '=');
     if (value && !spec->argument) return error_set(error, "--%s takes no value", spec->name);
-    if (!value && spec->argument && !text_starts_with(spec->argument, "[=")) {
-        value = *++*cursor;
-        if (!value || text_equal(value, "--"))
-            return error_set(error, "--%s needs a value: --%s %s", spec->name, spec->name,
-                             spec->argument);
-    }
-    vector_push(&arguments->options,
-                (struct given_option){(enum option_id)(spec - option_specs), value ? value : ""});
+    enum option_id id = (enum option_id)(spec - option_specs);
+    const char *wanted =
+        spec->argument && !text_starts_with(spec->argument, "[=") ? spec->argument : NULL;
+    do {
+        if (!value && wanted) {
+            value = *++*cursor;
+            if (!value || text_equal(value, "--"))
+                return error_set(error, "--%s needs %s: --%s %s", spec->name,
+                                 strchr(spec->argument, ' ') ? "more values" : "a value",
+                                 spec->name, spec->argument);
+        }
+        vector_push(&arguments->options, (struct given_option){id, value ? value : ""});
+        value = NULL;
+        wanted = wanted ? strchr(wanted + 1, ' ') : NULL;
+    } while (wanted);
     return true;
 }
 

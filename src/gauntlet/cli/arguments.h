@@ -7,6 +7,7 @@
 
 struct cli_command;
 
+// An option that takes several values gives one of these for each, in a row.
 struct given_option {
     enum option_id id;
     const char *value; // "" for a flag

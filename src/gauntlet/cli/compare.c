@@ -1,12 +1,13 @@
 #include "cli/commands.h"
 #include "cli/racing.h"
-#include "race/race.h"
+#include "race/sequence.h"
 
 static int compare(const struct arguments *arguments, struct error *error) {
     struct racing racing = racing_new(arguments);
     int status = STATUS_USAGE;
     if (racing_read_program(&racing, error) && racing_prepare(&racing, error))
-        status = racing_report(&racing, race_plan_run(&racing.plan, racing.result, error), error);
+        status =
+            racing_report(&racing, race_in_sequence(&racing.plan, racing.result, error), error);
     racing_free(&racing);
     return status;
 }

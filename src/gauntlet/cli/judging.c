@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "cli/planning.h"
 
 static bool read_gate(const char *text, struct criteria *criteria, struct error *error) {
     const char *equals = strrchr(text, '=');
@@ -24,6 +25,9 @@ bool read_verdict_options(const struct arguments *arguments, struct criteria *cr
         if (option->id == OPTION_MARGIN && !parse_percent(option->value, &criteria->margin, error))
             return option_blame(OPTION_MARGIN, error);
     }
+    enum output_policy policy = OUTPUT_WARN;
+    if (!read_output_policy(arguments, &policy, error)) return false;
+    criteria->free_output = policy == OUTPUT_FREE || policy == OUTPUT_DISCARD;
     return true;
 }
 

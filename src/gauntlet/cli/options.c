@@ -10,7 +10,7 @@ enum {
 };
 
 static const char suites[] = "Suites", search[] = "The search", variants[] = "Variants",
-                  rounds[] = "Rounds", hooks[] = "Commands around a run",
+                  sweeps[] = "Sweeps", rounds[] = "Rounds", hooks[] = "Commands around a run",
                   output[] = "The program's output", servers[] = "Servers",
                   limits[] = "Memory limits", verdicts[] = "Verdicts", reports[] = "Reports",
                   general[] = "Options";
@@ -43,6 +43,15 @@ const struct option_spec option_specs[OPTION_COUNT] = {
     [OPTION_BENCHMARK] = {variants, GIVEN_WORK | FOR_GROWTH, 0, "benchmark", "NAME",
                           "Names the benchmark (default: the program's base name)."},
 
+    [OPTION_PARAMETER_LIST] = {sweeps, FOR_COMPARE, 'L', "parameter-list", "NAME A,B,C",
+                               "Races each value in place of {NAME} in the commands, hooks and "
+                               "settings. Each combination "
+                               "is a benchmark or, with only one variant, a variant. Repeatable."},
+    [OPTION_PARAMETER_SCAN] = {sweeps, FOR_COMPARE, 'P', "parameter-scan", "NAME MIN MAX",
+                               "Likewise, for the numbers from MIN to MAX."},
+    [OPTION_PARAMETER_STEP] = {sweeps, FOR_COMPARE, 'D', "parameter-step-size", "STEP",
+                               "The step of -P (default: 1)."},
+
     [OPTION_RUNS] = {rounds, RACING, 'r', "runs", "N",
                      "Runs exactly N rounds (default: until the verdicts are clear)."},
     [OPTION_WARMUP] = {rounds, RACING, 'w', "warmup", "N",
@@ -62,6 +71,9 @@ const struct option_spec option_specs[OPTION_COUNT] = {
                         "Fails a run that takes longer. Hooks and --load have no limit."},
     [OPTION_KEEP_GOING] = {rounds, RACING, 0, "keep-going", NULL,
                            "Goes on with the other variants after one fails."},
+    [OPTION_IGNORE_FAILURE] =
+        {rounds, RACING, 'i', "ignore-failure", NULL,
+         "Counts a run that exits non-zero as a sample. A signal is still a failure."},
     [OPTION_SEED] = {rounds, RACING, 0, "seed", "N", "Repeats the order of an earlier race."},
     [OPTION_PIN] = {rounds, RACING | FOR_GROWTH, 0, "pin", "CPUS",
                     "Keeps the program on these CPUs, such as 1 or 0,2-3."},
@@ -94,6 +106,10 @@ const struct option_spec option_specs[OPTION_COUNT] = {
                      "Likewise, where higher is better."},
     [OPTION_EXPECT] = {output, GIVEN_WORK, 0, "expect", "REGEX",
                        "Text that every run must print. Repeatable."},
+    [OPTION_OUTPUT] =
+        {output, JUDGING, 0, "output", "POLICY",
+         "What output that differs from the baseline's means: warn (the default; it also stops the "
+         "gate), same (a failure), free (nothing) or discard (it is not even kept)."},
     [OPTION_SAME_OUTPUT] = {output, RACING, 0, "same-output", NULL,
                             "Output that differs from the baseline's is a failure, not a warning."},
     [OPTION_IGNORE_LINES] = {output, RACING, 0, "ignore-lines", "REGEX",

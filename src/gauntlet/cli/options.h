@@ -28,6 +28,10 @@ enum option_id {
     OPTION_ENV,
     OPTION_BENCHMARK,
 
+    OPTION_PARAMETER_LIST,
+    OPTION_PARAMETER_SCAN,
+    OPTION_PARAMETER_STEP,
+
     OPTION_RUNS,
     OPTION_WARMUP,
     OPTION_BUDGET,
@@ -36,6 +40,7 @@ enum option_id {
     OPTION_FOR,
     OPTION_TIMEOUT,
     OPTION_KEEP_GOING,
+    OPTION_IGNORE_FAILURE,
     OPTION_SEED,
     OPTION_PIN,
     OPTION_COUNTERS,
@@ -52,6 +57,7 @@ enum option_id {
     OPTION_METRIC,
     OPTION_RATE,
     OPTION_EXPECT,
+    OPTION_OUTPUT,
     OPTION_SAME_OUTPUT,
     OPTION_IGNORE_LINES,
     OPTION_DISCARD_OUTPUT,
@@ -101,6 +107,7 @@ struct option_spec {
     unsigned commands; // the command_bits of those that take it
     char letter;       // or 0
     const char *name;
+    // A word for each value that it takes.
     const char *argument; // NULL for a flag; "[=WORD]" if optional, and then given only with =
     const char *help;
 };

@@ -93,9 +93,26 @@ static bool read_counters(const struct arguments *arguments, counter_set *counte
     return valid || option_blame(OPTION_COUNTERS, error);
 }
 
+bool read_output_policy(const struct arguments *arguments, enum output_policy *policy,
+                        struct error *error) {
+    const char *name = option_value(arguments, OPTION_OUTPUT);
+    bool same = option_value(arguments, OPTION_SAME_OUTPUT) != NULL;
+    if (same) *policy = OUTPUT_SAME;
+    if (!name) return true;
+    for (enum output_policy each = 0; each < COUNT_OF(output_policy_names); each++) {
+        if (!text_equal(name, output_policy_names[each])) continue;
+        *policy = each;
+        return !same || each == OUTPUT_SAME ||
+               error_set(error, "--same-output and --output %s contradict each other; give one",
+                         name);
+    }
+    return error_set(error, "--output: \"%s\" is none of warn, same, free and discard", name);
+}
+
 bool read_benchmark_options(const struct arguments *arguments, struct benchmark_plan *benchmark,
                             struct error *error) {
-    if (option_value(arguments, OPTION_SAME_OUTPUT)) benchmark->output = OUTPUT_SAME;
+    if (!read_output_policy(arguments, &benchmark->output, error)) return false;
+    benchmark->ignore_failure |= option_value(arguments, OPTION_IGNORE_FAILURE) != NULL;
     option_values(arguments, OPTION_IGNORE_LINES, &benchmark->ignore_lines);
     vector_each(option, &arguments->options) {
         if (option->id == OPTION_TURNS) benchmark->turns = TURNS_REQUIRED;
@@ -130,6 +147,11 @@ static bool check_needs_no_shell(const char *word, struct error *error) {
     return plain;
 }
 
+bool operands_are_commands(const struct arguments *arguments) {
+    // Under a shell, a lone word after -- is a script. Several have been split by a shell already.
+    return !arguments->after_dashes || (arguments->operands.count == 1 && shell_of(arguments));
+}
+
 static bool read_programs(const struct arguments *arguments, command_list *programs,
                           struct error *error) {
     char **operands = arguments->operands.items;
@@ -151,9 +173,7 @@ static bool read_programs(const struct arguments *arguments, command_list *progr
                          "\"%s\" stands before --, where only options may; give either one "
                          "program after --, or quoted commands and no --",
                          operands[0]);
-    // Under a shell, a lone word is a script. Several have been split by a shell already.
-    if (count == 1 && shell_of(arguments))
-        return add_command(arguments, *operands, programs, error);
+    if (operands_are_commands(arguments)) return add_command(arguments, *operands, programs, error);
     vector_push(programs, command_of_words(operands, count));
     return count > 1 || check_needs_no_shell(*operands, error);
 }

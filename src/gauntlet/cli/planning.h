@@ -13,6 +13,12 @@ bool read_benchmark(const struct arguments *arguments, struct benchmark_plan *be
 bool read_benchmark_options(const struct arguments *arguments, struct benchmark_plan *benchmark,
                             struct error *error);
 
+// --output and --same-output.
+bool read_output_policy(const struct arguments *arguments, enum output_policy *policy,
+                        struct error *error);
+// Whether each operand is a whole command, and not one word of one.
+bool operands_are_commands(const struct arguments *arguments);
+
 // Counts, the budget, the seed (a fresh one unless it is given) and memory limits.
 bool read_race_options(const struct arguments *arguments, struct race_plan *plan,
                        struct error *error);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/judging.h"
 #include "cli/planning.h"
+#include "cli/sweep.h"
 #include "model/merge.h"
 #include "process/interrupt.h"
 #include "race/turns.h"
@@ -31,12 +32,12 @@ static bool check_selected(const struct racing *racing, const char *name, struct
 }
 
 bool racing_read_program(struct racing *racing, struct error *error) {
-    vector_push(&racing->plan.benchmarks, (struct benchmark_plan){0});
-    struct benchmark_plan *benchmark = vector_last(&racing->plan.benchmarks);
-    if (!read_benchmark(racing->arguments, benchmark, error)) return false;
+    if (!read_benchmarks(racing->arguments, &racing->plan, error)) return false;
+    struct benchmark_plan *benchmark = racing->plan.benchmarks.items;
     if (benchmark->figures.count)
         string_set(&racing->result->criteria.main_metric, benchmark->figures.items->metric);
-    return check_selected(racing, benchmark->name, error);
+    // A sweep selects among its benchmarks once it has named them.
+    return facts_count(&benchmark->parameters) || check_selected(racing, benchmark->name, error);
 }
 
 // The criteria are checked against a result that has the race's names and made-up samples.
@@ -89,6 +90,7 @@ bool racing_prepare(struct racing *racing, struct error *error) {
     racing->result->invocation = invocation_of(arguments);
     return read_race_options(arguments, &racing->plan, error) &&
            read_variants(arguments, &racing->plan, error) &&
+           arrange_sweep(arguments, &racing->plan, error) &&
            read_criteria(arguments, &racing->result->criteria, error) &&
            check_criteria(racing, error) && prepare_exports(racing, error) &&
            turns_check_plan(&racing->plan, error) &&

@@ -49,12 +49,15 @@ static bool read_allocators(const struct arguments *arguments, allocator_list *a
     return valid || option_blame(OPTION_ALLOCATOR, error);
 }
 
+static const char *as_typed(const struct command *command) {
+    return command->template ? command->template : command->text;
+}
+
 // A command that is raced against itself gets a number the second time.
 static char *name_of_build(const command_list *builds, size_t build) {
     size_t copies = 0;
-    for (size_t i = 0; i <= build; i++)
-        copies += text_equal(builds->items[i].text, builds->items[build].text);
-    const char *text = builds->items[build].text;
+    const char *text = as_typed(&builds->items[build]);
+    for (size_t i = 0; i <= build; i++) copies += text_equal(as_typed(&builds->items[i]), text);
     return copies > 1 ? xformat("%s #%zu", text, copies) : xstrdup(text);
 }
 

@@ -17,6 +17,10 @@ struct standing {
     bool suspect; // it printed something else, so it may not have done the work
 };
 
+static const char *spoken(const struct judgement *judgement, const char *variant) {
+    return judgement->spoken_names.items[index_find(&judgement->result->variants, variant)];
+}
+
 // "11% less time", "a 16% lower rate", "2.4 times the peak memory".
 static void put_amount(struct buffer *out, const char *metric, double ratio) {
     const char *title = metric_title(metric);
@@ -65,9 +69,9 @@ static void put_claim(struct buffer *out, const struct judgement *judgement,
     const struct series *series = standing->first->variant;
     const char *title = metric_title(series->metric);
     const char *verb = text_ends_with(title, "time") ? "takes" : "has";
-    buffer_printf(out, "%s %s ", named ? "it" : series->variant, verb);
+    buffer_printf(out, "%s %s ", named ? "it" : spoken(judgement, series->variant), verb);
     put_amount(out, series->metric, standing->ratio);
-    buffer_printf(out, " %s %s", link_for(standing->ratio), judgement->baseline);
+    buffer_printf(out, " %s %s", link_for(standing->ratio), spoken(judgement, judgement->baseline));
     if (standing->benchmarks > 1 && standing->intervals) {
         static const enum verdict order[] = {VERDICT_BETTER, VERDICT_WORSE, VERDICT_SAME,
                                              VERDICT_UNCLEAR};
@@ -201,11 +205,11 @@ static bool put_memory_of_field(struct buffer *out, const struct judgement *judg
     const struct overall *first = fat_first ? found.fat : found.lean;
     const struct overall *second = fat_first ? found.lean : found.fat;
     if (!first) return false;
-    buffer_printf(out, "%s has ", first->variant);
+    buffer_printf(out, "%s has ", spoken(judgement, first->variant));
     put_amount(out, first->metric, first->ratio);
-    buffer_printf(out, " %s %s", link_for(first->ratio), judgement->baseline);
+    buffer_printf(out, " %s %s", link_for(first->ratio), spoken(judgement, judgement->baseline));
     if (second) {
-        buffer_printf(out, ", and %s has ", second->variant);
+        buffer_printf(out, ", and %s has ", spoken(judgement, second->variant));
         put_amount(out, second->metric, second->ratio);
     }
     if (found.fatter > 1) buffer_printf(out, " (%zu variants have more)", found.fatter);
@@ -269,17 +273,18 @@ static const struct standing *put_leader(struct buffer *out, const struct judgem
     *named = !rivals.unranked;
     buffer_printf(out, "Of %zu variants, ", field->count + 1);
     if (rivals.unranked) {
-        buffer_printf(out, "the runs cannot rank %s against %s", name_of(leader), rivals.unranked);
+        buffer_printf(out, "the runs cannot rank %s against %s", spoken(judgement, name_of(leader)),
+                      spoken(judgement, rivals.unranked));
         if (rivals.unranked_count > 1)
             buffer_printf(out, " or %zu more", rivals.unranked_count - 1);
         buffer_puts(out, ": ");
     } else if (rivals.equal.count == 1) {
-        buffer_printf(out, "%s does best: ", name_of(leader));
+        buffer_printf(out, "%s does best: ", spoken(judgement, name_of(leader)));
     } else {
         const struct standing *leanest = leanest_of(judgement, &rivals);
         if (leanest) leader = leanest;
         buffer_printf(out, "%zu do about equally well, and %s is %s of them: ", rivals.equal.count,
-                      name_of(leader), leanest ? "the leanest" : "one");
+                      spoken(judgement, name_of(leader)), leanest ? "the leanest" : "one");
     }
     vector_free(&rivals.equal);
     return leader;
@@ -298,11 +303,12 @@ static void put_no_difference(struct buffer *out, const struct judgement *judgem
         buffer_printf(out, "; there is no clear difference in %s", title);
     else if (same)
         buffer_printf(out, "%s has the same %s as %s, within %s",
-                      field->count > 1 ? "Every variant" : series->variant, title,
-                      judgement->baseline, margin.text);
+                      field->count > 1 ? "Every variant" : spoken(judgement, series->variant),
+                      title, spoken(judgement, judgement->baseline), margin.text);
     else
         buffer_printf(out, "No clear difference in %s between %s and %s", title,
-                      judgement->baseline, field->count > 1 ? "the others" : series->variant);
+                      spoken(judgement, judgement->baseline),
+                      field->count > 1 ? "the others" : spoken(judgement, series->variant));
     if (field->count == 1 && !memory_leads) put_memory(out, judgement, field->best);
     if (field->rounds_needed && field->best->benchmarks == 1)
         buffer_printf(out, "%s about %zu %s would settle it", memory_leads ? ", and" : ";",
@@ -330,7 +336,7 @@ static void put_finding(struct buffer *out, const struct judgement *judgement,
     else if (ranks)
         buffer_printf(out,
                       "Nothing %s %s: ", field->shown[VERDICT_UNCLEAR] ? "clearly beats" : "beats",
-                      judgement->baseline);
+                      spoken(judgement, judgement->baseline));
     if (subject->benchmarks > 1)
         buffer_printf(out, "%s %zu benchmarks, ", out->length ? "over" : "Over",
                       subject->benchmarks);
@@ -382,10 +388,10 @@ static void put_nothing_compared(struct buffer *out, const struct judgement *jud
         buffer_puts(out, "There are no results");
     else if (index_count(&result->variants) == 1)
         buffer_printf(out, "Only %s was measured, so there is nothing to compare",
-                      judgement->baseline);
+                      spoken(judgement, judgement->baseline));
     else
         buffer_printf(out, "No benchmark was measured under both %s and another variant",
-                      judgement->baseline);
+                      spoken(judgement, judgement->baseline));
 }
 
 char *conclude(const struct judgement *judgement) {

@@ -145,6 +145,19 @@ static enum exit_status status_of(const struct judgement *judgement) {
     return status;
 }
 
+static void find_spoken_names(struct judgement *judgement) {
+    const struct result *result = judgement->result;
+    for (size_t id = 0; id < index_count(&result->variants); id++) {
+        const char *name = index_key(&result->variants, id);
+        const struct series *series = result_find_ids(result, 0, id, 0);
+        bool is_value = series && facts_count(&series->parameters) == 1 &&
+                        text_equal(facts_value(&series->parameters, 0), name);
+        vector_push(&judgement->spoken_names,
+                    is_value ? xformat("%s=%s", facts_key(&series->parameters, 0), name)
+                             : xstrdup(name));
+    }
+}
+
 struct judgement *judge(const struct result *result) {
     struct judgement *judgement = judgement_new(result);
     compare_with_baseline(judgement, (struct selection){0}, 0);
@@ -153,6 +166,7 @@ struct judgement *judge(const struct result *result) {
     find_contrasts(judgement);
     check_gates(judgement);
     add_caveats(judgement);
+    find_spoken_names(judgement);
     judgement->conclusion = conclude(judgement);
     judgement->status = status_of(judgement);
     return judgement;
@@ -227,6 +241,7 @@ void judgement_free(struct judgement *judgement) {
     vector_free(&judgement->gates);
     warning_list_free(&judgement->warnings);
     string_list_free(&judgement->notes);
+    string_list_free(&judgement->spoken_names);
     free(judgement->leading_metric);
     free(judgement->conclusion);
     free(judgement);

@@ -43,7 +43,7 @@ struct comparison {
     enum verdict verdict;
     enum doubt doubt;
     size_t rounds_needed; // in all, to settle an unclear verdict; 0 if that cannot be told
-    bool uncorrected;     // its samples are too few ever to reach the corrected level
+    bool uncorrected;     // its samples are too few for ranks to reach the corrected level
     bool leads;           // its metric is its benchmark's leading one
     bool is_control;
     double over_control; // the ratio, with the controls' own change divided out
@@ -92,6 +92,8 @@ struct judgement {
     VECTOR(struct overall) overall;        // by metric, then variant
     // For each benchmark, the main metric, or where it lacks that the one that stands in for it.
     uint32_t *leading_metric;
+    string_list
+        spoken_names; // of each variant, for a sentence: "threads=4" for the swept value "4"
     VECTOR(struct unmatched) unmatched;
     VECTOR(struct contrast) contrasts;
     VECTOR(struct gate_check) gates;

@@ -105,6 +105,7 @@ struct command command_of_words(char *const *words, size_t count) {
 
 void command_free(struct command *command) {
     free(command->text);
+    free(command->template);
     string_list_free(&command->words);
     *command = (struct command){0};
 }

@@ -7,6 +7,7 @@
 
 struct command {
     char *text;
+    char *template; // the text before a sweep's values were filled in; or NULL
     string_list words;
     bool in_shell; // the last word is a script for the shell that the others name
 };

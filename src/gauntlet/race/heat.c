@@ -110,6 +110,11 @@ void heat_take_outcome(struct race *race, struct heat *heat, size_t variant, int
                     "%s left a process running (%s). That is not in the wall time, and it was "
                     "killed once idle, or after 3 s; make the program wait for it.",
                     heat->name, outcome->survivor);
+    if (outcome->ignored_status && !outcome->failed && round != NO_ROUND)
+        result_warn(race->result, "ignored-failure",
+                    "%s exited with status %d under %s. Such runs count as samples, because of "
+                    "--ignore-failure.",
+                    heat->name, outcome->ignored_status, race->plan->variants.items[variant].name);
     if (outcome->neighbour_finished)
         result_warn(race->result, "neighbour-finished",
                     "The neighbour finished before the program did, so part of the run had no "
@@ -175,6 +180,14 @@ static bool confirm_differences(struct race *race, struct heat *heat, size_t bas
     return true;
 }
 
+static void mark_differing(struct result *result, const struct heat *heat, const char *variant) {
+    vector_each(series, &result->series) {
+        if (!text_equal((*series)->variant, variant)) continue;
+        vector_each(benchmark, &heat->benchmarks)
+            (*series)->output_differs |= text_equal((*series)->benchmark, *benchmark);
+    }
+}
+
 static void report_differences(struct race *race, struct heat *heat) {
     const char *baseline = race->plan->variants.items[race->baseline].name;
     for (size_t i = 0; i < race->plan->variants.count; i++) {
@@ -188,9 +201,11 @@ static void report_differences(struct race *race, struct heat *heat) {
             heat_fail(race, heat, i, difference.round, FAILURE_OUTPUT, detail, quote);
             free(detail);
         } else {
+            mark_differing(race->result, heat, variant);
             result_warn(race->result, "output-differs",
                         "%s: the output of %s differs from that of %s at line %zu. If that is "
-                        "harmless, leave the line out with --ignore-lines.\n%s",
+                        "harmless, leave the line out with --ignore-lines, or add "
+                        "--output free.\n%s",
                         heat->name, variant, baseline, difference.line, quote);
         }
         free(quote);

@@ -89,6 +89,7 @@ struct race *race_new(const struct race_plan *plan, struct result *result, struc
                           .progress = progress_new(!plan->silent)};
     race->workspace.on_wait = pace_show;
     race->workspace.context = race;
+    race->comparisons = plan->comparisons_elsewhere;
     describe_race(race);
     vector_each(benchmark, &plan->benchmarks) {
         vector_push(&race->courses, (struct course){.plan = benchmark,

@@ -50,17 +50,20 @@ bool round_run_each(struct race *race, struct heat *heat, struct round *round,
     return true;
 }
 
-static void record_samples(const struct heat *heat, const struct round *round, const char *variant,
-                           const struct outcome *outcome, struct result *into) {
+static void record_samples(const struct heat *heat, const struct round *round,
+                           const struct variant_plan *variant, const struct outcome *outcome,
+                           struct result *into) {
     const struct benchmark_plan *plan = heat->course->plan;
     vector_each(reading, &outcome->readings) {
         if (reading->is_own && plan->figures_only) continue;
         if (round->in_turns && !(reading->is_own && turns_measure(plan, reading->metric))) continue;
         char *name =
             limited_name(reading->benchmark ? reading->benchmark : plan->name, heat->limit);
-        struct series *series =
-            result_series(into, name, variant, reading->metric, reading->unit, reading->better);
+        struct series *series = result_series(into, name, variant->name, reading->metric,
+                                              reading->unit, reading->better);
         struct sample *sample = series_add(series, reading->value, (int32_t)round->number);
+        facts_fill(&series->parameters, &plan->parameters);
+        facts_fill(&series->parameters, &variant->parameters);
         series->turns = round->in_turns;
         if (reading->processes) {
             sample->step = (float)resident_step();
@@ -107,8 +110,7 @@ bool round_end(struct race *race, struct heat *heat, struct round *round, bool r
     if (ran && into && !race->halted) {
         for (size_t i = 0; i < count; i++) {
             if (heat->out[i]) continue;
-            record_samples(heat, round, race->plan->variants.items[i].name, &round->outcomes[i],
-                           into);
+            record_samples(heat, round, &race->plan->variants.items[i], &round->outcomes[i], into);
             if (!round->in_turns) observe(&heat->entrants[i], &round->outcomes[i]);
         }
         if (!round->in_turns) record_timelines(race, heat, round);

@@ -131,7 +131,9 @@ static setting_list own_settings(const struct trial *trial) {
     setting_list given = {0}, shared = {0}, own = {0};
     string_list inherited = variables_inherited(), variables = {0};
     variables_set_all(&inherited, &trial->benchmark->environment);
-    variables_set_all(&variables, &trial->variant->environment);
+    string_list settings = variant_settings(trial->variant, trial->benchmark);
+    variables_set_all(&variables, &settings);
+    string_list_free(&settings);
     vector_each(assignment, &inherited) settings_add(&shared, *assignment);
     vector_each(assignment, &variables) settings_add(&given, *assignment);
     vector_each(setting, &given) {

@@ -15,12 +15,10 @@ static bool read_mode(const struct node *node, const struct scope *scope, void *
 
 static bool read_output_policy(const struct node *node, const struct scope *scope, void *target,
                                struct error *error) {
-    static const char *const names[] = {[OUTPUT_WARN] = "warn",
-                                        [OUTPUT_SAME] = "same",
-                                        [OUTPUT_FREE] = "free",
-                                        [OUTPUT_DISCARD] = "discard"};
     size_t choice;
-    if (!read_choice(node, scope, names, COUNT_OF(names), &choice, error)) return false;
+    if (!read_choice(node, scope, output_policy_names, COUNT_OF(output_policy_names), &choice,
+                     error))
+        return false;
     *(enum output_policy *)target = choice;
     return true;
 }
@@ -84,6 +82,7 @@ const struct field benchmark_fields[] = {
     {"expect", read_patterns, AT(plan.expect)},
     {"ignore-lines", read_patterns, AT(plan.ignore_lines)},
     {"output", read_output_policy, AT(plan.output)},
+    {"ignore-failure", read_flag, AT(plan.ignore_failure)},
     {"proof", read_proof, AT(plan.skip_proof)},
     {"calibrate", read_time, AT(calibrate)},
     {"optional", read_flag, AT(optional)},

@@ -28,6 +28,10 @@ static bool add_benchmark(struct entry_reader *reader) {
     if (!benchmark_read(reader->entry, reader->root, suite->has_builds ? variants : NULL,
                         &reader->scope, benchmark, reader->error))
         return false;
+    for (size_t i = 0; reader->loops && i < reader->loops->pairs.count; i++) {
+        const char *name = reader->loops->pairs.items[i].key->text;
+        facts_set(&benchmark->plan.parameters, name, facts_get(&reader->row, name));
+    }
     return index_add(reader->names, benchmark->plan.name) == suite->benchmarks.count - 1 ||
            node_fail(reader->entry, reader->error, "two are called \"%s\"; %s",
                      benchmark->plan.name,

@@ -6,6 +6,11 @@
 
 #include <ctype.h>
 
+const char *const output_policy_names[] = {[OUTPUT_WARN] = "warn",
+                                           [OUTPUT_SAME] = "same",
+                                           [OUTPUT_FREE] = "free",
+                                           [OUTPUT_DISCARD] = "discard"};
+
 char *limited_name(const char *benchmark, const struct memory_limit *limit) {
     return limit && limit->label ? xformat("%s@%s", benchmark, limit->label) : xstrdup(benchmark);
 }
@@ -124,7 +129,34 @@ bool parse_cpus(const char *text, cpu_set_t *cpus, struct error *error) {
     return error_set(error, "\"%s\" is not a list of CPUs; write one such as 1 or 0,2-3", text);
 }
 
+char *fill_parameters(const char *text, const struct facts *parameters, bool is_command) {
+    struct buffer filled = {0};
+    for (const char *at = text; *at; at++) {
+        size_t length = *at == '{' ? strcspn(at + 1, "{}") : 0;
+        bool is_shell_variable = is_command && at > text && at[-1] == '$';
+        size_t number = length && at[length + 1] == '}' && !is_shell_variable
+                            ? index_find_bytes(&parameters->keys, at + 1, length)
+                            : NOT_FOUND;
+        if (number == NOT_FOUND) {
+            buffer_putc(&filled, *at);
+            continue;
+        }
+        (is_command ? command_append_value : buffer_puts)(&filled, facts_value(parameters, number));
+        at += length + 1;
+    }
+    return buffer_take(&filled);
+}
+
+string_list variant_settings(const struct variant_plan *variant,
+                             const struct benchmark_plan *benchmark) {
+    string_list settings = {0};
+    vector_each(setting, &variant->environment)
+        vector_push(&settings, fill_parameters(*setting, &benchmark->parameters, false));
+    return settings;
+}
+
 void benchmark_plan_free(struct benchmark_plan *benchmark) {
+    facts_free(&benchmark->parameters);
     free(benchmark->name);
     command_list_free(&benchmark->programs);
     command_list_free(&benchmark->prepare);
@@ -154,6 +186,7 @@ void race_plan_drop_variants(struct race_plan *plan) {
         free(variant->name);
         allocator_free(&variant->allocator);
         string_list_free(&variant->environment);
+        facts_free(&variant->parameters);
     }
     vector_free(&plan->variants);
 }

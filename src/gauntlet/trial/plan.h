@@ -25,6 +25,7 @@ enum output_policy {
     OUTPUT_FREE,    // it is not compared
     OUTPUT_DISCARD, // it goes to /dev/null
 };
+extern const char *const output_policy_names[OUTPUT_DISCARD + 1];
 
 enum turns_policy {
     TURNS_UNASKED,   // ordinary runs, and a hint if turns would settle what those leave unclear
@@ -63,6 +64,8 @@ struct benchmark_plan {
     bool figures_only; // leave out the runner's own metrics: wall, peak-rss and the rest
     string_list expect, ignore_lines;
     enum output_policy output;
+    bool ignore_failure;     // a run that exits non-zero is still a sample
+    struct facts parameters; // the values of a sweep that it stands for
     bool skip_proof; // another benchmark's proof, with the same program, stands for this one
 };
 
@@ -71,6 +74,7 @@ struct variant_plan {
     struct allocator allocator;
     size_t build;
     string_list environment; // NAME=VALUE, for the program or, if there is one, the server
+    struct facts parameters; // the values of a sweep that it stands for
     bool by_default;         // the user did not name it, so its failure does not stop the race
 };
 
@@ -83,6 +87,14 @@ struct limit_plan {
     VECTOR(struct memory_limit) sizes; // each benchmark is raced under each
     struct command neighbour;
     char *cgroup; // the folder to make groups in; see cgroup_acquire
+};
+
+// Whether benchmarks must not overlap, and are raced one after another.
+enum sequence {
+    SEQUENCE_NONE,
+    SEQUENCE_OF_BENCHMARKS,
+    SEQUENCE_OF_VARIANTS, // the benchmarks have one name, and each runs only the variant at its
+                          // place
 };
 
 struct race_plan {
@@ -98,6 +110,8 @@ struct race_plan {
     bool runs_once;       // each variant does, with no proof; by default there is only `system`
     bool about_allocator; // even if no variant preloads one
     uint64_t seed;
+    enum sequence sequence;
+    size_t comparisons_elsewhere;    // that other races will add to the result, on one metric
     void (*on_round)(void *context); // called after each whole round; or NULL
     void *context;
 };
@@ -112,6 +126,12 @@ bool benchmark_counts(const struct benchmark_plan *benchmark, enum own_metric me
 enum own_metric metric_of_counter(enum counter counter);
 // The first rate that the client of its server prints, or NULL.
 const struct figure_rule *benchmark_rate(const struct benchmark_plan *benchmark);
+
+// The text with each {NAME} of the parameters filled in. In a command, a value stays one word.
+NEVER_NULL char *fill_parameters(const char *text, const struct facts *parameters, bool is_command);
+// The variant's environment, with the benchmark's parameters filled in.
+string_list variant_settings(const struct variant_plan *variant,
+                             const struct benchmark_plan *benchmark);
 
 // Refuses a benchmark that could not work: a bad pattern, a server with no sign of being ready.
 bool benchmark_plan_check(const struct benchmark_plan *benchmark, struct error *error);

@@ -1,7 +1,9 @@
 #include "trial/stage.h"
 
 #include <math.h>
+#include <signal.h>
 #include <string.h>
+#include <sys/wait.h>
 
 bool stage_has_server(const struct stage *stage) {
     return stage->benchmark->server.commands.count > 0;
@@ -162,6 +164,14 @@ static bool read_output(struct stage *stage) {
     return mapped;
 }
 
+// A shell has its own statuses for a program that it could not start, or that a signal killed.
+static bool may_ignore(const struct stage *stage, int status) {
+    enum { CANNOT_EXECUTE = 126, NO_SIGNAL = 128 };
+    bool from_shell = stage->benchmark->programs.items->in_shell && status >= CANNOT_EXECUTE &&
+                      status != NO_SIGNAL && status < NO_SIGNAL + NSIG;
+    return stage->benchmark->ignore_failure && !from_shell;
+}
+
 bool stage_judge_program(struct stage *stage, bool measured) {
     struct outcome *outcome = stage->outcome;
     struct process *program = &stage->program;
@@ -172,7 +182,11 @@ bool stage_judge_program(struct stage *stage, bool measured) {
         outcome->survivors = report->survivors;
         memcpy(outcome->survivor, report->survivor, sizeof outcome->survivor);
     }
-    if (process_failed(program, &reason, &phrase)) {
+    bool failed = process_failed(program, &reason, &phrase);
+    if (failed && reason == FAILURE_EXIT && may_ignore(stage, WEXITSTATUS(report->status))) {
+        outcome->ignored_status = WEXITSTATUS(report->status);
+        free(phrase);
+    } else if (failed) {
         blame_server_if_dying(stage, "while the client ran");
         return stage_fail(stage, reason, phrase, capture_tail(&program->err));
     }

@@ -29,7 +29,9 @@ static void preload_allocator(string_list *variables, struct workspace *workspac
 string_list trial_variables(struct workspace *workspace, const struct trial *trial) {
     string_list variables = variables_inherited();
     variables_set_all(&variables, &trial->benchmark->environment);
-    variables_set_all(&variables, &trial->variant->environment);
+    string_list settings = variant_settings(trial->variant, trial->benchmark);
+    variables_set_all(&variables, &settings);
+    string_list_free(&settings);
     preload_allocator(&variables, workspace, trial->variant->allocator.path);
     preload(&variables, workspace, trial->instrument);
     if (trial->instrument_variables) variables_set_all(&variables, trial->instrument_variables);

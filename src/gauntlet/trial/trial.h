@@ -43,6 +43,7 @@ struct outcome {
     enum failure_reason reason;
     char *detail, *stderr_tail;
 
+    int ignored_status; // that the program exited with, under --ignore-failure; or 0
     reading_list readings;
     struct capture output;   // the program's standard output, mapped
     char *subject;           // the file that was executed as the subject

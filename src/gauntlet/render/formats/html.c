@@ -146,6 +146,12 @@ static void put_timelines(struct buffer *out, const struct judgement *judgement)
               &plots);
 }
 
+static void put_sweeps(struct buffer *out, const struct judgement *judgement) {
+    plot_list plots = {0};
+    plot_sweeps(&plots, judgement);
+    put_plots(out, "Curves", "A dot is a median, and its upright line the 95% interval.", &plots);
+}
+
 static void put_samples(struct buffer *out, const struct judgement *judgement) {
     plot_list plots = {0};
     size_t left_out = plot_samples(&plots, judgement);
@@ -224,6 +230,7 @@ void render_html(struct buffer *out, const struct judgement *judgement,
         section->html(out, section->data);
         buffer_puts(out, "</section>\n");
     }
+    put_sweeps(out, judgement);
     put_ratios(out, judgement, presentation->all);
 
     table_list tables =

@@ -78,6 +78,23 @@ void svg_dot(struct buffer *out, double x, double y, double radius, const char *
     buffer_puts(out, "</circle>\n");
 }
 
+void svg_value_grid(struct buffer *out, const struct axis *up, double left, const char *unit) {
+    // Sizes are shown in powers of 1024, and should be round in those.
+    double scale =
+        text_equal(unit, "B") && up->high > 1 ? pow(1024, floor(log2(up->high) / 10)) : 1;
+    double ticks[MOST_TICKS];
+    size_t count = linear_ticks(&(struct axis){up->low / scale, up->high / scale, 0, 0}, ticks);
+    struct figure previous = {""};
+    for (size_t i = 0; i < count; i++) {
+        double y = axis_place(up, ticks[i] * scale);
+        struct figure text = format_value(ticks[i] * scale, unit);
+        svg_line(out, left - 2, y, 100, y, "grid");
+        if (!text_equal(text.text, previous.text))
+            svg_text(out, left - 3, y + 4, "small end", text.text, 12);
+        previous = text;
+    }
+}
+
 const char *variant_class(const struct judgement *judgement, size_t variant) {
     static const char *const classes[] = {"v1", "v2", "v3", "v4", "v5", "v6", "v7", "v8"};
     size_t baseline = index_find(&judgement->result->variants, judgement->baseline);
@@ -154,6 +171,7 @@ void plots_add_file(plot_list *files, plot_list *plots) {
 plot_list plots_for_files(const struct judgement *judgement, bool all) {
     plot_list files = {0}, plots = {0};
     plot_forests(&plots, judgement, all);
+    plot_sweeps(&plots, judgement);
     plots_add_file(&files, &plots);
     plot_memory(&plots, judgement);
     plots_add_file(&files, &plots);

@@ -5,7 +5,7 @@
 #include "render/view/view.h"
 
 struct plot {
-    const char *name; // "forest", "memory" or "samples"
+    const char *name; // "forest", "sweep", "memory" or "samples"
     char *title;
     struct buffer svg; // the elements, without the <svg> around them
     double height;
@@ -14,6 +14,7 @@ typedef VECTOR(struct plot) plot_list;
 
 // Each adds its plots, or none if the result has nothing for them.
 void plot_forests(plot_list *plots, const struct judgement *judgement, bool all);
+void plot_sweeps(plot_list *plots, const struct judgement *judgement);
 void plot_memory(plot_list *plots, const struct judgement *judgement);
 // Returns how many benchmarks were left out for want of room.
 size_t plot_samples(plot_list *plots, const struct judgement *judgement);
@@ -54,6 +55,8 @@ void svg_text(struct buffer *out, double x, double y, const char *classes, const
 void svg_line(struct buffer *out, double x1, double y1, double x2, double y2, const char *classes);
 void svg_dot(struct buffer *out, double x, double y, double radius, const char *classes,
              const char *tooltip);
+// Level lines from `left` on, with their values before them.
+void svg_value_grid(struct buffer *out, const struct axis *up, double left, const char *unit);
 // The class that gives a variant its colour, the same in every plot.
 const char *variant_class(const struct judgement *judgement, size_t variant);
 // Names the variants' colours from `y` down, and returns the height taken.

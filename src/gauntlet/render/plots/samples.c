@@ -1,6 +1,5 @@
 // Every sample of each benchmark's leading metric, in run order: drift, outliers and modes show
 // here.
-#include "base/text.h"
 #include "model/metric.h"
 #include "render/plots/plots.h"
 
@@ -59,16 +58,7 @@ static void draw_dense(struct buffer *out, const struct panel *panel, const stru
 }
 
 static void draw_grid(struct buffer *out, const struct panel *panel, const char *unit) {
-    double ticks[MOST_TICKS];
-    struct figure previous = {""};
-    for (size_t i = 0, count = linear_ticks(&panel->up, ticks); i < count; i++) {
-        double y = axis_place(&panel->up, ticks[i]);
-        struct figure text = format_value(ticks[i], unit);
-        svg_line(out, panel->across.from - 2, y, 100, y, "grid");
-        if (!text_equal(text.text, previous.text))
-            svg_text(out, panel->across.from - 3, y + 4, "small end", text.text, 12);
-        previous = text;
-    }
+    svg_value_grid(out, &panel->up, panel->across.from, unit);
     double below = panel->up.from + 18;
     svg_text(out, panel->across.from, below, "small middle", "1", 10);
     svg_text(out, 58, below, "small middle", "run order →", 20);

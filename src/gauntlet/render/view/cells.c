@@ -34,6 +34,14 @@ void add_finding_columns(struct table *table, double alpha) {
     free(interval);
 }
 
+char verdict_mark(enum verdict verdict) {
+    static const char marks[] = {[VERDICT_UNCLEAR] = '?',
+                                 [VERDICT_SAME] = '=',
+                                 [VERDICT_BETTER] = '+',
+                                 [VERDICT_WORSE] = '-'};
+    return marks[verdict];
+}
+
 struct figure format_estimate(const struct comparison *comparison) {
     return isnan(comparison->ratio.value)
                ? format_signed(comparison->difference.value, comparison->variant->unit)

@@ -14,6 +14,8 @@ void add_finding(struct table *table, const struct comparison *comparison);
 void add_overall_finding(struct table *table, const struct overall *overall);
 void add_no_finding(struct table *table, const char *remark, enum tone tone);
 
+// One of "+-=?".
+char verdict_mark(enum verdict verdict);
 // The ratio, or the difference where zeros leave none.
 struct figure format_estimate(const struct comparison *comparison);
 NEVER_NULL char *metric_heading(const struct series *series);

@@ -241,8 +241,15 @@ static void put_footer(struct buffer *out, const char *text, const struct style 
     buffer_putc(out, '\n');
 }
 
+static void put_picture(struct buffer *out, const char *picture, const struct style *style) {
+    for (const char *line = picture; *line; line = strchr(line, '\n') + 1)
+        if (strcspn(line, "\n") > style->width) return;
+    buffer_puts(out, picture);
+}
+
 void table_put_terminal(struct buffer *out, const struct table *table, const struct style *style) {
     if (table->title) console_paragraph(out, NULL, TONE_PLAIN, table->title, EMPHASIS_BOLD, style);
+    if (table->picture) put_picture(out, table->picture, style);
     struct layout layout = lay_out(table, style);
     struct cell *titles = xcalloc(table->columns.count, sizeof *titles);
     for (size_t i = 0; i < table->columns.count; i++)

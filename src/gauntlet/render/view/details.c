@@ -5,6 +5,7 @@
 #include "render/view/curves.h"
 #include "render/view/matrix.h"
 #include "render/view/summary.h"
+#include "render/view/sweeps.h"
 #include "render/view/view.h"
 
 #include <math.h>
@@ -144,6 +145,9 @@ table_list full_tables(const struct judgement *judgement, enum metric_choice cho
         add_benchmark_tables(&tables, judgement, *metric, (struct extent){.rows = ALL_ROWS});
     }
     add_curve_tables(&tables, judgement);
+    sweep_list sweeps = sweeps_of(judgement);
+    vector_each(sweep, &sweeps) add_sweep_table(&tables, judgement, sweep);
+    sweep_list_free(&sweeps);
     vector_free(&metrics);
     return tables;
 }

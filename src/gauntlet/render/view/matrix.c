@@ -58,10 +58,6 @@ static void keep_largest_changes(struct matrix *matrix, const comparison_list *c
 
 static void add_cell(struct table *table, const struct matrix *matrix, const char *benchmark,
                      const char *variant) {
-    static const char marks[] = {[VERDICT_UNCLEAR] = '?',
-                                 [VERDICT_SAME] = '=',
-                                 [VERDICT_BETTER] = '+',
-                                 [VERDICT_WORSE] = '-'};
     const struct judgement *judgement = matrix->judgement;
     const char *metric = matrix->like->metric;
     const char *failed = failure_word(judgement->result, benchmark, variant);
@@ -70,7 +66,8 @@ static void add_cell(struct table *table, const struct matrix *matrix, const cha
     if (failed) {
         table_cell(table, failed, NAN, TONE_BAD);
     } else if (comparison) {
-        char *text = xformat("%s %c", format_estimate(comparison).text, marks[comparison->verdict]);
+        char *text =
+            xformat("%s %c", format_estimate(comparison).text, verdict_mark(comparison->verdict));
         table_cell(table, text, comparison->ratio.value, verdict_tone(comparison->verdict));
         free(text);
     } else if (series && variant == judgement->baseline) {

@@ -5,6 +5,7 @@
 #include "render/view/console.h"
 #include "render/view/curves.h"
 #include "render/view/summary.h"
+#include "render/view/sweeps.h"
 
 struct layout {
     const struct judgement *judgement;
@@ -115,8 +116,34 @@ static void place_named_metrics(struct layout *layout, const id_list *metrics) {
     }
 }
 
+// Where every benchmark is on one of a few curves, those are what the user asked for.
+static bool sweeps_say_all(const struct judgement *judgement, const sweep_list *sweeps) {
+    enum { FEW_SWEEPS = 3 };
+    if (sweeps->count == 0 || sweeps->count > FEW_SWEEPS) return false;
+    struct index covered = {0};
+    vector_each(sweep, sweeps) {
+        vector_each(curve, &sweep->curves) {
+            vector_each(point, &curve->points) index_add(&covered, point->series->benchmark);
+        }
+    }
+    bool all = index_count(&covered) == index_count(&judgement->result->benchmarks);
+    index_free(&covered);
+    return all;
+}
+
+// Returns whether all were placed.
+static bool place_sweeps(struct layout *layout, const sweep_list *sweeps, bool needed) {
+    vector_each(sweep, sweeps) {
+        table_list tables = {0};
+        add_sweep_table(&tables, layout->judgement, sweep);
+        if (!place(layout, &tables, needed)) return false;
+    }
+    return true;
+}
+
 // A metric that is left out still says if it got worse.
-static char *describe_rest(const struct layout *layout, const id_list *metrics, bool benchmarks) {
+static char *describe_rest(const struct layout *layout, const id_list *metrics, bool benchmarks,
+                           bool sweeps) {
     enum { MOST_NAMED = 4 };
     const struct judgement *judgement = layout->judgement;
     size_t *worse = xcalloc(index_count(&judgement->result->metrics), sizeof *worse);
@@ -124,6 +151,7 @@ static char *describe_rest(const struct layout *layout, const id_list *metrics, 
         worse[comparison->variant->metric_id] += comparison->verdict == VERDICT_WORSE;
     struct buffer list = {0};
     if (benchmarks) buffer_puts(&list, "each benchmark");
+    if (sweeps) buffer_printf(&list, "%sthe curves", list.length ? ", " : "");
     size_t hidden = 0;
     for (int regressed = 1; regressed >= 0; regressed--) {
         vector_each(id, metrics) {
@@ -149,17 +177,24 @@ struct screen screen_of(const struct judgement *judgement, const struct style *s
     id_list usual = chosen_metrics(judgement, METRICS_USUAL);
     struct layout layout = {.judgement = judgement,
                             .style = style,
-                            .lines = lines - (lines && usual.count > essential.count),
+                            .lines = lines - (lines > 0), // one for the sentence
                             .shown = xcalloc(index_count(&result->metrics), sizeof(bool))};
     table_list curves = {0};
     add_curve_tables(&curves, judgement);
-    bool has_details = !is_one_race(judgement);
-    size_t wanted = has_details ? TABLE_FRAME + index_count(&result->benchmarks) : 0;
+    sweep_list sweeps = sweeps_of(judgement);
+    bool swept = sweeps_say_all(judgement, &sweeps);
+    bool has_details = !swept && !is_one_race(judgement) && essential.count;
+    size_t wanted = swept         ? lines
+                    : has_details ? TABLE_FRAME + index_count(&result->benchmarks)
+                                  : 0;
     place_summaries(&layout, &essential, wanted + height_of(&curves, style));
     place(&layout, &curves, true);
-    bool details_left_out = has_details && essential.count && !place_details(&layout, &essential);
+    bool details_left_out = has_details && !place_details(&layout, &essential);
+    bool sweeps_left_out = !place_sweeps(&layout, &sweeps, swept);
     place_named_metrics(&layout, &usual);
-    struct screen screen = {layout.tables, describe_rest(&layout, &usual, details_left_out)};
+    struct screen screen = {layout.tables,
+                            describe_rest(&layout, &usual, details_left_out, sweeps_left_out)};
+    sweep_list_free(&sweeps);
     free(layout.shown);
     vector_free(&essential);
     vector_free(&usual);

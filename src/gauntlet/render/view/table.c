@@ -60,6 +60,7 @@ void table_free(struct table *table) {
     vector_free(&table->columns);
     vector_free(&table->cells);
     free(table->title);
+    free(table->picture);
 }
 
 void table_list_add(table_list *tables, struct table *table) {

@@ -31,6 +31,7 @@ struct table {
     char *title;
     VECTOR(struct table_column) columns;
     VECTOR(struct cell) cells; // row by row
+    char *picture; // printable lines, for the terminal to put above it if they fit; or NULL
     size_t rows_left_out;
     const char *legend; // a constant, for the terminal to put under it; or NULL
 };

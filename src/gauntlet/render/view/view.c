@@ -101,12 +101,13 @@ char *headline(const struct judgement *judgement) {
     const struct result *result = judgement->result;
     size_t benchmarks = index_count(&result->benchmarks), fewest = SIZE_MAX, most = 0;
     if (!benchmarks) return xstrdup("No race was run");
-    bool rounds = true;
+    bool rounds = true, turns = false;
     vector_each(each, &result->series) {
         const struct series *series = *each;
         size_t count = series->samples.count;
         if (!count || series->metric_id != judgement->leading_metric[series->benchmark_id])
             continue;
+        turns |= series->turns;
         if (count < fewest) fewest = count;
         if (count > most) most = count;
         rounds = rounds && series->samples.items[0].round != NO_ROUND;
@@ -123,6 +124,7 @@ char *headline(const struct judgement *judgement) {
     buffer_printf(&text, ", %zu", fewest);
     if (most != fewest) buffer_printf(&text, " to %zu", most);
     buffer_printf(&text, rounds ? " round%s" : " sample%s each", plural(most));
+    if (turns) buffer_puts(&text, " in turns");
     return buffer_take(&text);
 }
 
