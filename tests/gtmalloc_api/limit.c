@@ -97,8 +97,8 @@ CASE(the_handler_may_raise_the_limit, ANYWHERE) {
 }
 
 CASE(lowering_the_limit_gives_cached_memory_back, ANYWHERE) {
-    free_chain(allocate_chain(5, MIB));
-    CHECK(statistics().resident.now > 4 * MIB);
+    free_chain(allocate_chain(3, MIB));
+    CHECK(statistics().resident.now > 2 * MIB);
     gt_set_limit(MIB);
     CHECK(statistics().resident.now <= MIB);
 }

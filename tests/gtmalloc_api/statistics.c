@@ -62,7 +62,7 @@ CASE(each_class_counts_its_own_blocks_and_keeps_its_peak, ANYWHERE) {
         CHECK(counted >= bytes && counted < bytes + bytes / 100);
         gt_figure figure = row_for(&after, sizes[i])->in_use;
         CHECK(figure.now == base && figure.peak >= bytes && figure.peak < bytes + 256 * KIB);
-        CHECK(after.in_use.peak < 5 * MIB && after.cached.now > 3 * MIB);
+        CHECK(after.in_use.peak < 5 * MIB && after.cached.now > MIB);
     }
     gt_trim();
     CHECK(statistics().cached.now == 0 && statistics().cached.peak > 3 * MIB);

@@ -98,7 +98,7 @@ static void hold(const char *unused) {
 
 /* Leaves 6 MiB cached. */
 static void idle(const char *ends_by_pthread_exit) {
-    keep(memset(malloc(6 * MIB), 1, 6 * MIB));
+    keep(memset(malloc(3 * MIB), 1, 3 * MIB));
     free(last);
     wait_for_input();
     if (ends_by_pthread_exit) pthread_exit(NULL);
@@ -114,7 +114,7 @@ static void fill(const char *unused) {
 static void report(const char *unused) {
     (void)unused;
     for (size_t i = 0; i < 1000; i++) keep(malloc(400));
-    keep(malloc(40 * MIB));
+    keep(malloc(256 * MIB));
     setvbuf(stdout, NULL, _IONBF, 0);
     malloc_info(0, stdout);
     malloc_stats();

@@ -98,7 +98,7 @@ class Memory(Case):
         self.assertEqual([kernels_figure(each, "status", "Threads") for each in (plain, tended)],
                          [1, 2])
         tool.wait_until(lambda: kernels_figure(tended, "status", "RssAnon") < 2048)
-        self.assertGreater(kernels_figure(plain, "status", "RssAnon"), 6144)
+        self.assertGreater(kernels_figure(plain, "status", "RssAnon"), 3072)
         tended.stdin.close()
         self.assertEqual(tended.wait(tool.PATIENCE), 0, "it must not outlive the program's threads")
 
@@ -109,15 +109,15 @@ class Statistics(Case):
         summary = json.loads(done.stderr.splitlines()[-1])
         self.assertEqual((summary["format"], summary["version"]), ("gtmalloc-stats", 1))
         in_use = {row["max_size"]: row["in_use"]["now"] for row in summary["classes"]}
-        self.assertEqual(in_use, {400: 400000, None: 40 * MIB})
+        self.assertEqual(in_use, {400: 400000, None: 256 * MIB})
         total = summary["in_use"]["now"]
-        self.assertEqual(total, 400000 + 40 * MIB)
+        self.assertEqual(total, 400000 + 256 * MIB)
         self.assertRegex(done.stderr, rf"in use bytes += +{total}\n")
         self.assertRegex(done.stderr, rf"system bytes += +{summary['resident']['now']}\n")
         info = ElementTree.fromstring(done.stdout)
         self.assertEqual(info.find("in-use").get("size"), str(total))
         self.assertEqual(info.find("total[@type='mmap']").attrib,
-                         {"type": "mmap", "count": "1", "size": str(40 * MIB)})
+                         {"type": "mmap", "count": "1", "size": str(256 * MIB)})
 
     def test_the_table_at_exit(self):
         said = play("fill", STATS=1, LIMIT="100M").stderr

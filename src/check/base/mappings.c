@@ -80,7 +80,7 @@ struct extent mappings_next(const void *address) {
 }
 
 void *map_table(size_t bytes) {
-    return os_map(round_up(bytes, os_page_size()), os_page_size(), NULL, OS_RESERVED);
+    return os_map(round_up(bytes, os_page_size()), os_page_size());
 }
 
 void unmap_table(void *table, size_t bytes) {

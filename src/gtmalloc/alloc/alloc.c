@@ -3,11 +3,10 @@
 #include "alloc/background.h"
 #include "alloc/foreign.h"
 #include "alloc/reclaim.h"
-#include "alloc/samples.h"
 #include "arena/block.h"
-#include "arena/large.h"
-#include "arena/medium.h"
-#include "base/text.h"
+#include "arena/mixed.h"
+#include "arena/tenancy.h"
+#include "base/sparing.h"
 
 #include <errno.h>
 
@@ -17,30 +16,59 @@ void *alloc_fail(int error) {
 }
 
 /* Threads with no cache take turns in one arena, so each block gets cache lines of its own. */
-static void *from_shared_arena(size_t size, size_t alignment, bool zero) {
-    if (size <= MEDIUM_MAX) alignment = max_size(alignment, CACHE_LINE);
-    if (size <= SMALL_MAX) size = round_up(size + CHUNK_HEADER, CACHE_LINE) - CHUNK_HEADER;
-    return block_alloc_fitted(&shared_arena, size, alignment, zero);
+static void *without_cache(struct order order) {
+    if (order.size <= MEDIUM_MAX) order.alignment = max_size(order.alignment, CACHE_LINE);
+    if (order.size <= SMALL_MAX && order.alignment == CACHE_LINE)
+        order.size = round_up(order.size + CHUNK_HEADER, CACHE_LINE) - CHUNK_HEADER;
+    arena_lock(&first_arena);
+    give_inbox_if_any(&first_arena);
+    return block_alloc_and_unlock(&first_arena, order);
 }
 
-static void *try_once(size_t size, size_t alignment, bool zero, bool sampled) {
-    if (!thread_has_cache() && !thread_earn_cache(true))
-        return from_shared_arena(size, alignment, zero);
-    struct cache *cache = thread_cache;
+static void *cleared_if(bool zero, void *block, size_t size) {
+    if (!block || !zero) return block;
+    if (size > LARGEST_KEPT)
+        large_clear(large_find(block, map_kind(block)), size);
+    else
+        zero_dirty_pages(block, size);
+    return block;
+}
+
+static void *large_from(struct cache *cache, struct order order) {
+    void *block = large_cache_take(&cache->large, order.size, order.alignment);
+    if (block) return cleared_if(order.zero, block, order.size);
+    large_cache_flush(&cache->large);
+    block = block_alloc_and_unlock(tenancy_lock(&cache->arena), order);
+    if (block) large_cache_note_miss(&cache->large, large_find(block, map_kind(block)), order.size);
+    return block;
+}
+
+static void *from_cache(struct cache *cache, struct order order) {
     if (unlikely(cache->in_a_run)) cache_end_runs(cache);
-    size_t size_class = block_class(size, alignment);
-    /* A sample needs a header to be marked in, so that free's fast path need not look for it. */
-    if (sampled || (!size_class && (size <= SMALL_MAX || !block_is_medium(size, alignment))))
-        return block_alloc_fitted(cache->arena, size, alignment, zero);
-    void *block = size_class ? cache_alloc_small(cache, size_class)
-                             : medium_cache_alloc(&cache->medium, cache->arena, size, alignment);
-    return block && zero ? memset(block, 0, size) : block;
+    size_t size_class = block_class(order.size, order.alignment);
+    if (size_class && !order.needs_header)
+        return cleared_if(order.zero, cache_alloc_small(cache, size_class), order.size);
+    if (order.size > MEDIUM_MAX && order.size < SIZE_BEYOND_HOPE) return large_from(cache, order);
+    if (order.needs_header || order.size <= SMALL_MAX ||
+        !block_is_medium(order.size, order.alignment))
+        return block_alloc_and_unlock(tenancy_lock(&cache->arena), order);
+    void *block = medium_cache_take(&cache->medium, order.size, order.alignment);
+    if (block) return cleared_if(order.zero, block, order.size);
+    return medium_cache_miss(&cache->medium, &cache->arena, order);
 }
 
-static void *from_reserve(size_t size, size_t alignment, bool zero) {
-    void *block = foreign_alloc_from_reserve(size, alignment);
-    if (!block) return alloc_fail(ENOMEM);
-    return zero ? memset(block, 0, size) : block;
+static void *try_once(struct order order) {
+    if (unlikely((order.size | order.alignment) >= SIZE_BEYOND_HOPE)) return NULL;
+    if (!thread_has_cache() && !thread_earn_cache(true)) return without_cache(order);
+    struct cache *cache = thread_enter_cache();
+    void *block = from_cache(cache, order);
+    thread_leave_cache(cache);
+    return block;
+}
+
+static void *from_reserve(struct order order) {
+    void *block = foreign_alloc_from_reserve(order.size, order.alignment);
+    return block ? cleared_if(order.zero, block, order.size) : alloc_fail(ENOMEM);
 }
 
 static bool is_sampled(size_t size, size_t alignment) {
@@ -49,80 +77,132 @@ static bool is_sampled(size_t size, size_t alignment) {
 }
 
 static NOINLINE void *alloc_general(size_t size, size_t alignment, bool zero) {
+    /* A sample is marked in its header, so that free's fast path need not look for it. */
     bool sampled = unlikely(samples_are_on()) && is_sampled(size, alignment);
+    struct order order = {size, alignment, zero, .needs_header = sampled};
     void *block;
-    for (int attempt = 0; unlikely(!(block = try_once(size, alignment, zero, sampled))); attempt++)
-        if (!reclaim_for_retry(size, attempt)) return from_reserve(size, alignment, zero);
+    for (int attempt = 0; unlikely(!(block = try_once(order))); attempt++)
+        if (!reclaim_for_retry(size, attempt)) return from_reserve(order);
     if (unlikely(sampled)) samples_record(block, size, NULL);
+    reclaim_if_grown();
     background_start_if_wanted();
     return block;
 }
 
-/* A cached medium block, which the fast path passes over. */
-ALWAYS_INLINE void *alloc_unsampled(size_t size, size_t alignment) {
-    if (!medium_cache_is_for(size) || samples_are_on()) return NULL;
-    return medium_cache_take(&thread_cache->medium, size, alignment);
+/* A cached medium or large block, which the fast path passes over. */
+ALWAYS_INLINE void *alloc_cached(size_t size, size_t alignment) {
+    if (size <= SMALL_MAX || samples_are_on()) return NULL;
+    struct gate *gate = this_thread.gate;
+    struct cache *cache = this_thread.cache;
+    void *block = NULL;
+    gate_enter(gate);
+    if (likely(gate_is_open(gate)))
+        block = size <= MEDIUM_MAX ? medium_cache_take(&cache->medium, size, alignment)
+                                   : large_cache_take(&cache->large, size, alignment);
+    gate_leave(gate);
+    return block;
 }
 
 void *alloc_slow(size_t size) {
-    void *block = alloc_unsampled(size, MIN_ALIGNMENT);
+    void *block = alloc_cached(size, MIN_ALIGNMENT);
     return block ? block : alloc_general(size, MIN_ALIGNMENT, false);
 }
 
 void *alloc_zeroed_slow(size_t size) {
-    void *block = alloc_unsampled(size, MIN_ALIGNMENT);
-    return block ? memset(block, 0, size) : alloc_general(size, MIN_ALIGNMENT, true);
+    void *block = alloc_cached(size, MIN_ALIGNMENT);
+    return block ? cleared_if(true, block, size) : alloc_general(size, MIN_ALIGNMENT, true);
 }
 
 void *alloc_aligned(size_t size, size_t alignment) {
     alignment = max_size(alignment, MIN_ALIGNMENT);
-    void *block = alloc_fast(class_size(block_class(size, alignment)));
-    if (!block) block = alloc_unsampled(size, alignment);
+    size_t size_class = block_class(size, alignment);
+    void *block = size_class ? alloc_fast(class_size(size_class)) : alloc_cached(size, alignment);
     return block ? block : alloc_general(size, alignment, false);
 }
 
 static void free_small(void *block, size_t size_class) {
-    if (unlikely(!thread_has_cache())) {
-        if (!thread_earn_cache(false)) {
-            slab_give_block(block);
-            return;
-        }
-        /* The last free went to the slab, so that is where a second one shows. */
-        slab_check_not_just_freed(block);
+    if (unlikely(chain_is_sealed(block))) die_double_free(block);
+    if (unlikely(!thread_has_cache()) && !thread_earn_cache(false)) {
+        give_block(block);
+        return;
     }
-    cache_free_small(thread_cache, size_class, block);
+    struct cache *cache = thread_enter_cache();
+    cache_free_small(cache, size_class, block);
+    thread_leave_cache(cache);
+}
+
+static void free_in_slab(void *block, size_t size_class) {
+    if (unlikely((uint32_t)((uintptr_t)block % UNIT) % (uint32_t)class_size(size_class)))
+        die_not_a_block(block);
+    free_small(block, size_class);
+}
+
+static void free_mixed(void *block) {
+    size_t size = mixed_size(block);
+    if (unlikely(!size)) die_not_a_block(block);
+    /* A stack's blocks are aligned to each power of two that divides their size. */
+    bool suits_a_stack = size <= SMALL_MAX && !((uintptr_t)block & ((size & -size) - 1));
+    if (map_span(block)->owner->role == ARENA_HEAP)
+        give_block(block);
+    else if (suits_a_stack)
+        free_small(block, class_of(size));
+    else if (chain_is_sealed(block))
+        die_double_free(block);
+    else
+        give_block(block);
 }
 
 static void free_medium(void *block) {
     uint32_t state = chunk_of(block)->state;
-    if (likely(state == CHUNK_LIVE && thread_has_cache())) {
-        medium_cache_overflow(&thread_cache->medium, block);
-        return;
-    }
     if (!chunk_is_live(chunk_of(block))) die_not_a_block(block);
     if (state == CHUNK_SAMPLED) samples_forget(block);
-    medium_free(block);
+    if (state != CHUNK_LIVE || !thread_has_cache()) {
+        give_block(block);
+        return;
+    }
+    struct cache *cache = thread_enter_cache();
+    medium_cache_overflow(&cache->medium, block);
+    thread_leave_cache(cache);
+}
+
+static void free_large(struct span *span) {
+    if (unlikely(samples_are_on())) samples_forget(large_block(span));
+    if (!thread_has_cache() || span->owner->role == ARENA_HEAP) {
+        large_free(span);
+        return;
+    }
+    struct cache *cache = thread_enter_cache();
+    large_cache_free(&cache->large, span);
+    thread_leave_cache(cache);
 }
 
 static NOINLINE void free_general(void *block, size_t kind) {
     if (kind_is_class(kind)) {
-        free_small(block, kind);
+        free_in_slab(block, kind);
     } else if (kind == KIND_MEDIUM) {
         free_medium(block);
+    } else if (kind == KIND_MIXED) {
+        free_mixed(block);
     } else if (kind == KIND_HEAP_SLAB) {
-        slab_give_block(block);
+        give_block(block);
     } else {
         struct span *span = large_find(block, kind);
-        if (span && samples_are_on()) samples_forget(block);
         if (span)
-            large_free(span);
+            free_large(span);
         else
             foreign_free(block);
     }
 }
 
+ALWAYS_INLINE bool cache_medium(void *block) {
+    struct gate *gate = this_thread.gate;
+    gate_enter(gate);
+    bool is_cached = gate_is_open(gate) && medium_cache_put(&this_thread.cache->medium, block);
+    gate_leave(gate);
+    return is_cached;
+}
+
 void free_slow(void *block, size_t kind) {
-    if (kind != KIND_MEDIUM || chunk_of(block)->state != CHUNK_LIVE ||
-        !medium_cache_put(&thread_cache->medium, block))
+    if (kind != KIND_MEDIUM || chunk_of(block)->state != CHUNK_LIVE || !cache_medium(block))
         free_general(block, kind);
 }

@@ -15,18 +15,20 @@ void free_slow(void *block, size_t kind);
 COLD void *alloc_fail(int error);
 
 /* A small block from this thread's stack, or NULL. */
-ALWAYS_INLINE void *alloc_from_stack(struct cache *cache, size_t size) {
-    struct stack *stack = &cache->stacks[class_of(size)];
-    return likely(stack->top) ? stack_pop(stack) : NULL;
-}
-
 ALWAYS_INLINE void *alloc_fast(size_t size) {
-    struct cache *cache = thread_cache;
-    if (unlikely(size > load_relaxed(&cache->fast_max))) {
-        /* Under the profile every small allocation is counted here. */
-        if (size > SMALL_MAX || unlikely(!samples_count(size))) return NULL;
+    struct gate *gate = this_thread.gate;
+    struct cache *cache = this_thread.cache;
+    void *block = NULL;
+    gate_enter(gate);
+    /* Under the profile, every small allocation takes the second way and is counted. */
+    if (likely(size <= load_relaxed(&gate->fast_max)) ||
+        (size <= SMALL_MAX && samples_count(size) && gate_is_open(gate))) {
+        struct stack *stack = cache_stack(cache, class_of(size));
+        void *top = stack->top;
+        if (likely(top && chain_is_sealed(top))) block = stack_pop(stack, top);
     }
-    return alloc_from_stack(cache, size);
+    gate_leave(gate);
+    return block;
 }
 
 ALWAYS_INLINE void *alloc(size_t size) {
@@ -41,12 +43,18 @@ ALWAYS_INLINE void *alloc_zeroed(size_t count, size_t size) {
 }
 
 ALWAYS_INLINE void free_as(void *block, size_t kind) {
-    struct stack *stack = &thread_cache->stacks[kind];
-    uint32_t room = load_relaxed(&stack->room);
-    if (likely(room && stack->top != block))
-        stack_push(stack, block, room);
-    else if (block)
-        free_slow(block, kind);
+    struct gate *gate = this_thread.gate;
+    struct stack *stack = cache_stack(this_thread.cache, kind);
+    gate_enter(gate);
+    uint32_t is_open = load_relaxed(&gate->open), room = load_relaxed(&stack->room);
+    uintptr_t key = chain_key(block);
+    if (likely(room & is_open && stack_admits(stack, block) && !chain_has_key(block, key))) {
+        stack_push(stack, block, key, room);
+        gate_leave(gate);
+        return;
+    }
+    gate_leave(gate);
+    if (block) free_slow(block, kind);
 }
 
 ALWAYS_INLINE void free_any(void *block) {

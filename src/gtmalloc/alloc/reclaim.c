@@ -1,10 +1,14 @@
 #include "alloc/reclaim.h"
 
 #include "arena/block.h"
-#include "pages/pages.h"
 #include "thread/thread.h"
 
 #include <errno.h>
+
+/* A program that trims after each request would fault this much in again each time. */
+#define KEPT_IN_CONSTANT_REUSE (256 * KIB)
+
+enum { TRIMS_TO_SHOW_REUSE = 8 };
 
 struct handler {
     void (*call)(size_t size, void *context);
@@ -27,11 +31,39 @@ static bool trim(struct arena *arena, void *released) {
     return true;
 }
 
+static bool add_freed(struct arena *arena, void *bytes) {
+    *(size_t *)bytes += block_freed_since_trim(arena);
+    return true;
+}
+
+/* The most that has become free since everything was last given back. */
+static size_t freed_since_trim(void) {
+    size_t bytes = thread_cached_bytes() + load_relaxed(&page_hints.longest_cached);
+    if (bytes <= KEPT_IN_CONSTANT_REUSE) arena_for_each(add_freed, &bytes);
+    return bytes;
+}
+
 bool reclaim_all(void) {
-    bool released = false;
-    thread_flush_idle_caches();
+    static _Atomic int little_trims;
+    bool is_little = freed_since_trim() <= KEPT_IN_CONSTANT_REUSE, released = false;
+    if (is_little && load_relaxed(&little_trims) == TRIMS_TO_SHOW_REUSE) return false;
+    int count = load_relaxed(&little_trims);
+    if (is_little && count < TRIMS_TO_SHOW_REUSE) store_relaxed(&little_trims, count + 1);
+    thread_flush_caches();
     arena_for_each(trim, &released);
     return pages_release_cached() || released;
+}
+
+static bool tidy(struct arena *arena, void *growth) {
+    block_tidy(arena, *(size_t *)growth);
+    return true;
+}
+
+void reclaim_for_growth(void) {
+    size_t growth = atomic_exchange_explicit(&page_hints.growth, 0, memory_order_relaxed);
+    if (!growth || lock_all_held) return;
+    thread_flush_idle();
+    arena_for_each(tidy, &growth);
 }
 
 static bool call_handler(size_t size) {
@@ -51,9 +83,9 @@ bool reclaim_for_retry(size_t size, int attempt) {
     if (size >= SIZE_BEYOND_HOPE || attempt > 1) return false;
     if (attempt == 1 && !call_handler(size)) return false;
     /* Only whole units make room, under a limit or in the address space. */
-    thread_flush_idle_caches();
+    thread_flush_caches();
     arena_for_each(release_free, NULL);
-    pages_release_space();
+    pages_release_cached();
     return true;
 }
 

@@ -1,10 +1,19 @@
-/* Giving free memory back: on request, and when an allocation has failed. No lock may be held. */
+/* Giving free memory back: on request, as the heap grows, and when an allocation has failed. No
+ * lock may be held. */
 #pragma once
 
-#include "base/lock.h"
+#include "pages/pages.h"
 
-/* Gives back all but what running threads' caches hold. Returns whether there was any. */
+/* Gives back all that is free, unless that is little and was needed again after the last call.
+ * Returns whether it gave any. */
 bool reclaim_all(void);
+
+void reclaim_for_growth(void);
+
+/* To be called after a slow allocation: the heap may have grown, while memory lies idle. */
+static inline void reclaim_if_grown(void) {
+    if (unlikely(load_relaxed(&page_hints.growth))) reclaim_for_growth();
+}
 
 /* Call after each failure to allocate `size`, counting attempts from 0. Returns whether something
  * has been done that makes another attempt worth while. */

@@ -2,15 +2,28 @@
 
 #include "alloc/foreign.h"
 #include "alloc/heap.h"
+#include "alloc/reclaim.h"
 #include "arena/large.h"
 #include "arena/medium.h"
+#include "arena/mixed.h"
+#include "base/sparing.h"
 #include "base/text.h"
 
 #include <errno.h>
 
+/* A longer block may have many untouched pages, which a plain copy would make resident. */
+#define SPARING_FROM (32 * KIB)
+
 static size_t medium_size(const void *block) {
     if (unlikely(!chunk_is_live(chunk_of(block)))) die_not_a_block(block);
     return chunk_usable(chunk_of(block));
+}
+
+/* For KIND_HEAP_SLAB and KIND_MIXED. */
+static size_t headerless_size(const void *block, size_t kind) {
+    size_t size = kind == KIND_MIXED ? mixed_size(block) : map_span(block)->block_size;
+    if (unlikely(!size)) die_not_a_block(block);
+    return size;
 }
 
 size_t resize_usable_size(const void *block) {
@@ -18,9 +31,9 @@ size_t resize_usable_size(const void *block) {
     if (kind_is_class(kind)) return class_size(kind);
     if (!block) return 0;
     if (kind == KIND_MEDIUM) return medium_size(block);
-    if (kind == KIND_HEAP_SLAB) return map_span(block)->slab.block_size;
+    if (kind == KIND_HEAP_SLAB || kind == KIND_MIXED) return headerless_size(block, kind);
     struct span *span = large_find(block, kind);
-    return span ? span->large.bytes : foreign_usable_size(block);
+    return span ? large_usable(span) : foreign_usable_size(block);
 }
 
 static struct heap *heap_of(struct span *span) {
@@ -28,7 +41,7 @@ static struct heap *heap_of(struct span *span) {
 }
 
 /* A block of a heap stays in that heap. */
-ALWAYS_INLINE void *move(void *block, size_t kind, size_t usable, size_t size, struct heap *heap) {
+ALWAYS_INLINE void *move(void *block, size_t usable, size_t size, struct heap *heap) {
     int saved = size <= usable ? errno : 0;
     void *moved = heap ? heap_alloc(heap, size, MIN_ALIGNMENT, false) : alloc(size);
     if (unlikely(!moved)) {
@@ -36,8 +49,12 @@ ALWAYS_INLINE void *move(void *block, size_t kind, size_t usable, size_t size, s
         errno = saved;
         return block;
     }
-    memcpy(moved, block, min_size(usable, size));
-    free_as(block, kind);
+    size_t bytes = min_size(usable, size);
+    if (bytes > SPARING_FROM)
+        copy_dirty_pages(moved, block, bytes);
+    else
+        memcpy(moved, block, bytes);
+    free_any(block);
     return moved;
 }
 
@@ -47,40 +64,48 @@ static void *sample_again(void *block, size_t size, struct heap *heap) {
     return block;
 }
 
+static bool resize_medium_in_place(void *block, size_t size) {
+    struct arena *arena = arena_lock_owner(map_span(block));
+    bool is_resized = medium_resize(arena, block, size);
+    arena_unlock(arena);
+    return is_resized;
+}
+
 static void *resize_medium(void *block, size_t size) {
     struct chunk *chunk = chunk_of(block);
     size_t usable = medium_size(block);
     if (size <= usable && usable - size < max_size(usable / 8, CACHE_LINE)) return block;
     struct heap *heap = chunk->state != CHUNK_LIVE ? heap_of(map_span(block)) : NULL;
     bool stays_medium = size > SMALL_MAX && size <= MEDIUM_MAX && chunk->state != CHUNK_SAMPLED;
-    if (!stays_medium || !medium_resize(block, size))
-        return move(block, KIND_MEDIUM, usable, size, heap);
+    if (!stays_medium || !resize_medium_in_place(block, size))
+        return move(block, usable, size, heap);
     return unlikely(samples_are_on()) ? sample_again(block, size, heap) : block;
 }
 
-static void *resize_large(struct span *span, size_t kind, size_t size) {
-    void *block = span->start;
-    size_t usable = span->large.bytes;
+static void *resize_large(struct span *span, size_t size) {
+    void *block = large_block(span);
+    size_t usable = large_usable(span);
     if (large_suits(span, size)) return block;
     struct heap *heap = heap_of(span);
     bool profiled = samples_are_on();
     /* First, since its address may be another block's by the time that it has moved. */
     if (profiled) samples_forget(block);
     void *resized = size > MEDIUM_MAX ? large_resize(span, size) : NULL;
-    if (!resized) return move(block, kind, usable, size, heap);
+    if (!resized) return move(block, usable, size, heap);
+    reclaim_if_grown();
     return profiled ? sample_again(resized, size, heap) : resized;
 }
 
 void *resize_slow(void *block, size_t kind, size_t size) {
-    if (kind_is_class(kind)) return move(block, kind, class_size(kind), size, NULL);
+    if (kind_is_class(kind)) return move(block, class_size(kind), size, NULL);
     if (unlikely(size >= SIZE_BEYOND_HOPE)) return alloc_fail(ENOMEM);
     if (kind == KIND_MEDIUM) return resize_medium(block, size);
-    if (kind == KIND_HEAP_SLAB) {
-        struct span *span = map_span(block);
-        size_t usable = span->slab.block_size;
-        return resize_suits(usable, size) ? block : move(block, kind, usable, size, heap_of(span));
+    if (kind == KIND_HEAP_SLAB || kind == KIND_MIXED) {
+        size_t usable = headerless_size(block, kind);
+        if (resize_suits(usable, size)) return block;
+        return move(block, usable, size, heap_of(map_span(block)));
     }
     struct span *span = large_find(block, kind);
-    if (span) return resize_large(span, kind, size);
-    return move(block, kind, foreign_usable_size(block), size, NULL);
+    if (span) return resize_large(span, size);
+    return move(block, foreign_usable_size(block), size, NULL);
 }

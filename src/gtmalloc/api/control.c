@@ -4,9 +4,9 @@
 #include "alloc/background.h"
 #include "alloc/reclaim.h"
 #include "api/options.h"
+#include "arena/frontier.h"
 #include "arena/walk.h"
 #include "base/checker.h"
-#include "pages/frontier.h"
 #include "pages/pages.h"
 #include "thread/thread.h"
 
@@ -32,7 +32,12 @@ static bool verify_arena(struct arena *arena, void *fault) {
 }
 
 const char *gt_verify(void) {
-    const char *fault = thread_has_cache() ? cache_verify(thread_cache) : NULL;
+    const char *fault = NULL;
+    if (thread_has_cache()) {
+        struct cache *cache = thread_enter_cache();
+        fault = cache_verify(cache);
+        thread_leave_cache(cache);
+    }
     if (!fault) arena_for_each(verify_arena, &fault);
     return fault ? fault : pages_verify();
 }

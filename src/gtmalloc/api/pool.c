@@ -54,7 +54,7 @@ static size_t stacked(const gt_pool *pool) {
 
 size_t gt_pool_idle(const gt_pool *pool) {
     size_t count = stacked(pool);
-    for (const void *object = pool->idle.list; object; object = chain_next(object)) count++;
+    for (const void *object = pool->idle.list; object; object = *(void *const *)object) count++;
     return count;
 }
 
@@ -101,7 +101,7 @@ static void *build(gt_pool *pool) {
 void *gt_pool_alloc(gt_pool *pool) {
     void *object = pool->idle.list;
     if (likely(object)) {
-        pool->idle.list = chain_next(object);
+        pool->idle.list = *(void *const *)object;
         return object;
     }
     if (stacked(pool)) return *--pool->idle.top;
@@ -135,13 +135,13 @@ void gt_pool_free(gt_pool *pool, void *object) {
         stack_or_discard(pool, object);
         return;
     }
-    chain_link(object, pool->idle.list);
+    *(void **)object = pool->idle.list;
     pool->idle.list = object;
 }
 
 static void trim_list(void **link, size_t keep) {
     for (; *link && keep; keep--) link = *link;
-    for (void *object; (object = *link); gt_free(object)) *link = chain_next(object);
+    for (void *object; (object = *link); gt_free(object)) *link = *(void *const *)object;
 }
 
 void gt_pool_trim(gt_pool *pool, size_t keep) {
@@ -151,6 +151,7 @@ void gt_pool_trim(gt_pool *pool, size_t keep) {
     size_t capacity = max_size(max_size(stacked(pool), room_for_all(pool)), FIRST_CAPACITY);
     if (capacity < pool->capacity) set_capacity(pool, capacity);
     heap_trim(pool->heap);
+    thread_flush_idle();
     pages_release_cached();
 }
 

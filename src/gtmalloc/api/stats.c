@@ -2,6 +2,7 @@
 #include "gtmalloc.h"
 
 #include "alloc/heap.h"
+#include "arena/giving.h"
 #include "base/meta.h"
 #include "pages/pages.h"
 #include "thread/thread.h"
@@ -21,18 +22,26 @@ static void add_row(gt_class_statistics *row, struct tally out, struct tally hel
     add_tally(&row->held, held);
 }
 
+/* Of a mixed unit, each class holds only its own blocks. */
+static void add_class(gt_class_statistics *row, const struct slab_class *class) {
+    add_row(row, class->tally, class->held);
+    row->held.now += class->in_mixed;
+}
+
 static bool add_arena(struct arena *arena, void *context) {
     gt_statistics *statistics = context;
     gt_class_statistics *rows = statistics->classes;
     const struct heap *heap = heap_of_arena(arena);
+    give_inbox_if_any(arena);
     for (size_t i = 0; i < LAST_CLASS; i++) {
-        add_row(&rows[i], arena->classes[i + 1].tally, arena->classes[i + 1].held);
+        add_class(&rows[i], &arena->classes[i + 1]);
         if (heap) rows[i].cached += heap_stock_bytes(heap, i + 1);
     }
-    add_row(&rows[MEDIUM_ROW], arena->medium_tally, arena->medium_held);
+    add_class(&rows[MEDIUM_ROW], &arena->classes[0]);
+    add_row(&rows[MEDIUM_ROW], arena->medium.tally, arena->medium.held);
     add_row(&rows[LARGE_ROW], arena->large_tally, arena->large_tally);
     statistics->in_use.peak += arena->total.peak;
-    statistics->cached.now += (size_t)arena->spare_count * UNIT;
+    statistics->cached.now += (size_t)arena->spare_count * UNIT + arena->frontier.rest.bytes;
     return true;
 }
 
@@ -40,6 +49,7 @@ static void add_cache(struct cache *cache, void *context) {
     gt_class_statistics *rows = context;
     for (size_t i = 0; i < LAST_CLASS; i++) rows[i].cached += cache_class_bytes(cache, i + 1);
     rows[MEDIUM_ROW].cached += load_relaxed(&cache->medium.bytes);
+    rows[LARGE_ROW].cached += load_relaxed(&cache->large.bytes);
 }
 
 /* Arenas may peak at different times, so the sum of their peaks is only a bound. So is `most`. */

@@ -1,18 +1,16 @@
 #include "arena/arena.h"
 
-struct arena shared_arena = {
-    .role = ARENA_SHARED,
-    .fit.bins.lists = shared_arena.fit_lists,
-    .registered = {&shared_arena.registered, &shared_arena.registered},
+struct arena first_arena = {
+    .role = ARENA_THREADS,
+    .mixed.lists = first_arena.mixed_lists,
+    .medium.fit.bins.lists = first_arena.fit_lists,
+    .registered = {&first_arena.registered, &first_arena.registered},
 };
-
-THREAD_LOCAL struct arena *own_arena;
-_Atomic size_t thread_arena_count;
 
 static struct {
     struct lock lock;
     struct link *arenas;
-} registry = {.arenas = &shared_arena.registered};
+} registry = {.arenas = &first_arena.registered};
 
 static struct arena *arena_of_link(struct link *link) {
     return container_of(link, struct arena, registered);
@@ -21,12 +19,12 @@ static struct arena *arena_of_link(struct link *link) {
 void arena_register(struct arena *arena, enum arena_role role) {
     arena->role = role;
     arena->limit = SIZE_MAX;
-    arena->fit.bins.lists = arena->fit_lists;
+    arena->mixed.lists = arena->mixed_lists;
+    arena->medium.fit.bins.lists = arena->fit_lists;
     /* Made inside a fork handler, it will be unlocked with the rest. */
     if (lock_all_held) store_relaxed(&arena->lock.state, LOCK_HELD);
     lock_acquire(&registry.lock);
     list_append(&registry.arenas, &arena->registered);
-    store_relaxed(&thread_arena_count, load_relaxed(&thread_arena_count) + (role == ARENA_THREAD));
     lock_release(&registry.lock);
 }
 
@@ -34,9 +32,9 @@ void arena_for_each(bool (*visit)(struct arena *arena, void *context), void *con
     lock_acquire(&registry.lock);
     list_for_each(link, registry.arenas) {
         struct arena *arena = arena_of_link(link);
-        lock_acquire(&arena->lock);
+        arena_lock(arena);
         bool go_on = visit(arena, context);
-        lock_release(&arena->lock);
+        arena_unlock(arena);
         if (!go_on) break;
     }
     lock_release(&registry.lock);
@@ -47,4 +45,12 @@ void arena_at_fork(enum fork_step step) {
     if (step == BEFORE_FORK) lock_at_fork(&registry.lock, step);
     list_for_each(link, registry.arenas) lock_at_fork(&arena_of_link(link)->lock, step);
     if (step == AFTER_FORK) lock_at_fork(&registry.lock, step);
+}
+
+void arena_after_fork(void) {
+    list_for_each(link, registry.arenas) {
+        struct arena *arena = arena_of_link(link);
+        /* A write would cost the child a page for each arena. */
+        if (arena->frontier.handed_out) arena->frontier.handed_out = 0;
+    }
 }

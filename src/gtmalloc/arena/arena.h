@@ -1,87 +1,110 @@
-/* An arena owns slabs, medium regions and large blocks, all under one lock.
+/* An arena owns slabs, mixed units, medium regions and large blocks, all under one lock.
  *
- * Each busy thread has one, which others lock only to return its blocks; so memory never waits for
- * a sleeping thread. Threads without a cache share one, and each gt_heap is one.
+ * Threads are tenants of a bounded number of arenas (see tenancy.h), and any thread may lock any of
+ * them, so memory never waits for a sleeping thread. Each gt_heap is an arena too.
  */
 #pragma once
 
+#include "arena/density.h"
 #include "arena/fit.h"
+#include "arena/frontier.h"
 #include "base/lock.h"
 #include "pages/map.h"
 
-enum arena_role { ARENA_THREAD, ARENA_SHARED, ARENA_HEAP };
+enum arena_role { ARENA_THREADS, ARENA_HEAP };
+
+/* Enough bins for a gap of a whole unit. */
+enum { MIXED_BINS = (UNIT_BITS - 4 - BIN_COLUMN_BITS + 1) * BIN_COLUMNS + 1 };
 
 struct tally {
-    size_t bytes, peak;
+    size_t bytes, peak, peak_since_trim;
 };
 
 static inline void tally_add(struct tally *tally, size_t bytes) {
     tally->bytes += bytes;
+    if (tally->bytes <= tally->peak_since_trim) return;
+    tally->peak_since_trim = tally->bytes;
     tally->peak = max_size(tally->peak, tally->bytes);
 }
 
+/* Class 0 has no slabs, and counts the blocks of mixed units that are too long for a class. */
 struct slab_class {
     struct link *slabs[SLAB_STATES];
     struct span *carving; /* The one that still has untouched blocks, if any. */
     struct tally tally, held;
+    size_t in_mixed; /* The part of `tally` that lies in mixed units. */
+};
+
+struct medium {
+    struct fit fit;
+    struct link *units;
+    struct tally tally, held;
+    size_t allowance;       /* Free bytes that it may keep. */
+    size_t returned;        /* Bytes given to the pool since it last grew. */
+    char *end;              /* The end of the newest region, while that is still one. */
+    struct range untouched; /* Fresh memory that no block or header has yet been in. */
+    struct range sample;    /* The last fresh memory that it took. */
+    size_t wide_bytes;      /* Of the blocks handed out since, those that could skip a page. */
+    int trust;              /* Above 0, fresh memory is expected to be filled. */
+    bool has_grown;         /* Since the last tidying. */
 };
 
 /* The caller zeroes one and registers it. It then lasts as long as the process. */
 struct arena {
     struct lock lock;
     enum arena_role role;
-    size_t limit; /* Heaps only: the most that total.bytes may be. */
+    _Atomic uint32_t tenants;
+    bool is_active;      /* A tenant has allocated since the last tidying. */
+    void *_Atomic inbox; /* A chain of blocks that were freed while the lock was held. */
+    size_t limit;        /* Heaps only: the most that total.bytes may be. */
     /* Usable bytes that are out, with the program or in threads' caches. */
-    struct tally total, medium_tally, large_tally;
+    struct tally total, large_tally;
 
-    /* Empty slabs, kept so that a thread in steady state need not visit the page pool. */
+    /* Free units, kept so that the arena need not visit the page pool for each. */
     struct link *spare;
     uint32_t spare_count, spare_limit;
     bool spare_overflowed;
+    size_t units_in_use; /* Slabs and mixed units. */
+    struct frontier frontier;
 
-    struct fit fit;
-    struct link *medium_units;
-    struct tally medium_held;
-    size_t medium_allowance; /* Free medium bytes that it may keep. */
-    size_t medium_returned;  /* Bytes given to the pool since it last grew. */
-    char *medium_end;        /* The end of the newest region, while that is still one. */
+    struct bins mixed;
+    struct bounds *unused_bounds;
+    uint16_t donations_to_skip, donations_failed;
 
+    struct medium medium;
     struct link *large;
+    size_t large_offset; /* Of the last large block in its page. */
 
     struct link registered; /* Under the registry's lock. */
+    struct density density;
     struct slab_class classes[LAST_CLASS + 1];
+    struct link *mixed_lists[MIXED_BINS];
     struct link *fit_lists[BIN_COUNT];
 };
 
-extern HIDDEN struct arena shared_arena;
-
-/* The one that this thread allocates from, if it has one. */
-extern HIDDEN THREAD_LOCAL struct arena *own_arena;
-/* How many have ARENA_THREAD. Written under the registry's lock, and read as a hint. */
-extern HIDDEN _Atomic size_t thread_arena_count;
-
-static inline bool arena_is_another_threads(const struct arena *arena) {
-    return arena != own_arena && arena->role == ARENA_THREAD;
-}
-
-/* What an arena may keep free of an amount that it has learned to need. When the frees come from
- * other threads, all arenas share one such amount: producers take turns, and each would otherwise
- * sit on its own peak while it sleeps. */
-static inline size_t arena_may_keep(const struct arena *arena, size_t learned) {
-    if (!arena_is_another_threads(arena)) return learned;
-    return learned >> log2_floor(load_relaxed(&thread_arena_count));
-}
+/* Threads that have no cache use this one too. It needs no registering. */
+extern HIDDEN struct arena first_arena;
 
 void arena_register(struct arena *arena, enum arena_role role);
 
 /* Calls `visit` with each arena locked, until it returns false. */
 void arena_for_each(bool (*visit)(struct arena *arena, void *context), void *context);
 void arena_at_fork(enum fork_step step);
+/* In the child, whose own growth decides whether it gets huge pages. */
+void arena_after_fork(void);
+
+static inline void arena_lock(struct arena *arena) {
+    lock_acquire_local(&arena->lock);
+}
+
+static inline void arena_unlock(struct arena *arena) {
+    lock_release(&arena->lock);
+}
 
 /* Locks and returns the arena of a span that holds one of the caller's blocks. */
 static inline struct arena *arena_lock_owner(struct span *span) {
     struct arena *arena = span->owner;
-    lock_acquire(&arena->lock);
+    arena_lock(arena);
     return arena;
 }
 
@@ -95,6 +118,7 @@ static inline void arena_count_out(struct arena *arena, struct tally *tally, siz
 }
 
 static inline void arena_count_back(struct arena *arena, struct tally *tally, size_t bytes) {
+    ASSERT(bytes <= tally->bytes);
     tally->bytes -= bytes;
     arena->total.bytes -= bytes;
 }

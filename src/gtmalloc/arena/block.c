@@ -1,34 +1,109 @@
 #include "arena/block.h"
 
+#include "arena/giving.h"
 #include "arena/large.h"
 #include "arena/medium.h"
-#include "arena/slab.h"
+#include "arena/small.h"
+#include "arena/sparse.h"
+#include "arena/units.h"
+#include "base/sparing.h"
+#include "pages/pages.h"
 
-#include <string.h>
+/* Free room between live blocks is left alone up to this much, or a quarter in an idle arena. */
+#define LEAST_WASTE (1 * MIB)
 
-void *block_alloc_fitted(struct arena *arena, size_t size, size_t alignment, bool zero) {
-    if (unlikely((size | alignment) >= SIZE_BEYOND_HOPE)) return NULL;
-    if (!block_is_medium(size, alignment))
-        return large_alloc(arena, max_size(size, 1), alignment, zero);
-    void *block = medium_alloc(arena, size, alignment);
-    return block && zero ? memset(block, 0, size) : block;
+size_t block_most_usable(size_t size, size_t alignment) {
+    size_t size_class = block_class(size, alignment);
+    if (size_class) return class_size(size_class);
+    bool is_large = block_is_medium(size, alignment) ? false : size > UNIT || alignment > UNIT;
+    return is_large ? round_up(size, UNIT) : fit_most_usable(size);
+}
+
+static void *take_medium(struct arena *arena, struct order order, size_t *dirty) {
+    void *block = medium_alloc(arena, order.size, order.alignment, dirty);
+    /* A chunk that fits, and was not handed out, is past a heap's limit. */
+    if (likely(block) || !arena_admits(arena, order.size) ||
+        fit_has_room(&arena->medium.fit, order.size, order.alignment))
+        return block;
+    /* The gaps in slabs come before fresh memory. */
+    if (!order.needs_header && order.size <= UNIT && !pages_have_cached(2 * UNIT))
+        block = small_take_mixed(arena, order.size, order.alignment, false);
+    if (!block && medium_grow(arena, order.size, order.alignment))
+        block = medium_alloc(arena, order.size, order.alignment, dirty);
+    return block;
+}
+
+void *block_alloc_and_unlock(struct arena *arena, struct order order) {
+    size_t dirty = order.size;
+    void *block;
+    if (likely(block_is_medium(order.size, order.alignment)))
+        block = take_medium(arena, order, &dirty);
+    else if (order.size > UNIT || order.alignment > UNIT || order.needs_header)
+        return large_alloc_and_unlock(arena, max_size(order.size, 1), order.alignment, order.zero);
+    else
+        block = small_take_mixed(arena, order.size, order.alignment, true);
+    arena_unlock(arena);
+    if (block && order.zero) zero_dirty_pages(block, min_size(dirty, order.size));
+    return block;
 }
 
 void block_release_free(struct arena *arena) {
-    slab_release_spare(arena);
+    give_inbox_if_any(arena);
+    units_release_spare(arena);
     medium_release_free(arena);
+    frontier_retire(&arena->frontier);
+}
+
+static size_t freed_in(struct tally *tally, bool forgets) {
+    size_t freed = tally->peak_since_trim - tally->bytes;
+    if (freed && forgets) tally->peak_since_trim = tally->bytes;
+    return freed;
+}
+
+static size_t add_up_freed(struct arena *arena, bool forgets) {
+    size_t freed = freed_in(&arena->medium.tally, forgets) + freed_in(&arena->large_tally, forgets);
+    for (size_t i = 0; i <= LAST_CLASS; i++) freed += freed_in(&arena->classes[i].tally, forgets);
+    return freed;
+}
+
+size_t block_freed_since_trim(struct arena *arena) {
+    give_inbox_if_any(arena);
+    return add_up_freed(arena, false);
 }
 
 bool block_trim(struct arena *arena) {
     block_release_free(arena);
-    bool from_slabs = slab_discard_free_pages(arena);
-    return medium_discard_free_pages(arena) || from_slabs;
+    add_up_freed(arena, true);
+    return sparse_discard_free_pages(arena, 0, SIZE_MAX) +
+           medium_discard_free_pages(arena, SIZE_MAX);
+}
+
+void block_tidy(struct arena *arena, size_t growth) {
+    struct medium *medium = &arena->medium;
+    give_inbox_if_any(arena);
+    if (arena->role == ARENA_HEAP) return;
+    if (!arena->is_active) block_release_free(arena);
+    size_t tolerated = arena->is_active ? LEAST_WASTE : LEAST_WASTE / 4;
+    arena->is_active = false;
+    /* Regions that are growing will fill their own gaps. Others hold memory that only the kernel
+     * can pass on to the sizes now in demand. */
+    if (!medium->has_grown && medium->fit.free_bytes > tolerated + medium->held.bytes / 4) {
+        medium_release_free(arena);
+        medium_discard_free_pages(arena, growth);
+    }
+    medium->has_grown = false;
+    if (sparse_free_bytes(arena) > tolerated + arena->units_in_use * UNIT / 2)
+        sparse_discard_free_pages(arena, UNIT / 4 * 3, growth);
 }
 
 void block_release_all(struct arena *arena) {
     while (arena->large) large_free(span_of_link(arena->large));
-    lock_acquire(&arena->lock);
+    arena_lock(arena);
+    mixed_release_all(arena);
     slab_release_all(arena);
     medium_release_all(arena);
-    lock_release(&arena->lock);
+    frontier_retire(&arena->frontier);
+    arena->frontier.handed_out = 0;
+    arena->density = (struct density){0};
+    arena_unlock(arena);
 }

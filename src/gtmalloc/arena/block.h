@@ -3,6 +3,13 @@
 
 #include "arena/arena.h"
 
+/* What the program asked for. Sizes and alignments are below SIZE_BEYOND_HOPE. */
+struct order {
+    size_t size, alignment;
+    bool zero;
+    bool needs_header; /* For a mark that `free` will find, even on a small block. */
+};
+
 /* The class that gives a block this size and alignment, or 0 if none does. A slab is aligned, so
  * each of its blocks is aligned to any power of two that divides its size. */
 static inline size_t block_class(size_t size, size_t alignment) {
@@ -10,19 +17,33 @@ static inline size_t block_class(size_t size, size_t alignment) {
     return class_of(round_up(max_size(size, 1), alignment));
 }
 
+/* A header before each block could cost a whole alignment, so this must be small beside the size.
+ */
 static inline bool block_is_medium(size_t size, size_t alignment) {
-    return size <= MEDIUM_MAX && alignment < UNIT;
+    return size <= MEDIUM_MAX && alignment <= max_size(size / 64, CACHE_LINE);
 }
 
-/* A medium or large block, even for a small size. NULL when out of memory or past a limit. */
-void *block_alloc_fitted(struct arena *arena, size_t size, size_t alignment, bool zero);
+/* The most usable bytes that such a block of a heap can have. */
+size_t block_most_usable(size_t size, size_t alignment);
 
-/* Gives whole free units to the page pool. Needs the arena's lock. */
+/* A block that is of no class, or NULL when out of memory or past a limit. It is called with the
+ * arena locked, and unlocks it before it clears the block. */
+void *block_alloc_and_unlock(struct arena *arena, struct order order);
+
+/* The rest need the arena's lock. */
+
+/* Gives whole free units to the page pool. */
 void block_release_free(struct arena *arena);
 
 /* As block_release_free, and gives the kernel the free pages of the units that stay. Returns
  * whether there were such pages. */
 bool block_trim(struct arena *arena);
 
-/* Frees every block of a heap that nobody else is using. */
+/* About the most that block_trim could give back. */
+size_t block_freed_since_trim(struct arena *arena);
+
+/* Makes up for `growth` bytes of fresh memory, with what the arena has free and is not using. */
+void block_tidy(struct arena *arena, size_t growth);
+
+/* Frees every block of a heap that nobody else is using. This one takes the lock itself. */
 void block_release_all(struct arena *arena);

@@ -9,8 +9,6 @@ enum { BUCKET_BITS = 10 };
 /* A freed mapping up to this long joins the pool, so that the next buffer of its size finds its
  * pages resident. A longer one would be released at once anyway. */
 #define ADOPT_UP_TO (32 * MIB)
-/* Beside the faults on this much growth, a trial mapping costs nothing. */
-#define ASK_FIRST_FROM (64 * MIB)
 
 static struct {
     struct lock lock;
@@ -72,8 +70,8 @@ struct span *direct_new(size_t bytes, size_t alignment) {
     struct span *span = new_span();
     if (!span) return NULL;
     /* Mapped before it is charged, so that a hopeless request leaves the peak alone. */
-    char *start = os_map(bytes, alignment, NULL, OS_CHARGED);
-    if (start && pages_charge_direct(bytes)) {
+    char *start = os_map(bytes, alignment);
+    if (start && pages_charge_direct(bytes, true)) {
         enter(span, start, bytes);
         return span;
     }
@@ -82,19 +80,12 @@ struct span *direct_new(size_t bytes, size_t alignment) {
     return NULL;
 }
 
-/* Whether the kernel would grant this much afresh. It does not ask that when it grows a mapping
- * that began in the pool, which is uncharged; and a hopeless request must leave the peak alone. */
-static bool could_be_backed(size_t bytes) {
-    if (bytes < ASK_FIRST_FROM) return true;
-    char *trial = os_map(bytes, 1, NULL, OS_CHARGED);
-    if (trial) os_unmap(trial, bytes);
-    return trial != NULL;
-}
-
 static char *grow_mapping(char *start, size_t bytes, size_t new_bytes) {
-    if (!could_be_backed(new_bytes - bytes) || !pages_charge_direct(new_bytes - bytes)) return NULL;
+    /* Asked first, since a move cannot be undone; charged after, so that a hopeless request leaves
+     * the peak alone. */
+    if (!pages_have_room(new_bytes - bytes)) return NULL;
     char *moved = os_remap(start, bytes, new_bytes);
-    if (!moved) pages_credit_direct(new_bytes - bytes);
+    if (moved) pages_charge_direct(new_bytes - bytes, false);
     return moved;
 }
 
@@ -104,13 +95,14 @@ struct span *direct_from_pool(char *start, size_t bytes, size_t new_bytes) {
     new_bytes = round_up(new_bytes, os_page_size());
     /* The kernel may hand out the hole before we are back. */
     map_set_kind(start, bytes / UNIT, KIND_UNKNOWN);
+    os_split_huge_pages(start, bytes);
     char *moved = grow_mapping(start, bytes, new_bytes);
     if (!moved) {
         map_set_kind(start, 1, KIND_LARGE);
         delete_span(span);
         return NULL;
     }
-    pages_became_direct(bytes);
+    pages_became_direct((struct range){start, bytes});
     enter(span, moved, new_bytes);
     return span;
 }
@@ -119,7 +111,9 @@ bool direct_resize(struct span *span, size_t bytes) {
     size_t before = span->large.bytes;
     bytes = round_up(bytes, os_page_size());
     if (bytes <= before) {
-        if (bytes == before || !os_unmap(span->start + bytes, before - bytes)) return true;
+        if (bytes == before) return true;
+        os_split_huge_pages(span->start + bytes, before - bytes);
+        if (!os_unmap(span->start + bytes, before - bytes)) return true;
         span->large.bytes = bytes;
         pages_credit_direct(before - bytes);
         return true;

@@ -33,8 +33,8 @@ ALWAYS_INLINE void enlist(struct fit *fit, struct chunk *chunk, size_t bytes) {
 
 /* Leaves the next chunk's `free_before` to the caller. */
 ALWAYS_INLINE void delist(struct fit *fit, struct chunk *chunk) {
-    if (unlikely(chunk->link.next->prev != &chunk->link))
-        die("a freed block was overwritten; `gauntlet run --check` shows where");
+    struct link *link = &chunk->link;
+    if (unlikely(link->next->prev != link || link->prev->next != link)) die_overwritten(link);
     chunk->is_free = false;
     fit->free_bytes -= chunk_bytes(chunk);
     bins_remove(&fit->bins, &chunk->link, chunk->grains);
@@ -84,6 +84,10 @@ static struct chunk *find(const struct fit *fit, size_t bytes) {
     if (bin != BIN_NONE && chunk_bytes(chunk_of(fit->bins.lists[bin])) < bytes)
         bin = bins_first_from(&fit->bins, bin + 1);
     return bin == BIN_NONE ? NULL : chunk_of(fit->bins.lists[bin]);
+}
+
+bool fit_has_room(const struct fit *fit, size_t size, size_t alignment) {
+    return find(fit, fit_bytes_for(size, alignment)) != NULL;
 }
 
 static struct chunk *skip_to_alignment(struct fit *fit, struct chunk *chunk, size_t alignment) {

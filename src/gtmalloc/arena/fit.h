@@ -88,6 +88,8 @@ static inline size_t fit_most_usable(size_t size) {
 /* Adds a region, or lengthens the one whose fence ends at `start`. */
 void fit_add_region(struct fit *fit, char *start, size_t bytes, bool joins_previous);
 
+bool fit_has_room(const struct fit *fit, size_t size, size_t alignment);
+
 /* NULL if nothing fits. The caller sets the state. */
 struct chunk *fit_alloc(struct fit *fit, size_t size, size_t alignment);
 

@@ -2,44 +2,41 @@
 
 #include "arena/direct.h"
 #include "base/os.h"
+#include "base/sparing.h"
 #include "base/text.h"
-#include "pages/frontier.h"
 #include "pages/pages.h"
 
 #include <string.h>
 
-/* Larger blocks are mapped and unmapped: the pool would not keep them resident anyway. */
-#define DIRECT_FROM (32 * MIB)
+/* Larger blocks are mapped and unmapped: the pool would keep little of them resident anyway. */
+#define DIRECT_FROM (256 * MIB)
 /* Smaller blocks are copied, which costs less than a mapping of their own. */
 #define REMAP_FROM (1 * MIB)
+/* In a huge page the rounding to units is resident too, so it may be at most 1/n of the block. */
+#define ROUNDING_SHARE 12
 
-/* Programs often touch only the start of a buffer, so that part keeps small pages, and only a big
- * heap gets huge ones at all. */
-#define SMALL_PAGED_PREFIX (128 * KIB)
-#define HUGE_FROM_HEAP (16 * MIB)
 /* Each such block splits a mapping, of which the kernel allows 65,530. */
 enum { MOST_HUGE_PAGED_BLOCKS = 2048 };
 
-static _Atomic size_t huge_paged_blocks; /* A rough bound: it orders nothing. */
+static _Atomic size_t huge_paged_blocks; /* A rough bound. */
 
-/* A direct mapping is marked whole, because mremap refuses a range with two sets of flags. */
-static struct range huge_paged_part(const struct span *span) {
-    if (span->large.is_direct) return (struct range){span->start, span->large.bytes};
-    char *start = align_up(span->start + SMALL_PAGED_PREFIX, HUGE_PAGE);
-    char *end = align_down(span->start + span->large.bytes, HUGE_PAGE);
+/* The whole huge pages within the first `bytes`. A direct mapping is marked whole or not at all,
+ * because mremap refuses a range with two sets of flags. */
+static struct range huge_paged_part(const struct span *span, size_t bytes) {
+    if (span->large.is_direct)
+        return (struct range){span->start, bytes >= span->large.bytes / 2 ? span->large.bytes : 0};
+    char *start = align_up(span->start, HUGE_PAGE);
+    char *end = align_down(span->start + bytes, HUGE_PAGE);
     return (struct range){start, start < end ? (size_t)(end - start) : 0};
 }
 
-static void allow_huge_pages(struct span *span) {
-    struct range part = huge_paged_part(span);
-    if (!part.bytes || span->large.allows_huge_pages || !frontier_huge_pages_allowed() ||
-        load_relaxed(&huge_paged_blocks) >= MOST_HUGE_PAGED_BLOCKS ||
-        pages_totals().in_use < HUGE_FROM_HEAP)
+static void allow_huge_pages(struct span *span, size_t bytes) {
+    struct range part = huge_paged_part(span, bytes);
+    if (part.bytes < HUGE_PAGE || span->large.allows_huge_pages || !frontier_huge_pages_allowed() ||
+        load_relaxed(&huge_paged_blocks) >= MOST_HUGE_PAGED_BLOCKS)
         return;
     atomic_fetch_add_explicit(&huge_paged_blocks, 1, memory_order_relaxed);
     span->large.allows_huge_pages = true;
-    /* A small page that is already there keeps the first touch from costing a huge one. */
-    if (span->large.is_direct) os_populate(span->start, os_page_size());
     os_allow_huge_pages(part.start, part.bytes, true);
 }
 
@@ -47,7 +44,7 @@ static void forbid_huge_pages(struct span *span) {
     if (!span->large.allows_huge_pages) return;
     atomic_fetch_sub_explicit(&huge_paged_blocks, 1, memory_order_relaxed);
     span->large.allows_huge_pages = false;
-    struct range part = huge_paged_part(span);
+    struct range part = huge_paged_part(span, span->large.bytes);
     os_allow_huge_pages(part.start, part.bytes, false);
 }
 
@@ -70,53 +67,102 @@ static void discard_span(struct span *span) {
     pages_give((struct range){span->start, span->large.bytes});
 }
 
-static bool enrol(struct arena *arena, struct span *span, bool check_limit) {
-    lock_acquire(&arena->lock);
-    bool admitted = !check_limit || arena_admits(arena, span->large.bytes);
-    if (admitted) {
-        store_relaxed(&span->owner, arena);
-        list_push(&arena->large, &span->link);
-        arena_count_out(arena, &arena->large_tally, span->large.bytes);
-    }
-    lock_release(&arena->lock);
-    return admitted;
+static void enrol(struct arena *arena, struct span *span) {
+    if (span->large.is_unproven) pages_count_unproven((ptrdiff_t)span->large.bytes);
+    store_relaxed(&span->owner, arena);
+    list_push(&arena->large, &span->link);
+    arena_count_out(arena, &arena->large_tally, large_usable(span));
 }
 
 /* A block that is in no list is its holder's alone, so system calls on it need no lock. */
 static struct arena *strike_off(struct span *span) {
     struct arena *arena = arena_lock_owner(span);
+    density_note_end(&arena->density, large_block(span), large_usable(span));
+    if (span->large.is_unproven) pages_count_unproven(-(ptrdiff_t)span->large.bytes);
     list_remove(&arena->large, &span->link);
-    arena_count_back(arena, &arena->large_tally, span->large.bytes);
-    lock_release(&arena->lock);
+    arena_count_back(arena, &arena->large_tally, large_usable(span));
+    arena_unlock(arena);
     return arena;
 }
 
-void *large_alloc(struct arena *arena, size_t size, size_t alignment, bool zero) {
-    size_t fresh = SIZE_MAX;
+/* Arrays that start at one offset in their pages evict each other from the processor's cache when
+ * they are read in step, so each block starts on another line. A heap's do not: its limit counts
+ * whole units. */
+static size_t next_offset(struct arena *arena, size_t alignment) {
+    enum { STRIDE = 5 * CACHE_LINE }; /* An odd number of lines, so that all come in turn. */
+    if (arena->role == ARENA_HEAP || alignment >= SMALL_PAGE) return 0;
+    arena->large_offset = (arena->large_offset + STRIDE) % SMALL_PAGE;
+    return arena->large_offset & ~(alignment - 1);
+}
+
+static struct range take_run(struct arena *arena, struct page_request request, bool will_be_filled,
+                             bool zero, size_t *fresh) {
+    struct range run = {0};
+    /* A block that is barely used would only strand the cached pages that it lay over, and a zeroed
+     * one would have to read the fresh ones. */
+    request.source = will_be_filled && !zero ? PAGES_MOSTLY_CACHED : PAGES_CACHED;
+    if (pages_have_cached(min_size(request.least / 4, HUGE_PAGE))) run = pages_take(request, fresh);
+    if (run.start) return run;
+    *fresh = request.least;
+    if (will_be_filled && request.alignment == UNIT)
+        return frontier_take(&arena->frontier, request.least, request.least, arena->total.bytes);
+    request.source = PAGES_FRESH;
+    return pages_take(request, NULL);
+}
+
+void *large_alloc_and_unlock(struct arena *arena, size_t size, size_t alignment, bool zero) {
+    size_t offset = next_offset(arena, alignment), rounded = round_up(size, UNIT);
+    /* The offset may take one more unit, which is all but untouched, yet counts towards a limit. */
+    if (size + offset > rounded && load_relaxed(&page_hints.is_limited)) offset = 0;
+    size_t bytes = round_up(size + offset, UNIT);
+    size_t fresh = bytes, filled = density_predict(&arena->density, size);
     struct span *span;
     if (size >= DIRECT_FROM || alignment > HUGE_PAGE) {
-        span = direct_new(size, alignment);
+        span = direct_new(size + offset, alignment);
     } else {
-        size_t bytes = round_up(size, UNIT);
-        struct page_request request = {bytes, bytes, max_size(alignment, UNIT), PAGES_SPARSE};
-        span = span_for_run(pages_take(request, &fresh));
+        struct page_request request = {bytes, bytes, max_size(alignment, UNIT), PAGES_EITHER,
+                                       !filled};
+        bool is_dense = filled == size && bytes - size <= size / ROUNDING_SHARE;
+        span = span_for_run(take_run(arena, request, is_dense, zero, &fresh));
     }
-    if (!span) return NULL;
-    /* A zeroed table is often touched here and there, which would make all of it resident. And
-     * cached memory has its pages already, so the two system calls would buy nothing. */
-    if (!zero && fresh) allow_huge_pages(span);
-    if (!enrol(arena, span, true)) {
-        discard_span(span);
+    bool is_admitted = span && arena_admits(arena, span->large.bytes);
+    if (is_admitted) {
+        span->large.offset = (uint16_t)offset;
+        span->large.overhead = (uint16_t)max_size(offset, excess_over(span->large.bytes, rounded));
+        span->large.is_unproven = !filled;
+        enrol(arena, span);
+        if (fresh) density_note_fresh(&arena->density, large_block(span), size, filled != 0);
+    }
+    arena_unlock(arena);
+    if (!is_admitted) {
+        if (span) discard_span(span);
         return NULL;
     }
-    if (zero && fresh < span->large.bytes) memset(span->start, 0, size);
-    return span->start;
+    /* Cached memory has its pages already, so the two system calls would buy nothing. */
+    if (fresh >= HUGE_PAGE) allow_huge_pages(span, filled == size ? span->large.bytes : filled);
+    if (zero && fresh < bytes) large_clear(span, size);
+    return large_block(span);
+}
+
+void large_clear(struct span *span, size_t size) {
+    char *block = large_block(span), *end = block + size;
+    char *from = align_up(block + MIB, os_page_size()), *to = align_down(end, os_page_size());
+    /* Finding the dirty pages of a very long block would take a fault for each of the others. */
+    if (size > LARGEST_KEPT && os_discard_clears() && os_discard(from, (size_t)(to - from))) {
+        zero_dirty_pages(to, (size_t)(end - to));
+        end = from;
+    }
+    zero_dirty_pages(block, (size_t)(end - block));
 }
 
 struct span *large_find(const void *block, size_t kind) {
-    if (kind == KIND_UNKNOWN) return direct_find(block);
-    if (kind != KIND_LARGE || (uintptr_t)block % UNIT) die_not_a_block(block);
-    return map_span(block);
+    struct span *span = kind == KIND_LARGE ? map_span(block) : NULL;
+    if (kind == KIND_UNKNOWN) {
+        span = direct_find(align_down((char *)block, SMALL_PAGE));
+        if (!span) return NULL;
+    }
+    if (!span || large_block(span) != block || span->large.is_cached) die_not_a_block(block);
+    return span;
 }
 
 void large_free(struct span *span) {
@@ -124,14 +170,10 @@ void large_free(struct span *span) {
     discard_span(span);
 }
 
-/* Spare room, untouched and so free of cost, spares a growing buffer most of its system calls. */
-static size_t with_headroom(size_t size) {
-    return round_up(size + size / 8, size >= 8 * HUGE_PAGE ? HUGE_PAGE : UNIT);
-}
-
-static bool resize_run(struct span *span, size_t bytes) {
-    char *end = span->start + span->large.bytes;
-    if (bytes > span->large.bytes && !pages_take_at((struct range){end, bytes - span->large.bytes}))
+static bool resize_run(struct span *span, size_t bytes, bool is_filled) {
+    struct page_request more = {
+        .least = bytes - span->large.bytes, .source = PAGES_EITHER, .is_unproven = !is_filled};
+    if (bytes > span->large.bytes && !pages_take_at(span->start + span->large.bytes, more))
         return false;
     forbid_huge_pages(span);
     if (bytes < span->large.bytes)
@@ -140,13 +182,14 @@ static bool resize_run(struct span *span, size_t bytes) {
     return true;
 }
 
-/* A copy into resident memory is cheaper than the faults that a new mapping would take. */
+/* For a filled block, a copy into resident memory is cheaper than the faults that a new mapping
+ * would take. */
 static struct span *copy_to_cached_run(struct span *span, size_t bytes) {
-    if (bytes >= DIRECT_FROM) return NULL;
-    struct page_request request = {bytes, bytes, UNIT, PAGES_CACHED};
-    struct span *copy = span_for_run(pages_take(request, NULL));
+    struct page_request request = {bytes, bytes, UNIT, PAGES_CACHED, false};
+    struct span *copy = bytes < DIRECT_FROM ? span_for_run(pages_take(request, NULL)) : NULL;
     if (!copy) return NULL;
-    memcpy(copy->start, span->start, span->large.bytes);
+    copy->large.offset = span->large.offset;
+    memcpy(large_block(copy), large_block(span), large_usable(span));
     discard_span(span);
     return copy;
 }
@@ -158,37 +201,45 @@ static struct span *move_out_of_pool(struct span *span, size_t bytes) {
 }
 
 /* The block's span afterwards, or NULL if it is as it was. */
-static struct span *resize_to(struct span *span, size_t bytes) {
+static struct span *resize_to(struct span *span, size_t bytes, bool is_filled) {
     if (span->large.is_direct) return direct_resize(span, bytes) ? span : NULL;
-    if (bytes < 2 * DIRECT_FROM && resize_run(span, bytes)) return span;
+    if (bytes < 2 * DIRECT_FROM && resize_run(span, bytes, is_filled)) return span;
     if (span->large.bytes < REMAP_FROM) return NULL;
-    struct span *copy = copy_to_cached_run(span, bytes);
+    struct span *copy = is_filled ? copy_to_cached_run(span, bytes) : NULL;
     return copy ? copy : move_out_of_pool(span, bytes);
 }
 
 static size_t room_in(struct arena *arena) {
     if (arena->role != ARENA_HEAP) return SIZE_MAX;
-    lock_acquire(&arena->lock);
+    arena_lock(arena);
     size_t room = excess_over(arena->limit, arena->total.bytes);
-    lock_release(&arena->lock);
+    arena_unlock(arena);
     return room;
 }
 
-bool large_suits(const struct span *span, size_t size) {
-    return size <= span->large.bytes && with_headroom(size) >= span->large.bytes;
-}
-
 void *large_resize(struct span *span, size_t size) {
-    size_t before = span->large.bytes;
+    size_t before = large_usable(span), offset = span->large.offset;
     if (span->large.is_direct && size < before && size < REMAP_FROM) return NULL;
+    bool is_filled = size > before && density_is_high(large_block(span), before - UNIT, 0);
     struct arena *arena = strike_off(span);
-    size_t exact = round_up(size, UNIT), room = room_in(arena);
-    /* A leap suggests a buffer that doubles, and brings its own headroom. */
+    size_t exact = round_up(size + offset, UNIT), room = room_in(arena);
+    size_t ample = round_up(size + offset + size / 8, UNIT);
+    /* Headroom spares a buffer that creeps most of its system calls. A leap suggests one that
+     * doubles, and brings its own. */
     bool creeps = size > before && size - before < before / 8 && before >= REMAP_FROM;
     struct span *resized = NULL;
-    if (creeps && with_headroom(size) <= room) resized = resize_to(span, with_headroom(size));
-    if (!resized && (exact <= before || exact <= room)) resized = resize_to(span, exact);
-    if (resized && size > before) allow_huge_pages(resized);
-    enrol(arena, resized ? resized : span, false);
-    return resized ? resized->start : NULL;
+    if (creeps && ample <= room) resized = resize_to(span, ample, is_filled);
+    if (!resized && (size <= before || exact <= room)) resized = resize_to(span, exact, is_filled);
+    /* A buffer that has been filled so far will go on being filled from the front, and so waste at
+     * most its last huge page. */
+    if (resized && is_filled && before >= 4 * HUGE_PAGE && size <= 4 * before)
+        allow_huge_pages(resized, resized->large.bytes);
+    if (resized) {
+        resized->large.overhead = resized->large.offset = (uint16_t)offset;
+        if (size > before) resized->large.is_unproven = !is_filled;
+    }
+    arena_lock(arena);
+    enrol(arena, resized ? resized : span);
+    arena_unlock(arena);
+    return resized ? large_block(resized) : NULL;
 }

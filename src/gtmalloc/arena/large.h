@@ -3,17 +3,39 @@
 
 #include "arena/arena.h"
 
-/* Sizes are below SIZE_BEYOND_HOPE. NULL when out of memory or past a limit. */
-void *large_alloc(struct arena *arena, size_t size, size_t alignment, bool zero);
+/* glibc gives a longer block back to the kernel as soon as it is freed. */
+#define LARGEST_KEPT (32 * MIB)
+
+/* It is called with the arena locked. Sizes are below SIZE_BEYOND_HOPE. NULL when out of memory or
+ * past a limit. */
+void *large_alloc_and_unlock(struct arena *arena, size_t size, size_t alignment, bool zero);
 
 /* The span of a pointer whose kind is neither small nor medium. NULL if it is not ours; the program
  * stops if it is ours and no live block. */
 struct span *large_find(const void *block, size_t kind);
 
-void large_free(struct span *span);
+static inline char *large_block(const struct span *span) {
+    return span->start + span->large.offset;
+}
+
+static inline size_t large_usable(const struct span *span) {
+    return span->large.bytes - span->large.overhead;
+}
+
+/* Room to grow into, which costs nothing while it is untouched. */
+static inline size_t large_headroom(size_t size) {
+    return size / 8 + UNIT + SMALL_PAGE;
+}
 
 /* Whether it holds `size` already, with little to spare. */
-bool large_suits(const struct span *span, size_t size);
+static inline bool large_suits(const struct span *span, size_t size) {
+    return size <= large_usable(span) && large_usable(span) - size <= large_headroom(size);
+}
+
+/* Makes the first `size` bytes of a block zeros. */
+void large_clear(struct span *span, size_t size);
+
+void large_free(struct span *span);
 
 /* Resizes where it is, or by moving pages. NULL means that the caller should copy instead. */
 void *large_resize(struct span *span, size_t size);

@@ -1,141 +1,193 @@
 #include "arena/medium.h"
 
-#include "arena/slab.h"
+#include "arena/chain.h"
+#include "arena/units.h"
 #include "base/os.h"
 #include "pages/pages.h"
 
-/* A region's tail is wasted, so regions grow with the arena. */
+/* A region's tail is wasted, so regions grow with the arena. Fresh memory in small pages costs
+ * nothing until it is used, so it comes in longer steps. */
 #define GROW_LEAST (2 * (size_t)UNIT)
 #define GROW_MOST (512 * KIB)
-/* Bigger blocks are often buffers and stacks, of which little is ever touched. */
-#define DENSE_BELOW (32 * KIB)
-/* Shorter free chunks stay, as the gaps that later requests fill; but not in another thread's
- * arena, since that thread may be asleep. */
+#define GROW_MOST_UNTOUCHED (2 * MIB)
+/* Shorter free chunks stay, as the gaps that later requests fill. */
 #define RETURN_FROM (192 * KIB)
 /* An arena keeps free memory up to 1/n of what it has out, plus an allowance that it learns. */
 #define FREE_SHARE 16
 #define ALLOWANCE_MOST (2 * MIB)
+/* Shorter blocks put a header in nearly every page, which touches it whatever the program does. */
+#define WIDE_FROM (SMALL_PAGE + SMALL_PAGE / 8)
+
+enum { MOST_TRUST = 3, PENALTY = 2 };
+
+static bool is_unproven(const struct medium *medium) {
+    return medium->trust <= 0;
+}
 
 static void enrol_units(struct arena *arena, struct range range, bool starts_region) {
+    chain_choose_secret();
     for (char *unit = range.start; unit < range_end(range); unit += UNIT) {
         struct span *span = map_span(unit);
         span->start = unit;
         span->starts_region = starts_region && unit == range.start;
+        span->is_unproven = is_unproven(&arena->medium);
         store_relaxed(&span->owner, arena);
-        list_push(&arena->medium_units, &span->link);
+        list_push(&arena->medium.units, &span->link);
     }
-    tally_add(&arena->medium_held, range.bytes);
+    if (is_unproven(&arena->medium)) pages_count_unproven((ptrdiff_t)range.bytes);
+    tally_add(&arena->medium.held, range.bytes);
     map_set_kind(range.start, range.bytes / UNIT, KIND_MEDIUM);
 }
 
-static NOINLINE bool grow(struct arena *arena, size_t size, size_t alignment) {
-    if (arena->spare_count > 2) slab_release_spare(arena);
-    size_t least = round_up(fit_bytes_for(size, alignment) + CHUNK_HEADER, UNIT);
-    size_t step = clamp_size(round_up(arena->medium_held.bytes / 4, UNIT), GROW_LEAST, GROW_MOST);
-    bool dense = size < DENSE_BELOW && step > GROW_LEAST;
-    struct page_request request = {least, max_size(least, step), UNIT,
-                                   dense ? PAGES_DENSE : PAGES_SPARSE};
-    struct range range = pages_take(request, NULL);
+/* Judges by the last fresh memory, less its end, whose blocks may be too new to have been filled.
+ */
+static bool expects_to_be_filled(struct medium *medium) {
+    struct range sample = medium->sample;
+    if (sample.start) {
+        bool was_filled = medium->wide_bytes < sample.bytes / 8 ||
+                          density_is_high(sample.start, sample.bytes / 4 * 3, 1);
+        medium->trust += was_filled ? 1 : -PENALTY;
+        if (medium->trust > MOST_TRUST) medium->trust = MOST_TRUST;
+        if (medium->trust < -MOST_TRUST) medium->trust = -MOST_TRUST;
+        medium->sample = (struct range){0};
+    }
+    return !is_unproven(medium);
+}
+
+/* Room for a whole number of such chunks, so that blocks of one size leave little tail. */
+static size_t step_for(const struct medium *medium, size_t chunk, size_t most) {
+    size_t step = clamp_size(medium->held.bytes / 4, GROW_LEAST, most);
+    return round_up(max_size(step / chunk, 1) * chunk + CHUNK_HEADER, UNIT);
+}
+
+static struct range take_fresh(struct arena *arena, size_t least, size_t chunk) {
+    struct medium *medium = &arena->medium;
+    struct range range;
+    if (expects_to_be_filled(medium)) {
+        size_t most = step_for(medium, chunk, GROW_MOST);
+        range = frontier_take(&arena->frontier, least, most, arena->total.bytes);
+    } else {
+        size_t most = step_for(medium, chunk, GROW_MOST_UNTOUCHED);
+        range = pages_take((struct page_request){least, most, UNIT, PAGES_FRESH, true}, NULL);
+    }
+    if (!range.start) return range;
+    medium->sample = range;
+    medium->wide_bytes = 0;
+    medium->untouched =
+        (struct range){range.start + CHUNK_MIN, range.bytes - CHUNK_MIN - CHUNK_HEADER};
+    return range;
+}
+
+bool medium_grow(struct arena *arena, size_t size, size_t alignment) {
+    struct medium *medium = &arena->medium;
+    if (arena->spare_count > 2 + arena->units_in_use / 32) units_release_spare(arena);
+    size_t chunk = fit_bytes_for(size, alignment), least = round_up(chunk + CHUNK_HEADER, UNIT);
+    struct page_request cached = {least, step_for(medium, chunk, GROW_MOST), UNIT, PAGES_CACHED,
+                                  is_unproven(medium)};
+    struct range range = pages_have_cached(least) ? pages_take(cached, NULL) : (struct range){0};
+    if (!range.start) range = take_fresh(arena, least, chunk);
     if (!range.start) return false;
-    bool joins = range.start == arena->medium_end;
+    bool joins = range.start == medium->end;
     enrol_units(arena, range, !joins);
-    fit_add_region(&arena->fit, range.start, range.bytes, joins);
-    arena->medium_end = range_end(range);
+    fit_add_region(&medium->fit, range.start, range.bytes, joins);
+    medium->end = range_end(range);
+    medium->has_grown = true;
     /* Having given memory away and now needing it, it learns to keep more. */
-    size_t needed_again = min_size(range.bytes, arena->medium_returned);
-    arena->medium_returned -= needed_again;
-    arena->medium_allowance = min_size(arena->medium_allowance + needed_again, ALLOWANCE_MOST);
+    size_t needed_again = min_size(range.bytes, medium->returned);
+    medium->returned -= needed_again;
+    medium->allowance = min_size(medium->allowance + needed_again, ALLOWANCE_MOST);
     return true;
 }
 
-static NOINLINE bool return_units(struct arena *arena, struct chunk *free_chunk) {
+static NOINLINE bool return_units(struct medium *medium, struct chunk *free_chunk) {
     bool ends_region = chunk_is_fence(chunk_next(free_chunk));
     struct range range = {0};
-    range.bytes = fit_cut_out(&arena->fit, free_chunk, UNIT, &range.start);
+    range.bytes = fit_cut_out(&medium->fit, free_chunk, UNIT, &range.start);
     if (!range.bytes) return false;
     if (!ends_region) map_span(range_end(range))->starts_region = true;
-    if (arena->medium_end == range_end(range)) arena->medium_end = NULL;
-    for (char *unit = range.start; unit < range_end(range); unit += UNIT)
-        list_remove(&arena->medium_units, &map_span(unit)->link);
-    arena->medium_held.bytes -= range.bytes;
-    arena->medium_returned += range.bytes;
+    if (medium->end == range_end(range)) medium->end = NULL;
+    if (range_end(range) + CHUNK_MIN > medium->untouched.start &&
+        range.start <= range_end(medium->untouched))
+        medium->untouched = (struct range){0};
+    ptrdiff_t unproven = 0;
+    for (char *unit = range.start; unit < range_end(range); unit += UNIT) {
+        list_remove(&medium->units, &map_span(unit)->link);
+        if (map_span(unit)->is_unproven) unproven += UNIT;
+    }
+    pages_count_unproven(-unproven);
+    medium->held.bytes -= range.bytes;
+    medium->returned += range.bytes;
     map_set_kind(range.start, range.bytes / UNIT, KIND_FREED);
     pages_give(range);
     return true;
 }
 
-ALWAYS_INLINE void *hand_out(struct arena *arena, struct chunk *chunk) {
+/* Moves the start of the untouched memory past a block, and past the header and link that follow.
+ * Returns how many of the block's first bytes lie before it. */
+ALWAYS_INLINE size_t note_touched(struct medium *medium, char *block, size_t usable) {
+    char *start = medium->untouched.start, *end = range_end(medium->untouched);
+    char *touched = block + usable + CHUNK_MIN;
+    if (likely(touched <= start || block - CHUNK_HEADER >= end)) return usable;
+    medium->untouched = (struct range){touched, touched < end ? (size_t)(end - touched) : 0};
+    if (block + usable > end) return usable;
+    /* An aligned block may have had a link written at its start. */
+    return min_size(max_size(excess_over((uintptr_t)start, (uintptr_t)block), GRAIN), usable);
+}
+
+void *medium_alloc(struct arena *arena, size_t size, size_t alignment, size_t *dirty) {
+    struct medium *medium = &arena->medium;
+    struct chunk *chunk = fit_alloc(&medium->fit, size, alignment);
     if (unlikely(!chunk)) return NULL;
-    chunk->state = arena->role == ARENA_THREAD ? CHUNK_LIVE : CHUNK_UNCACHED;
-    arena_count_out(arena, &arena->medium_tally, chunk_usable(chunk));
+    size_t usable = chunk_usable(chunk);
+    *dirty = note_touched(medium, chunk_block(chunk), usable);
+    if (unlikely(!arena_admits(arena, usable))) {
+        fit_free(&medium->fit, chunk);
+        return NULL;
+    }
+    chunk->state = arena->role == ARENA_HEAP ? CHUNK_UNCACHED : CHUNK_LIVE;
+    if (usable >= WIDE_FROM) medium->wide_bytes += usable;
+    arena_count_out(arena, &medium->tally, usable);
     return chunk_block(chunk);
 }
 
-void *medium_alloc_without_growing(struct arena *arena, size_t size, size_t alignment,
-                                   size_t *out_bytes) {
-    lock_acquire(&arena->lock);
-    void *block = hand_out(arena, fit_alloc(&arena->fit, size, alignment));
-    *out_bytes = arena->medium_tally.bytes;
-    lock_release(&arena->lock);
-    return block;
+static bool has_too_much_free(const struct medium *medium) {
+    size_t resident = excess_over(medium->fit.free_bytes, medium->untouched.bytes);
+    return resident > RETURN_FROM + medium->allowance + medium->tally.bytes / FREE_SHARE;
 }
 
-void *medium_alloc(struct arena *arena, size_t size, size_t alignment) {
-    struct chunk *chunk = NULL;
-    lock_acquire(&arena->lock);
-    if (arena_admits(arena, size)) {
-        do chunk = fit_alloc(&arena->fit, size, alignment);
-        while (!chunk && grow(arena, size, alignment));
-    }
-    if (chunk && unlikely(!arena_admits(arena, chunk_usable(chunk)))) {
-        fit_free(&arena->fit, chunk);
-        chunk = NULL;
-    }
-    void *block = hand_out(arena, chunk);
-    lock_release(&arena->lock);
-    return block;
-}
-
-static bool has_too_much_free(const struct arena *arena) {
-    size_t allowance = arena_may_keep(arena, arena->medium_allowance);
-    return arena->fit.free_bytes > RETURN_FROM + allowance + arena->medium_tally.bytes / FREE_SHARE;
-}
-
-static NOINLINE void return_surplus(struct arena *arena, struct chunk *just_freed) {
+static NOINLINE void return_surplus(struct medium *medium, struct chunk *just_freed) {
     /* A region that is all free is no gap, however short. */
     if (just_freed->starts_region && chunk_is_fence(chunk_next(just_freed)))
-        return_units(arena, just_freed);
-    size_t least = arena_is_another_threads(arena) ? UNIT : RETURN_FROM;
-    while (has_too_much_free(arena)) {
-        struct chunk *largest = chunk_of(bins_largest(&arena->fit.bins));
-        if (chunk_bytes(largest) < least || !return_units(arena, largest)) break;
+        return_units(medium, just_freed);
+    while (has_too_much_free(medium)) {
+        struct chunk *largest = chunk_of(bins_largest(&medium->fit.bins));
+        if (chunk_bytes(largest) < RETURN_FROM || !return_units(medium, largest)) break;
     }
 }
 
-void medium_free(void *block) {
-    struct arena *arena = arena_lock_owner(map_span(block));
-    arena_count_back(arena, &arena->medium_tally, chunk_usable(chunk_of(block)));
-    struct chunk *merged = fit_free(&arena->fit, chunk_of(block));
-    if (unlikely(has_too_much_free(arena))) return_surplus(arena, merged);
-    lock_release(&arena->lock);
+void medium_free(struct arena *arena, void *block) {
+    struct medium *medium = &arena->medium;
+    arena_count_back(arena, &medium->tally, chunk_usable(chunk_of(block)));
+    struct chunk *merged = fit_free(&medium->fit, chunk_of(block));
+    if (unlikely(has_too_much_free(medium))) return_surplus(medium, merged);
 }
 
-bool medium_resize(void *block, size_t size) {
+bool medium_resize(struct arena *arena, void *block, size_t size) {
+    struct medium *medium = &arena->medium;
     struct chunk *chunk = chunk_of(block);
     size_t before = chunk_usable(chunk);
-    struct arena *arena = arena_lock_owner(map_span(block));
-    bool resized = (size <= before || arena_admits(arena, fit_most_usable(size) - before)) &&
-                   fit_resize(&arena->fit, chunk, size);
-    if (resized) {
-        arena_count_back(arena, &arena->medium_tally, before);
-        arena_count_out(arena, &arena->medium_tally, chunk_usable(chunk));
-    }
-    lock_release(&arena->lock);
-    return resized;
+    if (size > before && !arena_admits(arena, fit_most_usable(size) - before)) return false;
+    if (!fit_resize(&medium->fit, chunk, size)) return false;
+    note_touched(medium, block, chunk_usable(chunk));
+    if (size > before && size >= WIDE_FROM) medium->wide_bytes += size - before;
+    arena_count_back(arena, &medium->tally, before);
+    arena_count_out(arena, &medium->tally, chunk_usable(chunk));
+    return true;
 }
 
 void medium_release_free(struct arena *arena) {
-    struct bins *bins = &arena->fit.bins;
+    struct medium *medium = &arena->medium;
+    struct bins *bins = &medium->fit.bins;
     unsigned bin = bins_first_from(bins, bin_of((UNIT - CHUNK_HEADER) / GRAIN));
     for (; bin != BIN_NONE; bin = bins_first_from(bins, bin + 1)) {
         /* What a cut leaves joins the front of a list, behind this walk. */
@@ -143,36 +195,40 @@ void medium_release_free(struct arena *arena) {
         for (bool done = false; !done;) {
             struct link *next = link->next;
             done = link == last;
-            return_units(arena, chunk_of(link));
+            return_units(medium, chunk_of(link));
             link = next;
         }
     }
-    arena->medium_allowance = arena->medium_returned = 0;
+    medium->allowance = medium->returned = 0;
 }
 
-bool medium_discard_free_pages(struct arena *arena) {
-    const struct bins *bins = &arena->fit.bins;
-    size_t page = os_page_size();
-    bool released = false;
+size_t medium_discard_free_pages(struct arena *arena, size_t wanted) {
+    const struct bins *bins = &arena->medium.fit.bins;
+    size_t page = os_page_size(), released = 0;
     unsigned bin = bins_first_from(bins, bin_of((uint32_t)(page / GRAIN)));
-    for (; bin != BIN_NONE; bin = bins_first_from(bins, bin + 1)) {
+    for (; bin != BIN_NONE && released < wanted; bin = bins_first_from(bins, bin + 1)) {
         list_for_each(link, bins->lists[bin]) {
             struct chunk *chunk = chunk_of(link);
             char *start = align_up((char *)(chunk + 1), page);
             char *end = align_down((char *)chunk_next(chunk), page);
             if (chunk->state == CHUNK_HOLLOW || start >= end) continue;
-            released |= os_discard(start, (size_t)(end - start));
+            if (os_discard(start, (size_t)(end - start))) released += (size_t)(end - start);
             chunk->state = CHUNK_HOLLOW;
+            if (released >= wanted) break;
         }
     }
     return released;
 }
 
 void medium_release_all(struct arena *arena) {
-    bins_clear(&arena->fit.bins);
-    pages_give_units(&arena->medium_units);
-    arena_count_back(arena, &arena->medium_tally, arena->medium_tally.bytes);
-    arena->fit.free_bytes = arena->medium_held.bytes = 0;
-    arena->medium_allowance = arena->medium_returned = 0;
-    arena->medium_end = NULL;
+    struct medium *medium = &arena->medium;
+    bins_clear(&medium->fit.bins);
+    ptrdiff_t unproven = 0;
+    list_for_each(link, medium->units) unproven += span_of_link(link)->is_unproven ? UNIT : 0;
+    pages_count_unproven(-unproven);
+    pages_give_units(&medium->units);
+    arena_count_back(arena, &medium->tally, medium->tally.bytes);
+    *medium = (struct medium){.fit.bins.lists = arena->fit_lists,
+                              .tally.peak = medium->tally.peak,
+                              .held.peak = medium->held.peak};
 }

@@ -1,23 +1,22 @@
-/* Medium blocks: an arena's close-fitting heap, whose regions grow and shrink by whole units. */
+/* Medium blocks: an arena's close-fitting heap, whose regions grow and shrink by whole units.
+ * All of this needs the arena's lock. */
 #pragma once
 
 #include "arena/arena.h"
 
-/* `size` is at most MEDIUM_MAX, and `alignment` below UNIT. NULL when out of memory. */
-void *medium_alloc(struct arena *arena, size_t size, size_t alignment);
+/* `size` is at most MEDIUM_MAX, and `alignment` below UNIT. NULL if no free chunk fits, or past a
+ * heap's limit. Sets *dirty to how many of the block's first bytes may not be zeros. */
+void *medium_alloc(struct arena *arena, size_t size, size_t alignment, size_t *dirty);
 
-/* As medium_alloc, from the free memory that the arena already has. Also says how many
- * medium bytes the arena has out. */
-void *medium_alloc_without_growing(struct arena *arena, size_t size, size_t alignment,
-                                   size_t *out_bytes);
+/* Adds a chunk that fits. False when out of memory. */
+bool medium_grow(struct arena *arena, size_t size, size_t alignment);
 
-void medium_free(void *block);
-bool medium_resize(void *block, size_t size);
+void medium_free(struct arena *arena, void *block);
+bool medium_resize(struct arena *arena, void *block, size_t size);
 
-/* These give units to the page pool: the free ones, or all. They need the arena's lock. */
+/* These give units to the page pool: the free ones, or all. */
 void medium_release_free(struct arena *arena);
 void medium_release_all(struct arena *arena);
 
-/* Gives the kernel the whole pages of free chunks; returns whether there were any. Needs the lock.
- */
-bool medium_discard_free_pages(struct arena *arena);
+/* Gives the kernel about `wanted` bytes of the whole pages in free chunks, and returns how many. */
+size_t medium_discard_free_pages(struct arena *arena, size_t wanted);

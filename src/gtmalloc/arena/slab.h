@@ -1,32 +1,32 @@
-/* Small blocks: each unit holds one class, and has a free list of its own, so that blocks allocated
- * together lie together. */
+/* Slabs: each unit holds small blocks of one class, and has a free list of its own, so that blocks
+ * allocated together lie together. All of this needs the arena's lock. */
 #pragma once
 
 #include "arena/arena.h"
 #include "arena/chain.h"
 
-/* Sets *chain to some free blocks of one slab, and returns how many. 0 means that memory is out or,
- * if it may not carve fresh blocks, that no slab has enough free. */
-size_t slab_take_chain(struct arena *arena, size_t size_class, bool may_carve, void **chain);
+/* Makes an empty slab of a unit that is in no list, to be carved next. */
+void slab_start(struct arena *arena, size_t size_class, struct span *span);
 
-/* Returns a NULL-terminated chain of one class to its slabs, whoever owns them. */
-void slab_give_chain(void *chain, size_t size_class);
+/* Enter a slab in its class's lists, and take it out. */
+void slab_enrol(struct slab_class *class, struct span *span);
+void slab_withdraw(struct slab_class *class, struct span *span);
 
-/* Returns one block, and stops the program if it has only just been returned. */
-void slab_give_block(void *block);
-void slab_check_not_just_freed(void *block);
+/* Sets *chain to the free list of the first slab in a state, and returns how many blocks. */
+size_t slab_take_chain(struct arena *arena, size_t size_class, enum slab_state state, void **chain);
 
-/* The rest need the arena's lock. */
+/* One block from that list. */
+void *slab_take_block(struct arena *arena, size_t size_class, enum slab_state state);
 
-/* For a heap. Sets *first to a free block or, if `wants_more`, perhaps to a row of fresh ones, and
- * returns how many: NULL and 0 when out of memory or past its limit. */
-size_t slab_take_run(struct arena *arena, size_t size_class, bool wants_more, char **first);
+/* Sets *first to a row of fresh blocks of the slab that is being carved, and returns how many:
+ * those that end within the next multiple of `bytes`, and at least one. */
+size_t slab_carve(struct arena *arena, size_t size_class, size_t bytes, char **first);
 
-/* Gives the spare slabs to the page pool. */
-void slab_release_spare(struct arena *arena);
+/* Puts back `count` blocks of one slab, already linked from `first` to `last`. */
+void slab_put_back(struct arena *arena, struct span *span, void *first, void *last, size_t count);
 
-/* Gives the kernel the free pages of slabs in use; returns whether there were any. */
-bool slab_discard_free_pages(struct arena *arena);
+/* Whether a block that is out starts here. It walks the free list if the block looks freed. */
+bool slab_has_out(const struct span *span, const void *block);
 
 /* Gives every slab of a heap to the page pool, in use or not. */
 void slab_release_all(struct arena *heap);

@@ -1,25 +1,32 @@
 #include "arena/walk.h"
 
 #include "arena/direct.h"
-#include "arena/hollow.h"
+#include "arena/giving.h"
+#include "arena/large.h"
+#include "arena/slab.h"
+#include "arena/sparse.h"
 
-bool walk_is_slab_block(const void *block, size_t block_size) {
+bool walk_is_small_block(const void *block, size_t size) {
     size_t offset = (uintptr_t)block % UNIT;
-    return map_kind(block) == class_of(block_size) && offset % block_size == 0 &&
-           offset + block_size <= UNIT;
+    if (map_kind(block) != class_of(size)) return mixed_size(block) == size;
+    return offset % size == 0 && offset + size <= UNIT;
+}
+
+static int walk_unit(char *unit, const struct bounds *bounds, block_visitor *visit, void *context) {
+    int stop = 0;
+    for (size_t step = 0; !stop && (step = step_set_next(bounds->firsts, step)) < UNIT_STEPS;
+         step++)
+        stop = visit(unit + step * STEP, bounds_length(bounds, step) * STEP, context);
+    return stop;
 }
 
 static int walk_slabs(struct link *slabs, block_visitor *visit, void *context) {
     list_for_each(link, slabs) {
         const struct span *span = span_of_link(link);
-        size_t size = span->slab.block_size;
-        struct block_set free_blocks;
-        hollow_find_free_blocks(span, &free_blocks);
-        for (size_t i = 0; i < span->slab.carved; i++) {
-            int stop =
-                block_set_has(&free_blocks, i) ? 0 : visit(span->start + i * size, size, context);
-            if (stop) return stop;
-        }
+        struct bounds bounds;
+        sparse_find_bounds(span, &bounds);
+        int stop = walk_unit(span->start, &bounds, visit, context);
+        if (stop) return stop;
     }
     return 0;
 }
@@ -29,13 +36,18 @@ int walk_blocks(struct arena *arena, block_visitor *visit, void *context) {
     for (size_t size_class = 1; size_class <= LAST_CLASS; size_class++)
         for (int state = 0; state < SLAB_STATES && !stop; state++)
             stop = walk_slabs(arena->classes[size_class].slabs[state], visit, context);
-    list_for_each(link, arena->medium_units) {
+    bins_for_each(bin, &arena->mixed)
+        list_for_each(link, arena->mixed.lists[bin]) {
+            struct span *span = span_of_link(link);
+            if (!stop) stop = walk_unit(span->start, span->mixed.bounds, visit, context);
+        }
+    list_for_each(link, arena->medium.units) {
         struct span *span = span_of_link(link);
         if (!stop && span->starts_region) stop = fit_walk(chunk_at(span->start), visit, context);
     }
     list_for_each(link, arena->large) {
         struct span *span = span_of_link(link);
-        if (!stop) stop = visit(span->start, span->large.bytes, context);
+        if (!stop) stop = visit(large_block(span), large_usable(span), context);
     }
     return stop;
 }
@@ -50,23 +62,22 @@ static const char *verify_slabs(struct arena *arena, size_t size_class, int stat
     list_for_each(link, class->slabs[state]) {
         struct span *span = span_of_link(link);
         const struct slab *slab = &span->slab;
-        struct block_set free_blocks;
-        if (!is_owned_as(span, arena, kind) || slab->block_size != class_size(size_class) ||
+        struct bounds bounds;
+        if (!is_owned_as(span, arena, kind) || span->block_size != class_size(size_class) ||
             slab->state != state || (slab->carved < slab->capacity) != (class->carving == span))
             return "a slab is in the wrong list";
         if (slab->used + slab->free_count != slab->carved || slab->carved > slab->capacity ||
             !slab->used || slab->free_count >= slab->changes_at ||
             (state != SLAB_CLOSED && !slab->free_count))
             return "a slab's counts disagree";
-        if (!hollow_find_free_blocks(span, &free_blocks))
-            return "a freed small block was overwritten";
-        *out += (size_t)slab->used * slab->block_size;
+        if (!sparse_find_bounds(span, &bounds)) return "a freed small block was overwritten";
+        *out += (size_t)slab->used * span->block_size;
     }
     return NULL;
 }
 
 static const char *verify_class(struct arena *arena, size_t size_class) {
-    size_t out = 0;
+    size_t out = arena->classes[size_class].in_mixed;
     const char *fault = NULL;
     for (int state = 0; state < SLAB_STATES && !fault; state++)
         fault = verify_slabs(arena, size_class, state, &out);
@@ -74,22 +85,38 @@ static const char *verify_class(struct arena *arena, size_t size_class) {
     return fault;
 }
 
+static const char *verify_mixed(struct arena *arena) {
+    size_t out = 0;
+    bins_for_each(bin, &arena->mixed)
+        list_for_each(link, arena->mixed.lists[bin]) {
+            struct span *span = span_of_link(link);
+            size_t free_steps = 0;
+            if (!is_owned_as(span, arena, KIND_MIXED) || bin_of(span->mixed.listed_under) != bin)
+                return "a mixed unit is in the wrong list";
+            bounds_for_each_gap(gap, span->mixed.bounds) free_steps += gap.to - gap.from;
+            if (free_steps != span->mixed.free_steps) return "a mixed unit's counts disagree";
+            out += UNIT - free_steps * STEP;
+        }
+    for (size_t i = 0; i <= LAST_CLASS; i++) out -= arena->classes[i].in_mixed;
+    return out ? "blocks of mixed units were lost" : NULL;
+}
+
 static const char *verify_medium(struct arena *arena) {
     struct fit_census census = {0};
     size_t units = 0;
-    list_for_each(link, arena->medium_units) {
+    list_for_each(link, arena->medium.units) {
         struct span *span = span_of_link(link);
         units++;
         if (!is_owned_as(span, arena, KIND_MEDIUM)) return "a medium unit is in the wrong list";
         if (!span->starts_region) continue;
-        size_t left = arena->medium_held.bytes - census.region_bytes;
+        size_t left = arena->medium.held.bytes - census.region_bytes;
         const char *fault = fit_verify_region(chunk_at(span->start), left, &census);
         if (fault) return fault;
     }
-    if (units * UNIT != arena->medium_held.bytes || census.region_bytes != units * UNIT ||
-        census.out_bytes != arena->medium_tally.bytes)
+    if (units * UNIT != arena->medium.held.bytes || census.region_bytes != units * UNIT ||
+        census.out_bytes != arena->medium.tally.bytes)
         return "medium blocks were lost";
-    return fit_verify_lists(&arena->fit, census.free_bytes);
+    return fit_verify_lists(&arena->medium.fit, census.free_bytes);
 }
 
 static const char *verify_large(struct arena *arena) {
@@ -99,16 +126,18 @@ static const char *verify_large(struct arena *arena) {
         bool is_known = span->large.is_direct ? direct_find(span->start) == span
                                               : is_owned_as(span, arena, KIND_LARGE);
         if (!is_known) return "a large block is missing from the map";
-        out += span->large.bytes;
+        out += large_usable(span);
     }
     return out == arena->large_tally.bytes ? NULL : "large blocks were lost";
 }
 
 const char *walk_verify(struct arena *arena) {
+    give_inbox_if_any(arena);
     const char *fault = verify_medium(arena);
+    if (!fault) fault = verify_mixed(arena);
     if (!fault) fault = verify_large(arena);
-    size_t total = arena->medium_tally.bytes + arena->large_tally.bytes;
-    for (size_t size_class = 1; size_class <= LAST_CLASS && !fault; size_class++) {
+    size_t total = arena->medium.tally.bytes + arena->large_tally.bytes;
+    for (size_t size_class = 0; size_class <= LAST_CLASS && !fault; size_class++) {
         fault = verify_class(arena, size_class);
         total += arena->classes[size_class].tally.bytes;
     }

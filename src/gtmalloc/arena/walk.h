@@ -9,5 +9,5 @@ int walk_blocks(struct arena *arena, block_visitor *visit, void *context);
 /* NULL, or what is wrong. */
 const char *walk_verify(struct arena *arena);
 
-/* Whether `block` is the start of a carved block in a slab of this size. Needs no lock. */
-bool walk_is_slab_block(const void *block, size_t block_size);
+/* Whether a small block of this size could start here. Needs no lock. */
+bool walk_is_small_block(const void *block, size_t size);

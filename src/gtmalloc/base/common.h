@@ -25,14 +25,23 @@ _Static_assert(sizeof(void *) == 8, "gtmalloc needs a 64-bit address space");
 
 #define container_of(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
 
-/* For values that order nothing else: a lock, or the program's own hand-over of a block, does. */
+/* For values that publish no other data: a lock, or the program's hand-over of a block, does that.
+ */
 #define load_relaxed(object) atomic_load_explicit(object, memory_order_relaxed)
 #define store_relaxed(object, value) atomic_store_explicit(object, value, memory_order_relaxed)
+
+/* An invariant, which only a debug build checks. */
+#ifdef NDEBUG
+#define ASSERT(condition) ((void)sizeof(condition))
+#else
+#define ASSERT(condition) ((condition) ? (void)0 : __builtin_trap())
+#endif
 
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)
 
-enum { CACHE_LINE = 64, MIN_ALIGNMENT = 16 };
+/* SMALL_PAGE is the smallest page that any kernel has. */
+enum { CACHE_LINE = 64, MIN_ALIGNMENT = 16, SMALL_PAGE = 4 << 10 };
 
 static inline size_t min_size(size_t a, size_t b) {
     return a < b ? a : b;

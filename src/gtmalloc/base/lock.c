@@ -7,6 +7,10 @@ enum { SPINS = 100 };
 
 THREAD_LOCAL bool lock_all_held;
 
+#ifdef GT_COUNT_LOCKS
+_Atomic unsigned long gt_shared_lock_count;
+#endif
+
 static void relax(void) {
 #if defined(__x86_64__)
     __builtin_ia32_pause();

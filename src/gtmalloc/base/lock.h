@@ -1,8 +1,8 @@
 /* A mutex that spins briefly, then sleeps on a futex. Zeroed memory is an unlocked one.
  *
- * Locks are taken in this order: the cache registry, the arena registry, an arena, the direct
- * table, the page pool, the metadata. A second arena is only ever tried. The profile's lock is
- * held alone, but for the metadata's.
+ * Locks are taken in this order: the cache registry, a cache, the arena registry, an arena, the
+ * direct table, the page pool, the metadata. The profile's lock is held alone, but for the
+ * metadata's.
  */
 #pragma once
 
@@ -37,11 +37,31 @@ static inline bool lock_try(struct lock *lock) {
 }
 
 /* A lone thread skips the atomics but keeps the state true: pthread_create publishes it. */
+static inline bool lock_acquire_if_free(struct lock *lock) {
+    if (!process_has_one_thread()) return lock_try(lock) || lock_all_held;
+    store_relaxed(&lock->state, LOCK_HELD);
+    return true;
+}
+
+/* For the lock of one arena or one cache. */
+static inline void lock_acquire_local(struct lock *lock) {
+    if (unlikely(!lock_acquire_if_free(lock))) lock_wait(lock);
+}
+
+#ifdef GT_COUNT_LOCKS
+extern EXPORT _Atomic unsigned long gt_shared_lock_count;
+#endif
+
+/* A benchmark's build counts how often the locks that the whole process shares are taken. */
+static inline void lock_count_shared(void) {
+#ifdef GT_COUNT_LOCKS
+    atomic_fetch_add_explicit(&gt_shared_lock_count, 1, memory_order_relaxed);
+#endif
+}
+
 static inline void lock_acquire(struct lock *lock) {
-    if (process_has_one_thread())
-        store_relaxed(&lock->state, LOCK_HELD);
-    else if (unlikely(!lock_try(lock)))
-        lock_wait(lock);
+    lock_count_shared();
+    lock_acquire_local(lock);
 }
 
 static inline void lock_release(struct lock *lock) {

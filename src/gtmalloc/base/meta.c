@@ -4,7 +4,7 @@
 
 /* The first stock covers a small program with no system call. Pairs of lines are kept apart
  * because processors prefetch the other line of a pair. */
-enum { FIRST_STOCK = 320 << 10, LATER_STOCK = 1 << 20, SPACING = 2 * CACHE_LINE };
+enum { FIRST_STOCK = 96 << 10, LEAST_STOCK = 128 << 10, SPACING = 2 * CACHE_LINE };
 
 static _Alignas(SPACING) char first_stock[FIRST_STOCK] BULKY;
 
@@ -14,9 +14,12 @@ static struct {
     size_t left, mapped;
 } stock = {.next = first_stock, .left = FIRST_STOCK, .mapped = FIRST_STOCK};
 
+/* Drops the lock round the system call. What is left of the old stock is mostly untouched. */
 static bool restock(size_t least) {
-    size_t bytes = round_up(max_size(least, LATER_STOCK), os_page_size());
-    char *start = os_map(bytes, 1, NULL, OS_RESERVED);
+    size_t bytes = round_up(least + max_size(stock.mapped / 4, LEAST_STOCK), os_page_size());
+    lock_release(&stock.lock);
+    char *start = os_map(bytes, 1);
+    lock_acquire(&stock.lock);
     if (!start) return false;
     stock.next = start;
     stock.left = bytes;

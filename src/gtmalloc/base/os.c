@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -13,8 +14,8 @@
 #include <unistd.h>
 
 /* The kernel's values, which older and other libcs' headers lack. */
-enum { ADVICE_POPULATE_WRITE = 23, ADVICE_COLLAPSE = 25 };
-enum { FUTEX_PRIVATE_WAIT = 128, FUTEX_PRIVATE_WAKE = 129 };
+enum { ADVICE_COLD = 20, REMAP_DONTUNMAP = 4 };
+enum { FUTEX_PRIVATE_WAIT = 128, FUTEX_PRIVATE_WAKE = 129, FUTEX_PRIVATE_CMP_REQUEUE = 132 };
 
 /* The call's result, or minus the error number. */
 static long kernel(long call, long a, long b, long c, long d, long e) {
@@ -68,41 +69,46 @@ bool os_has_huge_pages(void) {
     return os_page_size() == 4 * KIB;
 }
 
-static char *map_anywhere(size_t bytes, char *hint, enum os_backing backing) {
-    int flags = MAP_PRIVATE | MAP_ANONYMOUS | (backing == OS_RESERVED ? MAP_NORESERVE : 0);
+uint64_t os_random(void) {
+    uint64_t words[2] = {(uintptr_t)&os_random, (uintptr_t)&processors};
+    char *given = as_address((long)getauxval(AT_RANDOM));
+    if (given) memcpy(words, given, sizeof words);
+    /* libc takes its stack guard from the same bytes, so neither word may show in the result. */
+    return words[0] * (words[1] | 1) ^ words[1] >> 17;
+}
+
+/* No MAP_NORESERVE: some sandboxes refuse it. */
+static char *map_near(char *hint, size_t bytes) {
+    int flags = MAP_PRIVATE | MAP_ANONYMOUS;
     checker_before_mapping();
     char *start = as_address(on_pages(SYS_mmap, hint, bytes, PROT_READ | PROT_WRITE, flags, -1));
     checker_after_mapping(NULL, 0, start, bytes);
     return start;
 }
 
-/* A trim that fails strands only address space that was never touched. */
-static char *map_and_trim(size_t bytes, size_t alignment, enum os_backing backing) {
-    size_t slack = alignment - os_page_size(), total;
+char *os_map(size_t bytes, size_t alignment) {
+    size_t slack = excess_over(alignment, os_page_size()), total;
     if (__builtin_add_overflow(bytes, slack, &total)) return NULL;
-    char *mapping = map_anywhere(total, NULL, backing);
+    char *mapping = map_near(NULL, total);
     if (!mapping) return NULL;
     char *start = align_up(mapping, alignment);
     size_t before = (size_t)(start - mapping);
+    /* A trim that fails strands only address space that was never touched. */
     if (before) os_unmap(mapping, before);
     if (before < slack) os_unmap(start + bytes, slack - before);
+    os_allow_huge_pages(start, bytes, false);
     return start;
 }
 
-char *os_map(size_t bytes, size_t alignment, char *hint, enum os_backing backing) {
-    char *start = NULL;
-    /* Since Linux 6.7, a mapping of whole huge pages comes aligned to them. */
-    if (hint || alignment <= os_page_size() || (alignment == HUGE_PAGE && bytes % HUGE_PAGE == 0)) {
-        start = map_anywhere(bytes, hint, backing);
-        if (!start) return NULL;
-        if (start != align_down(start, alignment)) {
-            os_unmap(start, bytes);
-            start = NULL;
-        }
+enum os_placement os_map_at(char *start, size_t bytes) {
+    char *mapping = map_near(start, bytes);
+    if (!mapping) return OS_NO_MEMORY;
+    if (mapping != start) {
+        os_unmap(mapping, bytes);
+        return OS_OCCUPIED;
     }
-    if (!start) start = map_and_trim(bytes, alignment, backing);
-    if (start) os_allow_huge_pages(start, bytes, false);
-    return start;
+    os_allow_huge_pages(start, bytes, false);
+    return OS_PLACED;
 }
 
 bool os_unmap(char *start, size_t bytes) {
@@ -120,6 +126,21 @@ char *os_remap(char *start, size_t bytes, size_t new_bytes) {
     return moved;
 }
 
+char *os_take_page(char *page) {
+    size_t bytes = os_page_size();
+    int flags = MREMAP_MAYMOVE | REMAP_DONTUNMAP;
+    checker_before_mapping();
+    char *moved = as_address(on_pages(SYS_mremap, page, bytes, (long)bytes, flags, 0));
+    checker_after_mapping(NULL, 0, moved, bytes);
+    return moved;
+}
+
+/* With nobody to wake or requeue, all that the call does is to compare the word with 0. */
+bool os_word_is_set(const void *word) {
+    static uint32_t other;
+    return kernel(SYS_futex, (long)word, FUTEX_PRIVATE_CMP_REQUEUE, 0, 0, (long)&other) == -EAGAIN;
+}
+
 /* Two calls that change nothing: emulators let the first succeed anywhere, and old kernels the
  * second. */
 bool os_is_unmapped(const void *address) {
@@ -129,31 +150,40 @@ bool os_is_unmapped(const void *address) {
            on_pages(SYS_mremap, start, page, (long)page, 0, 0) == -EFAULT;
 }
 
+/* The kernel frees part of a huge page only once the page is split, which it otherwise puts off
+ * until memory is short. Marking one small page of it as cold splits it at once. */
+void os_split_huge_pages(char *start, size_t bytes) {
+    if (!os_has_huge_pages()) return;
+    char *end = start + bytes, *last = end - os_page_size();
+    bool cuts_first = start != align_down(start, HUGE_PAGE);
+    bool cuts_last = end != align_down(end, HUGE_PAGE);
+    if (cuts_first) advise(start, os_page_size(), ADVICE_COLD);
+    if (cuts_last && (!cuts_first || align_down(last, HUGE_PAGE) > start))
+        advise(last, os_page_size(), ADVICE_COLD);
+}
+
 bool os_discard(char *start, size_t bytes) {
+    os_split_huge_pages(start, bytes);
     return advise(start, bytes, MADV_DONTNEED) == 0;
 }
 
-bool os_discard_works(void) {
-    enum { LARGEST_PAGE = 64 << 10 };
-    static char scratch[2 * LARGEST_PAGE] BULKY;
+bool os_discard_clears(void) {
+    enum { UNKNOWN, CLEARS, KEEPS };
+    static _Atomic int known; /* Every writer stores the same value. */
+    if (load_relaxed(&known) != UNKNOWN) return load_relaxed(&known) == CLEARS;
     size_t page = os_page_size();
-    if (page > LARGEST_PAGE) return false;
-    volatile char *canary = align_up(scratch, page);
-    *canary = 1;
-    /* An honest failure says nothing against other ranges: this one may be locked. */
-    return !os_discard((char *)canary, page) || *canary == 0;
+    char *scratch = map_near(NULL, page);
+    if (!scratch) return true;
+    *(volatile char *)scratch = 1;
+    /* An honest failure says nothing about other ranges: this one may be locked. */
+    if (advise(scratch, page, MADV_DONTNEED) == 0)
+        store_relaxed(&known, *(volatile char *)scratch ? KEEPS : CLEARS);
+    os_unmap(scratch, page);
+    return load_relaxed(&known) != KEEPS;
 }
 
 void os_allow_huge_pages(char *start, size_t bytes, bool allowed) {
     advise(start, bytes, allowed ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
-}
-
-void os_collapse(char *start, size_t bytes) {
-    advise(start, bytes, ADVICE_COLLAPSE);
-}
-
-void os_populate(char *start, size_t bytes) {
-    advise(start, bytes, ADVICE_POPULATE_WRITE);
 }
 
 void os_wait(_Atomic uint32_t *word, uint32_t value, unsigned seconds) {

@@ -15,29 +15,31 @@ void os_count_processors(void);
 /* Whether huge pages are HUGE_PAGE long here. With larger base pages they are too big to use. */
 bool os_has_huge_pages(void);
 
-enum os_backing {
-    OS_CHARGED, /* The kernel may refuse a size that it could never back. */
-    OS_RESERVED /* Address space to carve later: uncharged where the kernel allows. */
-};
+/* Bits that differ from one program to the next, and are the same on each call. */
+uint64_t os_random(void);
 
-/* Zeroed memory that gets no huge pages until asked, or NULL. `hint` may be NULL. */
-char *os_map(size_t bytes, size_t alignment, char *hint, enum os_backing backing);
+/* Zeroed memory that gets no huge pages until asked, or NULL. */
+char *os_map(size_t bytes, size_t alignment);
+/* Likewise, but only at `start`. It never replaces another mapping. */
+enum os_placement { OS_PLACED, OS_OCCUPIED, OS_NO_MEMORY } os_map_at(char *start, size_t bytes);
 bool os_unmap(char *start, size_t bytes);
 /* Resizes a mapping, which may move. NULL leaves it as it was. */
 char *os_remap(char *start, size_t bytes, size_t new_bytes);
+/* Moves a page's contents to a new mapping, which it returns, and leaves a page of zeros behind.
+ * Each access by another thread goes to one or the other. NULL before Linux 5.7. */
+char *os_take_page(char *page);
 bool os_is_unmapped(const void *address);
+/* Whether an aligned 32-bit word is readable and not 0. Safe on a guard page, unlike a load. */
+bool os_word_is_set(const void *word);
 
 /* Gives the pages back. They read as zeros afterwards if this returns true and
- * os_discard_works() does: some emulators report success and do nothing. */
+ * os_discard_clears() does: some emulators report success and do nothing. */
 bool os_discard(char *start, size_t bytes);
-/* Tries a discard on a scratch page. Calls must not overlap. */
-bool os_discard_works(void);
+bool os_discard_clears(void);
+/* To be called before a range that may hold part of a huge page is unmapped. */
+void os_split_huge_pages(char *start, size_t bytes);
 
 void os_allow_huge_pages(char *start, size_t bytes, bool allowed);
-/* Copies resident small pages into huge ones. */
-void os_collapse(char *start, size_t bytes);
-/* Faults pages in with one call, which is cheaper than a trap for each. */
-void os_populate(char *start, size_t bytes);
 
 /* Sleeps while *word is `value`, for at most `seconds` if that is not 0. May wake early. */
 void os_wait(_Atomic uint32_t *word, uint32_t value, unsigned seconds);

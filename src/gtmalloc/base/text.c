@@ -87,6 +87,10 @@ void die_not_a_block(const void *pointer) {
     die_about("double free or invalid pointer: ", pointer);
 }
 
+void die_overwritten(const void *block) {
+    die_about("a freed block was overwritten or freed twice: ", block);
+}
+
 void die(const char *cause) {
     die_about(cause, NULL);
 }

@@ -27,4 +27,5 @@ int text_stderr(void);
 /* Each prints one line and aborts. */
 _Noreturn COLD void die_double_free(const void *block);
 _Noreturn COLD void die_not_a_block(const void *pointer);
+_Noreturn COLD void die_overwritten(const void *block);
 _Noreturn COLD void die(const char *cause);

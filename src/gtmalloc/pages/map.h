@@ -15,7 +15,7 @@ enum {
     /* Linux gives out higher addresses only to a caller that asks for them. */
     ADDRESS_BITS = 48,
     LEAF_BITS = 32,
-    TABLE_BITS = 26,
+    TABLE_BITS = 24,
 };
 
 /* Kinds 1 to LAST_CLASS are slabs of that class, whose blocks threads may cache. */
@@ -24,6 +24,7 @@ enum kind {
     KIND_MEDIUM = LAST_CLASS + 1,
     KIND_LARGE, /* The first unit of a large block. */
     KIND_HEAP_SLAB,
+    KIND_MIXED, /* Blocks of any size with no headers: see arena/mixed.h. */
     KIND_FREED,
     KIND_COUNT
 };
@@ -37,17 +38,29 @@ enum slab_state { SLAB_CLOSED, SLAB_AJAR, SLAB_OPEN, SLAB_STATES };
 struct slab {
     void *free;
     uint16_t used, free_count, carved, capacity;
-    uint16_t block_size;
     uint16_t changes_at; /* The free_count at which it moves to the next state. */
     uint8_t state;
-    uint8_t hollow_pages;  /* See arena/hollow.h. */
-    uint16_t hollow_count; /* Part of free_count, but not in the list. */
+    bool has_clean_end; /* The pages past the carved blocks are not resident. */
+};
+
+/* Lengths are in steps of 16 bytes. */
+struct mixed {
+    struct bounds *bounds;
+    uint16_t free_steps;
+    uint16_t longest_gap;  /* No request for more than this is tried here. */
+    uint16_t listed_under; /* The size of its bin. */
+    uint8_t hollow_pages;  /* Bit n: small page n has been given back to the kernel. */
 };
 
 struct large {
-    size_t bytes;
+    size_t bytes;                /* Of its units, `offset` included. */
     struct span *next_in_bucket; /* Direct mappings only. */
-    bool is_direct, allows_huge_pages;
+    uint16_t offset;             /* From the start of its units to the block. */
+    uint16_t overhead;           /* The bytes that are not usable, `offset` among them. */
+    bool is_direct : 1, allows_huge_pages : 1;
+    bool is_unproven : 1; /* See pages_count_unproven. */
+    bool is_cached;       /* Freed, and in a thread's cache. */
+    bool is_repeat;       /* Its thread had just freed a block of this size when it asked for it. */
 };
 
 /* The descriptor of a unit, or of a direct mapping. It fills one cache line, so two threads' slabs
@@ -60,28 +73,44 @@ struct span {
     struct arena *_Atomic owner;
     union {
         struct slab slab;
+        struct mixed mixed;
         struct large large;
-        bool starts_region; /* Medium units. */
+        struct {
+            bool starts_region, is_unproven;
+        }; /* Medium units. */
     };
     /* The page pool's boundary tags, under its lock. Only the two ends of a free run have a state.
      */
     uint32_t run_units;
     uint8_t run_state;
+    /* Slabs. Outside the union, since a block's holder may read it while the slab turns mixed. */
+    uint16_t block_size;
 };
 _Static_assert(sizeof(struct span) == CACHE_LINE, "a descriptor fills one cache line");
 
-/* Pointers are set once, under the page pool's lock, to zeroed memory. Kinds change only while
- * no live block is in the unit. Whoever holds a block has therefore seen the final value of all
- * that a look-up of it reads, and relaxed loads suffice. */
+/* Pointers are set once, to zeroed memory, before any block lies in their range. A unit's kind
+ * changes only while it has no live block, except that a slab may turn mixed, and either kind then
+ * describes its blocks rightly. So the holder of a block can look it up with relaxed loads. */
 struct map_leaf {
     _Atomic uint8_t kinds[1 << (LEAF_BITS - UNIT_BITS)];
     struct span *_Atomic tables[1 << (LEAF_BITS - TABLE_BITS)];
 };
 
-extern HIDDEN struct map_leaf *_Atomic map_root[1 << (ADDRESS_BITS - LEAF_BITS)];
+struct map_root {
+    struct map_leaf *_Atomic leaves[1 << (ADDRESS_BITS - LEAF_BITS)];
+};
+
+/* Most heaps lie within their first leaf, which `free` reaches without a load from the root. The
+ * root is made when a second leaf is. */
+extern HIDDEN struct map_leaf map_first_leaf;
+extern HIDDEN _Atomic uintptr_t map_first_index;
+extern HIDDEN struct map_root *_Atomic map_root;
 
 ALWAYS_INLINE struct map_leaf *map_leaf_of(const void *address) {
-    return load_relaxed(&map_root[(uint16_t)((uintptr_t)address >> LEAF_BITS)]);
+    uintptr_t index = (uintptr_t)address >> LEAF_BITS;
+    if (likely(index == load_relaxed(&map_first_index))) return &map_first_leaf;
+    struct map_root *root = load_relaxed(&map_root);
+    return root ? load_relaxed(&root->leaves[(uint16_t)index]) : NULL;
 }
 
 ALWAYS_INLINE _Atomic uint8_t *map_kind_slot(struct map_leaf *leaf, const void *address) {
@@ -92,6 +121,13 @@ ALWAYS_INLINE _Atomic uint8_t *map_kind_slot(struct map_leaf *leaf, const void *
 ALWAYS_INLINE size_t map_kind(const void *address) {
     struct map_leaf *leaf = map_leaf_of(address);
     return likely(leaf) ? load_relaxed(map_kind_slot(leaf, address)) : KIND_UNKNOWN;
+}
+
+/* As map_kind, and the unit's descriptor is then seen as it was when the kind was set. */
+static inline size_t map_kind_acquire(const void *address) {
+    struct map_leaf *leaf = map_leaf_of(address);
+    return leaf ? atomic_load_explicit(map_kind_slot(leaf, address), memory_order_acquire)
+                : KIND_UNKNOWN;
 }
 
 static inline bool kind_is_class(size_t kind) {
@@ -112,7 +148,10 @@ static inline struct span *span_of_link(struct link *link) {
 /* As map_span, for any address: NULL where there is no table. */
 struct span *map_find_span(const void *address);
 
-/* Makes the tables for a range. The caller holds the page pool's lock. */
+/* Makes the tables for a range. */
 bool map_cover(char *start, size_t bytes);
+
+/* Forgets the units of a range that is about to be unmapped, and frees what pages that allows. */
+void map_forget(char *start, size_t bytes);
 
 void map_set_kind(char *start, size_t units, size_t kind);

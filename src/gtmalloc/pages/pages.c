@@ -1,56 +1,57 @@
 #include "pages/pages.h"
 
 #include "base/os.h"
-#include "pages/frontier.h"
+#include "pages/release.h"
 #include "pages/retention.h"
 #include "pages/space.h"
 
-/* Each hole splits a mapping, and the kernel allows 65,530: only long runs are unmapped, unless
- * memory has run out. */
-#define UNMAP_FROM (128 * MIB)
-#define UNMAP_WHEN_SHORT_FROM (1 * MIB)
+/* Each hole splits a mapping, and the kernel allows 65,530: only long runs are unmapped. */
+#define UNMAP_FROM (16 * MIB)
+#define UNMAP_ON_REQUEST_FROM (1 * MIB)
+/* Growth is announced once it is this much, and 1/n of the heap. */
+#define LEAST_GROWTH (1 * MIB)
+#define GROWTH_SHARE 32
+
+/* Enough to get past a few locked pages, and little to lose if all of them are locked. */
+enum { REFUSALS_IN_PASSING = 64, REFUSALS_ON_REQUEST = 1 << 16 };
+
+struct page_hints page_hints;
 
 static struct {
     struct lock lock;
     struct page_totals totals; /* `cached` and `mapped` are filled in on request. */
     struct retention retention;
     size_t stuck; /* Dirty bytes that the kernel would not take, so that we do not keep asking. */
+    size_t unannounced_growth;
+    size_t peak_filled;
+    _Atomic size_t unproven; /* Changed without the lock. */
 } pool;
 
-static size_t cached_bytes(void) {
-    return runs_bytes(RUN_DIRTY) + frontier_resident();
+void pages_count_unproven(ptrdiff_t bytes) {
+    if (bytes) atomic_fetch_add_explicit(&pool.unproven, (size_t)bytes, memory_order_relaxed);
 }
 
-/* What to release of a dirty run: its end, since runs are used from the front, and whole huge pages
- * where it has some, since releasing part of one splits it. */
-static struct range part_to_release(struct range run, size_t wanted) {
-    size_t step = HUGE_PAGE;
-    if (wanted < HUGE_PAGE / 2 || align_up(run.start, step) + step > range_end(run))
-        step = max_size(UNIT, os_page_size());
-    char *first = align_up(run.start, step), *end = align_down(range_end(run), step);
-    if (first >= end) return (struct range){0};
-    size_t bytes = min_size((size_t)(end - first), round_up(wanted, step));
-    return (struct range){end - bytes, bytes};
+/* The memory in use that is known to be resident. */
+static size_t filled(void) {
+    return excess_over(pool.totals.in_use, load_relaxed(&pool.unproven));
 }
 
-/* Releases dirty runs, the longest first, until at most `keep` bytes are left. The lock is dropped
- * round each system call, while the part belongs to no set. Returns the bytes released. */
-static size_t release_down_to(size_t keep) {
-    size_t released = 0;
-    bool works = runs_bytes(RUN_DIRTY) > keep && os_discard_works();
-    while (works && runs_bytes(RUN_DIRTY) > keep) {
-        struct range run = runs_largest(RUN_DIRTY);
-        struct range part = part_to_release(run, runs_bytes(RUN_DIRTY) - keep);
-        if (!part.start) break;
-        runs_cut(run, part);
-        lock_release(&pool.lock);
-        works = os_discard(part.start, part.bytes);
-        lock_acquire(&pool.lock);
-        run = runs_add(works ? RUN_CLEAN : RUN_DIRTY, part);
-        if (!works) break;
-        released += part.bytes;
-        if (run.bytes >= UNMAP_FROM) space_shrink(run);
-    }
+static void unlock_pool(void) {
+    /* Every thread reads the hints' line, so it is written only for a change. */
+    size_t longest = min_size(runs_largest(RUN_DIRTY).bytes, HUGE_PAGE);
+    bool has_many_holes = runs_bytes(RUN_CLEAN) > pool.totals.in_use + 2 * HUGE_PAGE &&
+                          runs_largest(RUN_CLEAN).bytes < 2 * HUGE_PAGE;
+    if (load_relaxed(&page_hints.longest_cached) != longest)
+        store_relaxed(&page_hints.longest_cached, longest);
+    if (load_relaxed(&page_hints.has_many_holes) != has_many_holes)
+        store_relaxed(&page_hints.has_many_holes, has_many_holes);
+    lock_release(&pool.lock);
+}
+
+static size_t release_down_to(size_t keep, size_t refusals) {
+    /* A program that needs its memory back soon will need the addresses too. */
+    size_t unmap_from = UNMAP_FROM + 4 * pool.retention.regret;
+    size_t released = release_dirty((struct release_order){keep, unmap_from, refusals}, &pool.lock);
     pool.stuck = excess_over(runs_bytes(RUN_DIRTY), keep);
     return released;
 }
@@ -60,50 +61,56 @@ static void keep_within_budget(void) {
     pool.stuck = min_size(pool.stuck, dirty);
     if (dirty > RETENTION_BASE + pool.stuck) {
         retention_fade(&pool.retention, os_milliseconds());
-        size_t budget =
-            retention_budget(&pool.retention, pool.totals.in_use, pool.totals.peak_in_use);
+        size_t budget = retention_budget(&pool.retention, filled(), pool.peak_filled);
         /* Going a little further makes each call worth its cost. */
         if (dirty > budget + pool.stuck) {
-            size_t released = release_down_to(budget - HUGE_PAGE);
+            size_t released = release_down_to(budget - HUGE_PAGE, REFUSALS_IN_PASSING);
             pool.retention.released += released;
         }
     }
-    pool.totals.peak_cached = max_size(pool.totals.peak_cached, cached_bytes());
-}
-
-/* Fresh pages are about to be touched: release as many cached ones as would raise the peak. */
-static void make_way_for_fresh(size_t bytes) {
-    retention_fade(&pool.retention, os_milliseconds());
-    retention_note_fresh(&pool.retention, bytes);
-    size_t ceiling = retention_ceiling(&pool.retention, pool.totals.peak_in_use);
-    if (pool.totals.limit) ceiling = min_size(ceiling, pool.totals.limit);
-    /* Pages that were faulted in ahead count towards the limit too. */
-    if (pool.totals.limit && pool.totals.in_use + cached_bytes() > pool.totals.limit)
-        frontier_retire();
-    size_t keep = excess_over(ceiling, pool.totals.in_use);
-    if (runs_bytes(RUN_DIRTY) > keep + pool.stuck) {
-        size_t released = release_down_to(keep);
-        pool.retention.squeezed += released;
-    }
+    pool.totals.peak_cached = max_size(pool.totals.peak_cached, runs_bytes(RUN_DIRTY));
 }
 
 static size_t room_under_limit(void) {
     return pool.totals.limit ? excess_over(pool.totals.limit, pool.totals.in_use) : SIZE_MAX;
 }
 
-static void note_taken(size_t bytes, size_t fresh) {
+static void announce_growth(size_t bytes) {
+    pool.unannounced_growth += bytes;
+    if (pool.unannounced_growth < max_size(LEAST_GROWTH, pool.totals.in_use / GROWTH_SHARE)) return;
+    store_relaxed(&page_hints.growth, pool.unannounced_growth);
+    pool.unannounced_growth = 0;
+}
+
+/* Fresh pages are about to be touched: release as many cached ones as would raise the peak. */
+static void make_way_for_fresh(size_t bytes, bool is_unproven) {
+    announce_growth(bytes);
+    if (!pool.retention.released && !runs_bytes(RUN_DIRTY)) return;
+    retention_fade(&pool.retention, os_milliseconds());
+    if (!is_unproven) retention_note_fresh(&pool.retention, bytes);
+    size_t keep = excess_over(retention_ceiling(&pool.retention, pool.peak_filled), filled());
+    keep = min_size(keep, room_under_limit());
+    if (runs_bytes(RUN_DIRTY) > keep + pool.stuck) {
+        size_t released = release_down_to(keep, REFUSALS_IN_PASSING);
+        pool.retention.squeezed += released;
+    }
+}
+
+static void note_taken(size_t bytes, size_t fresh, bool is_unproven) {
     struct page_totals *totals = &pool.totals;
     totals->visits++;
     totals->in_use += bytes;
     totals->peak_in_use = max_size(totals->peak_in_use, totals->in_use);
-    if (fresh) make_way_for_fresh(fresh);
-    totals->peak_resident = max_size(totals->peak_resident, totals->in_use + cached_bytes());
+    if (!is_unproven) pool.peak_filled = max_size(pool.peak_filled, filled());
+    if (fresh) make_way_for_fresh(fresh, is_unproven);
+    totals->peak_resident = max_size(totals->peak_resident, totals->in_use + runs_bytes(RUN_DIRTY));
     totals->peak_mapped = max_size(totals->peak_mapped, space_mapped() + totals->direct);
 }
 
 static struct range take_from(enum run_state state, struct page_request request) {
     struct range run = runs_find(state, request.most, request.alignment);
     if (!run.start && request.least < request.most) {
+        ASSERT(request.alignment == UNIT);
         run = runs_largest(state);
         if (run.bytes < request.least) return (struct range){0};
     }
@@ -113,64 +120,83 @@ static struct range take_from(enum run_state state, struct page_request request)
     return part;
 }
 
-/* For a request that no dirty run can serve alone. Sets *fresh to the bytes that are zeros. */
-static struct range take_fresh(struct page_request request, size_t *fresh) {
+static struct range take_around_dirty(struct page_request request, size_t *fresh) {
+    if (request.alignment > UNIT || runs_largest(RUN_DIRTY).bytes < request.least / 4)
+        return (struct range){0};
+    struct range range = {runs_find_around_dirty(request.least), request.least};
+    if (!range.start) return (struct range){0};
+    *fresh = runs_cut_from(range);
+    return range;
+}
+
+static struct range take_mapped(struct page_request request, size_t *fresh) {
     struct range range = {0};
-    if (request.use == PAGES_DENSE && room_under_limit() > 2 * HUGE_PAGE) {
-        range = frontier_take(request.least, request.most, pool.totals.in_use, &pool.lock);
-    } else if (request.alignment == UNIT) {
-        range = (struct range){runs_find_around_dirty(request.least), request.least};
-        if (range.start) {
-            *fresh = runs_cut_from(range);
-            return range;
-        }
-    }
-    if (!range.start) range = take_from(RUN_CLEAN, request);
-    if (!range.start && space_grow(request.least, request.alignment))
-        range = take_from(RUN_CLEAN, request);
+    if (request.source != PAGES_FRESH) range = take_from(RUN_DIRTY, request);
+    if (range.start || request.source == PAGES_CACHED) return range;
+    if (request.source == PAGES_MOSTLY_CACHED) return take_around_dirty(request, fresh);
+    range = take_from(RUN_CLEAN, request);
     *fresh = range.bytes;
     return range;
 }
 
 struct range pages_take(struct page_request request, size_t *fresh_bytes) {
+    bool may_map = request.source == PAGES_FRESH || request.source == PAGES_EITHER;
     struct range range = {0};
     size_t fresh = 0;
     lock_acquire(&pool.lock);
-    if (request.most > room_under_limit()) request.most = request.least;
-    if (request.least <= room_under_limit()) {
-        range = take_from(RUN_DIRTY, request);
-        if (!range.start && request.use != PAGES_CACHED) range = take_fresh(request, &fresh);
+    /* Mapping drops the lock, and others may use up the room under the limit meanwhile. */
+    while (request.least <= room_under_limit()) {
+        if (request.most > room_under_limit() / 2) request.most = request.least;
+        range = take_mapped(request, &fresh);
+        if (range.start || !may_map || !space_grow(request.least, request.alignment, &pool.lock))
+            break;
     }
-    /* The frontier drops the lock to fault a huge page in, and others may have used the room. */
-    if (unlikely(range.bytes > room_under_limit())) {
-        runs_add(RUN_DIRTY, range);
-        range = (struct range){0};
-    }
-    if (range.start) note_taken(range.bytes, fresh);
-    lock_release(&pool.lock);
+    if (range.start) note_taken(range.bytes, fresh, request.is_unproven);
+    unlock_pool();
     if (fresh_bytes) *fresh_bytes = fresh;
     return range;
 }
 
-bool pages_take_at(struct range range) {
+static size_t free_at(struct range range, bool must_be_fresh) {
+    return must_be_fresh ? runs_clean_from(range.start) : runs_free_from(range.start, range.bytes);
+}
+
+bool pages_take_at(char *start, struct page_request request) {
+    struct range range = {start, request.least};
+    bool must_be_fresh = request.source == PAGES_FRESH;
     lock_acquire(&pool.lock);
-    bool is_free = range.bytes <= room_under_limit() &&
-                   runs_free_from(range.start, range.bytes) >= range.bytes;
-    if (is_free) note_taken(range.bytes, runs_cut_from(range));
-    lock_release(&pool.lock);
+    size_t found = free_at(range, must_be_fresh);
+    if (found < range.bytes && range.bytes <= room_under_limit() &&
+        space_extend(range.start + found, range.bytes - found, &pool.lock))
+        found = free_at(range, must_be_fresh);
+    bool is_free = found >= range.bytes && range.bytes <= room_under_limit();
+    if (is_free) note_taken(range.bytes, runs_cut_from(range), request.is_unproven);
+    unlock_pool();
     return is_free;
+}
+
+static void add_free(enum run_state state, struct range range) {
+    pool.totals.visits++;
+    pool.totals.in_use -= range.bytes;
+    runs_add(state, range);
 }
 
 void pages_give(struct range range) {
     lock_acquire(&pool.lock);
-    pool.totals.visits++;
-    pool.totals.in_use -= range.bytes;
-    runs_add(RUN_DIRTY, range);
+    add_free(RUN_DIRTY, range);
     keep_within_budget();
-    lock_release(&pool.lock);
+    unlock_pool();
+}
+
+void pages_give_fresh(struct range range) {
+    lock_acquire(&pool.lock);
+    add_free(RUN_CLEAN, range);
+    unlock_pool();
 }
 
 void pages_give_units(struct link **spans) {
+    if (!*spans) return;
+    lock_acquire(&pool.lock);
     while (*spans) {
         struct range range = {span_of_link(*spans)->start, 0};
         /* Units that were taken in turn are mostly neighbours, and go back as one range. */
@@ -184,18 +210,27 @@ void pages_give_units(struct link **spans) {
             list_remove(spans, *spans);
         }
         map_set_kind(range.start, range.bytes / UNIT, KIND_FREED);
-        pages_give(range);
+        add_free(RUN_DIRTY, range);
     }
+    keep_within_budget();
+    unlock_pool();
 }
 
-bool pages_charge_direct(size_t bytes) {
+bool pages_have_room(size_t bytes) {
     lock_acquire(&pool.lock);
-    bool allowed = bytes <= room_under_limit();
+    bool has_room = bytes <= room_under_limit();
+    lock_release(&pool.lock);
+    return has_room;
+}
+
+bool pages_charge_direct(size_t bytes, bool may_refuse) {
+    lock_acquire(&pool.lock);
+    bool allowed = !may_refuse || bytes <= room_under_limit();
     if (allowed) {
         pool.totals.direct += bytes;
-        note_taken(bytes, bytes);
+        note_taken(bytes, bytes, true);
     }
-    lock_release(&pool.lock);
+    unlock_pool();
     return allowed;
 }
 
@@ -204,60 +239,50 @@ void pages_credit_direct(size_t bytes) {
     pool.totals.direct -= bytes;
     pool.totals.in_use -= bytes;
     keep_within_budget();
-    lock_release(&pool.lock);
+    unlock_pool();
 }
 
-void pages_became_direct(size_t bytes) {
+void pages_became_direct(struct range units) {
     lock_acquire(&pool.lock);
-    space_forget(bytes);
-    pool.totals.direct += bytes;
-    lock_release(&pool.lock);
+    space_forget(units);
+    pool.totals.direct += units.bytes;
+    unlock_pool();
 }
 
 bool pages_adopt_direct(char *start, size_t bytes) {
+    struct range units = space_trim_to_units(start, bytes);
+    if (!units.start) return false;
     lock_acquire(&pool.lock);
-    struct range units = space_adopt(start, bytes);
-    if (units.start) {
-        pool.totals.direct -= bytes;
-        pool.totals.in_use -= bytes;
-        runs_add(RUN_DIRTY, units);
-        keep_within_budget();
-    }
-    lock_release(&pool.lock);
-    return units.start != NULL;
+    space_adopt(units);
+    pool.totals.direct -= bytes;
+    pool.totals.in_use -= bytes;
+    runs_add(RUN_DIRTY, units);
+    keep_within_budget();
+    unlock_pool();
+    return true;
 }
 
 bool pages_release_cached(void) {
     lock_acquire(&pool.lock);
-    frontier_retire();
-    size_t released = release_down_to(0);
-    lock_release(&pool.lock);
+    size_t released = release_down_to(0, REFUSALS_ON_REQUEST);
+    /* What is still dirty is locked, and only unmapping frees it. */
+    release_addresses(RUN_DIRTY, UNMAP_ON_REQUEST_FROM, &pool.lock);
+    release_addresses(RUN_CLEAN, UNMAP_ON_REQUEST_FROM, &pool.lock);
+    unlock_pool();
     return released > 0;
-}
-
-void pages_release_space(void) {
-    pages_release_cached();
-    lock_acquire(&pool.lock);
-    for (enum run_state state = RUN_DIRTY; state <= RUN_CLEAN; state++) {
-        size_t before = SIZE_MAX;
-        while (space_mapped() < before && runs_largest(state).bytes >= UNMAP_WHEN_SHORT_FROM) {
-            before = space_mapped();
-            space_shrink(runs_largest(state));
-        }
-    }
-    lock_release(&pool.lock);
 }
 
 void pages_set_limit(size_t bytes) {
     lock_acquire(&pool.lock);
     pool.totals.limit = bytes;
-    lock_release(&pool.lock);
+    store_relaxed(&page_hints.is_limited, bytes != 0);
+    unlock_pool();
 }
 
 struct page_totals pages_totals(void) {
     lock_acquire(&pool.lock);
     struct page_totals totals = pool.totals;
-    totals.cached = cached_bytes();
+    totals.cached = runs_bytes(RUN_DIRTY);
     totals.mapped = space_mapped() + totals.direct;
     lock_release(&pool.lock);
     return totals;

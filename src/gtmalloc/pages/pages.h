@@ -1,44 +1,66 @@
-/* The one pool of units that every size and thread draws on. It uses cached memory before fresh,
- * gives memory back to the kernel, and keeps the process under its limit. */
+/* The one pool of units that every arena draws on. It gives memory back to the kernel, and keeps
+ * the process under its limit. No system call is made under its lock. */
 #pragma once
 
 #include "base/lock.h"
 #include "pages/runs.h"
 
-enum page_use {
-    PAGES_SPARSE, /* The taker may touch little of it: no page is faulted in ahead. */
-    PAGES_DENSE,  /* It will be filled, so it may lie in a huge page. */
-    PAGES_CACHED  /* Only memory that is already resident will do. */
+/* Cached units have been used, and may be resident. Fresh ones read as zeros and cost nothing. */
+enum page_source {
+    PAGES_CACHED,
+    PAGES_FRESH,
+    PAGES_EITHER,        /* All cached if possible, and otherwise all fresh. */
+    PAGES_MOSTLY_CACHED, /* Fresh units may make up a part of it. */
 };
 
 struct page_request {
     size_t least, most; /* Bytes, in whole units. */
-    size_t alignment;   /* At least UNIT; more only if sparse. */
-    enum page_use use;
+    size_t alignment;   /* At least UNIT. */
+    enum page_source source;
+    bool is_unproven; /* Nothing shows yet that it will be filled. */
 };
 
-/* An empty range when the kernel or the limit refuses. Unless it is NULL, *fresh_bytes is set to
- * how much of the range is new zeros rather than cached memory. */
+/* An empty range when the source has none, or the kernel or the limit refuses. Unless it is NULL,
+ * *fresh_bytes is set to how much of the range is fresh. */
 struct range pages_take(struct page_request request, size_t *fresh_bytes);
-/* Takes exactly this range, if it is free. */
-bool pages_take_at(struct range range);
+/* Takes the least of the request from `start`, which follows a unit that the caller holds. */
+bool pages_take_at(char *start, struct page_request request);
 /* The caller has already marked its units as KIND_FREED. */
 void pages_give(struct range range);
+/* For units that have not been touched since they were taken fresh. */
+void pages_give_fresh(struct range range);
 /* Marks and gives each unit of a list of spans, and empties the list. */
 void pages_give_units(struct link **spans);
 
+/* What can be known of the pool without its lock. A stale value costs only time or memory. */
+extern HIDDEN struct page_hints {
+    _Alignas(CACHE_LINE) _Atomic size_t longest_cached; /* Up to a huge page. */
+    /* The fresh bytes taken since it was last cleared, once they are enough to matter; else 0. */
+    _Atomic size_t growth;
+    _Atomic bool is_limited;
+    _Atomic bool has_many_holes; /* Short fresh runs should be used up before more is mapped. */
+} page_hints;
+
+static inline bool pages_have_cached(size_t bytes) {
+    return load_relaxed(&page_hints.longest_cached) >= bytes;
+}
+
+/* Memory that may be barely used earns no room for cached pages. Its taker counts it once it has
+ * it, and its giver takes it off the count first. */
+void pages_count_unproven(ptrdiff_t bytes);
+
 /* Direct mappings count towards the limit and the peak like the pool's own memory. */
-bool pages_charge_direct(size_t bytes);
+bool pages_have_room(size_t bytes);
+bool pages_charge_direct(size_t bytes, bool may_refuse);
 void pages_credit_direct(size_t bytes);
 /* Units that were in use have been moved into a direct mapping. */
-void pages_became_direct(size_t bytes);
+void pages_became_direct(struct range units);
 /* Takes a freed direct mapping into the pool as cached memory, if that is worth it. */
 bool pages_adopt_direct(char *start, size_t bytes);
 
-/* Gives all cached pages back to the kernel; returns whether there were any. */
+/* Gives all cached pages back to the kernel, and long runs of free addresses. Returns whether there
+ * were such pages. */
 bool pages_release_cached(void);
-/* Also gives back free address space, which helps once the kernel has refused a mapping. */
-void pages_release_space(void);
 
 /* 0 for none. */
 void pages_set_limit(size_t bytes);

@@ -7,7 +7,7 @@ enum { HALF_LIFE_MS = 2000 };
  * repeatedly. */
 #define LEARNED_PER_BYTE_IN_USE 3
 #define LEARNED_WHEN_EMPTY (6 * MIB)
-#define LEARNED_WHEN_CYCLING (44 * MIB)
+#define LEARNED_WHEN_CYCLING (36 * MIB)
 
 /* Each byte that had to be faulted in again earns this many. At 1, a program would pay for all of
  * the room that it needs, a byte at a time. */
@@ -39,6 +39,6 @@ size_t retention_budget(const struct retention *retention, size_t in_use, size_t
  * without end need room to shuffle in, or each would be faulted in afresh: a program earns that
  * room once it has been squeezed by more than an eighth of its peak. */
 size_t retention_ceiling(const struct retention *retention, size_t peak_in_use) {
-    size_t earned = min_size(excess_over(retention->squeezed, peak_in_use / 8), peak_in_use / 2);
+    size_t earned = min_size(excess_over(retention->squeezed, peak_in_use / 8), peak_in_use / 4);
     return peak_in_use + 256 * KIB + earned;
 }

@@ -6,7 +6,7 @@
 #include "base/common.h"
 
 /* Kept in any case. Small enough that an idle process looks idle. */
-#define RETENTION_BASE (8 * MIB)
+#define RETENTION_BASE (4 * MIB)
 
 struct retention {
     size_t released; /* Given back lately, and not yet needed again. */

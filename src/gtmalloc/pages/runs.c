@@ -96,6 +96,11 @@ size_t runs_free_from(char *start, size_t enough) {
     return total;
 }
 
+size_t runs_clean_from(char *start) {
+    size_t bytes = 0;
+    return tag_at(start, &bytes) == RUN_CLEAN ? bytes : 0;
+}
+
 char *runs_find_around_dirty(size_t bytes) {
     struct range run = runs_largest(RUN_DIRTY);
     if (!run.start) return NULL;

@@ -13,7 +13,7 @@ struct range {
 };
 
 static inline char *range_end(struct range range) {
-    return range.start + range.bytes;
+    return range.start ? range.start + range.bytes : NULL;
 }
 
 size_t runs_bytes(enum run_state state);
@@ -30,6 +30,9 @@ void runs_cut(struct range run, struct range part);
 
 /* How many free bytes of either state follow on from `start`, counting up to `enough`. */
 size_t runs_free_from(char *start, size_t enough);
+
+/* The length of the clean run at `start`, which follows a unit in use; or 0. */
+size_t runs_clean_from(char *start);
 
 /* The start of `bytes` of free units that include the largest dirty run, or NULL. */
 char *runs_find_around_dirty(size_t bytes);

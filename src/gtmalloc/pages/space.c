@@ -2,16 +2,25 @@
 
 #include "base/os.h"
 
-/* `ulimit -v` and mlockall count reservations, so each is in proportion to what came before. */
-#define FIRST_RESERVATION (2 * MIB)
-#define LEAST_RESERVATION (8 * MIB)
-#define LARGEST_RESERVATION (256 * MIB)
+/* Each step is 1/n of what is mapped, within these bounds. */
+#define STEP_SHARE 8
+#define LEAST_STEP (256 * KIB)
+#define LARGEST_STEP (64 * MIB)
+/* How far to skip when another mapping is in the way. */
+#define DETOUR (1024 * MIB)
 
-static size_t mapped;
-static char *newest;
+enum { HOLES = 16 };
+
+static struct {
+    size_t mapped;
+    char *top;
+    /* The longest ranges that were unmapped. Mapping these again keeps the map's tables from
+     * growing without end. They are only hints: someone else may have mapped one since. */
+    struct range holes[HOLES];
+} space;
 
 size_t space_mapped(void) {
-    return mapped;
+    return space.mapped;
 }
 
 /* The least that is both a whole unit and a whole page. */
@@ -19,31 +28,91 @@ static size_t granule(void) {
     return max_size(UNIT, os_page_size());
 }
 
-static bool reserve(size_t bytes, size_t alignment) {
-    /* Mappings grow downwards. One that lands next to the last merges with it, here and in the
-     * kernel. */
-    char *hint = (uintptr_t)newest > bytes ? align_down(newest - bytes, alignment) : NULL;
-    char *start = os_map(bytes, alignment, hint, OS_RESERVED);
-    if (!start) return false;
-    if (!map_cover(start, bytes)) {
-        os_unmap(start, bytes);
-        return false;
+/* Between a quarter and a half of the way up to the stack, near the start of one leaf of the map.
+ * It is as random as the addresses that the kernel chose, and so repeats under a debugger. */
+static char *first_address(void) {
+    char *stack = __builtin_frame_address(0);
+    uintptr_t quarter = (uintptr_t)stack / 4;
+    uintptr_t scatter = hash_address(&space, 63) ^ hash_address(align_down(stack, MIB), 55);
+    char *address = stack - 3 * quarter + scatter % quarter;
+    return align_down(address, (size_t)1 << LEAF_BITS) + scatter % 256 * HUGE_PAGE;
+}
+
+static void remember_hole(struct range hole) {
+    struct range *shortest = space.holes;
+    for (struct range *other = space.holes; other < space.holes + HOLES; other++) {
+        if (other->bytes && (range_end(*other) == hole.start || other->start == range_end(hole))) {
+            if (other->start < hole.start) hole.start = other->start;
+            hole.bytes += other->bytes;
+            *other = (struct range){0};
+        }
+        if (other->bytes < shortest->bytes) shortest = other;
     }
-    newest = start;
-    mapped += bytes;
-    runs_add(RUN_CLEAN, (struct range){start, bytes});
+    if (range_end(hole) == space.top)
+        space.top = hole.start;
+    else if (hole.bytes > shortest->bytes)
+        *shortest = hole;
+}
+
+static size_t gap_to(char *address, size_t alignment) {
+    return (size_t)(align_up(address, alignment) - address);
+}
+
+static struct range claim_top(size_t bytes) {
+    space.top += bytes;
+    return (struct range){space.top - bytes, bytes};
+}
+
+/* Chooses addresses that hold `least` bytes at `alignment`, and `most` if it can. */
+static struct range claim_addresses(size_t least, size_t most, size_t alignment) {
+    for (struct range *hole = space.holes; hole < space.holes + HOLES; hole++) {
+        if (!hole->bytes || hole->bytes < gap_to(hole->start, alignment) + least) continue;
+        struct range part = {hole->start, gap_to(hole->start, alignment) + most};
+        part.bytes = min_size(part.bytes, hole->bytes);
+        *hole = (struct range){range_end(part), hole->bytes - part.bytes};
+        return part;
+    }
+    if (!space.top) space.top = first_address();
+    return claim_top(gap_to(space.top, alignment) + most);
+}
+
+/* Maps the claimed addresses or, if they are taken and `alignment` is not 0, any others. */
+static bool map_claimed(struct range claim, size_t alignment, struct lock *pool_lock) {
+    lock_release(pool_lock);
+    enum os_placement placement = os_map_at(claim.start, claim.bytes);
+    char *start = placement == OS_PLACED ? claim.start : NULL;
+    if (placement == OS_OCCUPIED && alignment) start = os_map(claim.bytes, alignment);
+    if (start && !map_cover(start, claim.bytes)) {
+        os_unmap(start, claim.bytes);
+        start = NULL;
+    }
+    lock_acquire(pool_lock);
+    if (placement == OS_OCCUPIED && space.top == range_end(claim)) space.top += DETOUR;
+    if (placement != OS_OCCUPIED && !start) remember_hole(claim);
+    if (!start) return false;
+    space.mapped += claim.bytes;
+    runs_add(RUN_CLEAN, (struct range){start, claim.bytes});
     return true;
 }
 
-bool space_grow(size_t bytes, size_t alignment) {
+static size_t next_step(void) {
+    size_t step = clamp_size(space.mapped / STEP_SHARE, LEAST_STEP, LARGEST_STEP);
+    return round_up(step, step >= HUGE_PAGE / 2 ? HUGE_PAGE : granule());
+}
+
+bool space_grow(size_t bytes, size_t alignment, struct lock *pool_lock) {
     alignment = max_size(alignment, granule());
     bytes = round_up(bytes, granule());
-    size_t ample =
-        mapped ? clamp_size(mapped / 2, LEAST_RESERVATION, LARGEST_RESERVATION) : FIRST_RESERVATION;
-    ample = round_up(max_size(ample, bytes), HUGE_PAGE);
-    for (; ample >= bytes && ample >= HUGE_PAGE; ample = ample / (2 * HUGE_PAGE) * HUGE_PAGE)
-        if (reserve(ample, max_size(alignment, HUGE_PAGE))) return true;
-    return reserve(bytes, alignment);
+    for (size_t most = max_size(next_step(), bytes);;
+         most = max_size(round_up(most / 4, granule()), bytes)) {
+        if (map_claimed(claim_addresses(bytes, most, alignment), alignment, pool_lock)) return true;
+        if (most == bytes) return false;
+    }
+}
+
+bool space_extend(char *end, size_t bytes, struct lock *pool_lock) {
+    if (end != space.top) return false;
+    return map_claimed(claim_top(max_size(next_step(), round_up(bytes, granule()))), 0, pool_lock);
 }
 
 static struct range whole_granules(char *start, size_t bytes) {
@@ -51,20 +120,24 @@ static struct range whole_granules(char *start, size_t bytes) {
     return first < end ? (struct range){first, (size_t)(end - first)} : (struct range){0};
 }
 
-void space_shrink(struct range run) {
+bool space_shrink(enum run_state state, struct range run, struct lock *pool_lock) {
     struct range part = whole_granules(run.start, run.bytes);
-    if (!part.start) return;
-    /* First, since another allocator may be given these addresses at once. */
-    map_set_kind(part.start, part.bytes / UNIT, KIND_UNKNOWN);
-    if (!os_unmap(part.start, part.bytes)) {
-        map_set_kind(part.start, part.bytes / UNIT, KIND_FREED);
-        return;
-    }
+    if (!part.start) return false;
     runs_cut(run, part);
-    mapped -= part.bytes;
+    lock_release(pool_lock);
+    /* First, since another allocator may be given these addresses at once. */
+    map_forget(part.start, part.bytes);
+    bool unmapped = os_unmap(part.start, part.bytes);
+    if (!unmapped) map_set_kind(part.start, part.bytes / UNIT, KIND_FREED);
+    lock_acquire(pool_lock);
+    if (unmapped)
+        space_forget(part);
+    else
+        runs_add(state, part);
+    return unmapped;
 }
 
-struct range space_adopt(char *start, size_t bytes) {
+struct range space_trim_to_units(char *start, size_t bytes) {
     struct range units = whole_granules(start, bytes);
     if (!units.start || !map_cover(units.start, units.bytes)) return (struct range){0};
     size_t before = (size_t)(units.start - start), after = bytes - before - units.bytes;
@@ -72,10 +145,14 @@ struct range space_adopt(char *start, size_t bytes) {
     if (after) os_unmap(range_end(units), after);
     /* So that a second free is not taken for another allocator's block. */
     map_set_kind(units.start, 1, KIND_FREED);
-    mapped += units.bytes;
     return units;
 }
 
-void space_forget(size_t bytes) {
-    mapped -= bytes;
+void space_adopt(struct range units) {
+    space.mapped += units.bytes;
+}
+
+void space_forget(struct range units) {
+    space.mapped -= units.bytes;
+    remember_hole(units);
 }

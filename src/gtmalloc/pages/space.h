@@ -1,19 +1,29 @@
-/* The pool's address space: growing it and giving it back. The page pool's lock guards this. */
+/* The pool's address space: growing it and giving it back.
+ *
+ * It grows upwards in small steps from an address far from other mappings, so that the pool is
+ * mostly one range and reserves little: `ulimit -v` and mlockall count what is reserved.
+ * Every function needs the page pool's lock. Those that are given it drop it round system calls.
+ */
 #pragma once
 
+#include "base/lock.h"
 #include "pages/runs.h"
 
 size_t space_mapped(void);
 
 /* Maps more, so that the clean set has room for `bytes` at `alignment`. */
-bool space_grow(size_t bytes, size_t alignment);
+bool space_grow(size_t bytes, size_t alignment, struct lock *pool_lock);
 
-/* Unmaps a clean run, as far as it is whole pages. */
-void space_shrink(struct range run);
+/* Maps at least `bytes` more at `end`, if the pool ends there. */
+bool space_extend(char *end, size_t bytes, struct lock *pool_lock);
 
-/* Makes the whole units of another mapping part of the pool, and returns them for the caller to
- * add to a set. The rest is unmapped. An empty result leaves the mapping as it was. */
-struct range space_adopt(char *start, size_t bytes);
+/* Unmaps a free run, as far as it is whole pages. Returns whether that was any of it. */
+bool space_shrink(enum run_state state, struct range run, struct lock *pool_lock);
 
-/* Strikes off units that were moved out of the pool by mremap. */
-void space_forget(size_t bytes);
+/* Unmaps the ends of another mapping, and returns the whole units between, ready to join the pool.
+ * An empty result leaves the mapping as it was. This one needs no lock. */
+struct range space_trim_to_units(char *start, size_t bytes);
+
+/* Enter units that have joined the pool, and strike off those that mremap has moved out of it. */
+void space_adopt(struct range units);
+void space_forget(struct range units);

@@ -1,7 +1,8 @@
 #include "thread/cache.h"
 
+#include "arena/small.h"
+#include "arena/tenancy.h"
 #include "arena/walk.h"
-#include "base/text.h"
 
 /* A stack starts short, which costs little memory and keeps the slabs' order. One that both
  * overflows and runs dry is too short for its program, and doubles. */
@@ -18,64 +19,94 @@ static size_t stack_length(struct stack *stack) {
     return excess_over(load_relaxed(&stack->limit), load_relaxed(&stack->room));
 }
 
-static void set_length(struct stack *stack, size_t length) {
-    size_t room = max_size(stack->half, excess_over(2 * (size_t)stack->half, length));
-    store_relaxed(&stack->room, (uint32_t)room);
-    store_relaxed(&stack->limit, (uint16_t)(length + room));
-}
-
 static uint8_t first_half(size_t size_class) {
-    size_t half = FIRST_HALF_BYTES / class_size(size_class);
+    size_t half = (uint32_t)FIRST_HALF_BYTES / (uint32_t)class_size(size_class);
     return (uint8_t)clamp_size(half, FIRST_HALF_LEAST, FIRST_HALF_MOST);
 }
 
-static void reset_stack(struct stack *stack, size_t size_class) {
-    stack->top = NULL;
-    stack->half = first_half(size_class);
-    stack->overflows = 0;
-    set_length(stack, 0);
+static void set_length(struct cache *cache, size_t size_class, size_t length) {
+    struct stack *stack = &cache->stacks[size_class];
+    struct pace *pace = &cache->paces[size_class];
+    if (unlikely(!pace->half)) pace->half = first_half(size_class);
+    size_t room = max_size(pace->half, excess_over(2 * (size_t)pace->half, length));
+    cache->capacity += (length + room - load_relaxed(&stack->limit)) * class_size(size_class);
+    store_relaxed(&stack->room, (uint16_t)room);
+    store_relaxed(&stack->limit, (uint16_t)(length + room));
 }
 
 static void change_fast_max(struct cache *cache, size_t from, size_t to) {
-    atomic_compare_exchange_strong_explicit(&cache->fast_max, &from, to, memory_order_relaxed,
+    atomic_compare_exchange_strong_explicit(&cache->gate->fast_max, &from, to, memory_order_relaxed,
                                             memory_order_relaxed);
 }
 
-void cache_reset(struct cache *cache) {
-    for (size_t size_class = 1; size_class <= LAST_CLASS; size_class++)
-        reset_stack(&cache->stacks[size_class], size_class);
-    medium_cache_reset(&cache->medium);
-    cache->in_a_run = 0;
-    change_fast_max(cache, FAST_MAX_IN_A_RUN, SMALL_MAX);
+size_t cache_fast_max(const struct cache *cache) {
+    return cache->in_a_run ? FAST_MAX_IN_A_RUN : SMALL_MAX;
 }
 
-static void lengthen(struct stack *stack, size_t size_class) {
-    size_t half = 2 * (size_t)stack->half;
+void cache_init(struct cache *cache, struct gate *gate) {
+    cache->gate = gate;
+    for (size_t size_class = 1; size_class <= LAST_CLASS; size_class++)
+        cache->stacks[size_class].reciprocal = UINT32_MAX / (uint32_t)class_size(size_class) + 1;
+}
+
+void cache_reset(struct cache *cache) {
+    for (size_t size_class = 1; size_class <= LAST_CLASS; size_class++) {
+        struct stack *stack = &cache->stacks[size_class];
+        stack->top = NULL;
+        store_relaxed(&stack->room, 0);
+        store_relaxed(&stack->limit, 0);
+        cache->paces[size_class] = (struct pace){0};
+    }
+    medium_cache_reset(&cache->medium);
+    for (size_t i = 0; i < LARGE_SLOTS; i++) cache->large.slots[i] = NULL;
+    store_relaxed(&cache->large.bytes, 0);
+    if (cache->in_a_run) change_fast_max(cache, FAST_MAX_IN_A_RUN, SMALL_MAX);
+    cache->in_a_run = cache->capacity = 0;
+}
+
+static void lengthen(struct pace *pace, size_t size_class) {
+    size_t half = 2 * (size_t)pace->half;
     if (half <= LAST_HALF_MOST && half * class_size(size_class) <= LAST_HALF_BYTES)
-        stack->half = (uint8_t)half;
+        pace->half = (uint8_t)half;
+}
+
+/* The free list of an open slab of the lender's, if it has one and nobody is using it. */
+static NOINLINE struct batch borrow(struct arena *lender, size_t size_class) {
+    struct batch batch = {0};
+    if (!lock_acquire_if_free(&lender->lock)) return batch;
+    if (lender->classes[size_class].slabs[SLAB_OPEN])
+        batch.count = slab_take_chain(lender, size_class, SLAB_OPEN, &batch.first);
+    arena_unlock(lender);
+    return batch;
 }
 
 static size_t refill(struct cache *cache, size_t size_class, void **chain) {
-    struct arena **lender = &cache->lenders[size_class];
-    if (unlikely(*lender)) {
-        size_t count = slab_take_chain(cache->arena, size_class, false, chain);
-        if (!count) count = slab_take_chain(*lender, size_class, false, chain);
-        if (count) return count;
-        *lender = NULL;
+    struct arena *arena = tenancy_lock(&cache->arena), **lender = &cache->lenders[size_class];
+    struct batch batch = {0};
+    if (unlikely(*lender) && !arena->classes[size_class].slabs[SLAB_OPEN]) {
+        if (*lender != arena) batch = borrow(*lender, size_class);
+        if (!batch.count) *lender = NULL;
     }
-    return slab_take_chain(cache->arena, size_class, true, chain);
+    if (!batch.count) batch = small_take_batch(arena, size_class);
+    arena_unlock(arena);
+    /* Outside the lock, since it may fault. */
+    if (batch.is_row) chain_link_row(batch.first, batch.count, class_size(size_class), NULL);
+    *chain = batch.first;
+    return batch.count;
 }
 
 void *cache_alloc_small(struct cache *cache, size_t size_class) {
     struct stack *stack = &cache->stacks[size_class];
+    struct pace *pace = &cache->paces[size_class];
     if (!stack->top) {
         size_t count = refill(cache, size_class, &stack->top);
         if (unlikely(!count)) return NULL;
-        if (stack->overflows && stack->overflows < OVERFLOWS_IN_A_RUN) lengthen(stack, size_class);
-        stack->overflows = 0;
-        set_length(stack, count);
+        if (pace->overflows && pace->overflows < OVERFLOWS_IN_A_RUN) lengthen(pace, size_class);
+        pace->overflows = 0;
+        set_length(cache, size_class, count);
     }
-    return stack_pop(stack);
+    if (unlikely(!chain_is_sealed(stack->top))) die_overwritten(stack->top);
+    return stack_pop(stack, stack->top);
 }
 
 static void *nth_block(void *block, size_t n) {
@@ -85,10 +116,11 @@ static void *nth_block(void *block, size_t n) {
 
 /* Keeps the newest blocks, which are in the processor's cache, and gives back the batch below them.
  * The rest of a long refill stays, or a class could pass the same long chain to and fro. */
-static void *cut_batch(struct stack *stack) {
-    size_t length = stack_length(stack), surplus = length - stack->half;
-    size_t batch = min_size(surplus, 2 * (size_t)stack->half);
-    void *last_kept = nth_block(stack->top, stack->half);
+static void *cut_batch(struct cache *cache, size_t size_class) {
+    struct stack *stack = &cache->stacks[size_class];
+    size_t half = cache->paces[size_class].half, length = stack_length(stack);
+    size_t surplus = length - half, batch = min_size(surplus, 2 * half);
+    void *last_kept = nth_block(stack->top, half);
     void *first = chain_next(last_kept), *rest = NULL;
     if (batch < surplus) {
         void *last = nth_block(first, batch);
@@ -96,68 +128,77 @@ static void *cut_batch(struct stack *stack) {
         chain_link(last, NULL);
     }
     chain_link(last_kept, rest);
-    set_length(stack, length - batch);
+    set_length(cache, size_class, length - batch);
     return first;
 }
 
-static void *cut_all(struct stack *stack) {
-    void *chain = stack->top;
-    stack->top = NULL;
-    set_length(stack, 0);
+static void *cut_all(struct cache *cache, size_t size_class) {
+    void *chain = cache->stacks[size_class].top;
+    cache->stacks[size_class].top = NULL;
+    set_length(cache, size_class, 0);
     return chain;
 }
 
 static NOINLINE void overflow(struct cache *cache, size_t size_class) {
-    struct stack *stack = &cache->stacks[size_class];
+    struct pace *pace = &cache->paces[size_class];
     void *chain;
-    if (stack->overflows < OVERFLOWS_IN_A_RUN) {
-        stack->overflows++;
-        chain = cut_batch(stack);
+    if (!pace->half) {
+        set_length(cache, size_class, 0);
+        return;
+    }
+    if (pace->overflows < OVERFLOWS_IN_A_RUN) {
+        pace->overflows++;
+        chain = cut_batch(cache, size_class);
     } else {
         if (!cache->in_a_run) change_fast_max(cache, SMALL_MAX, FAST_MAX_IN_A_RUN);
         cache->in_a_run |= (uint64_t)1 << (size_class - 1);
-        stack->half = first_half(size_class);
-        chain = cut_all(stack);
+        pace->half = first_half(size_class);
+        chain = cut_all(cache, size_class);
     }
+    if (!chain) return;
     struct arena *owner = map_span(chain)->owner;
     if (owner != cache->arena) cache->lenders[size_class] = owner;
-    slab_give_chain(chain, size_class);
+    give_chain(chain);
 }
 
 /* After a structure has been torn down, each block left on a stack may be all that keeps a slab in
  * use, with its free list in no order. An empty slab is carved again from front to back. */
 void cache_end_runs(struct cache *cache) {
-    for (; cache->in_a_run; cache->in_a_run &= cache->in_a_run - 1) {
-        size_t size_class = (size_t)__builtin_ctzll(cache->in_a_run) + 1;
-        slab_give_chain(cut_all(&cache->stacks[size_class]), size_class);
-    }
+    for (; cache->in_a_run; cache->in_a_run &= cache->in_a_run - 1)
+        give_chain(cut_all(cache, (size_t)__builtin_ctzll(cache->in_a_run) + 1));
     change_fast_max(cache, FAST_MAX_IN_A_RUN, SMALL_MAX);
 }
 
 void cache_free_small(struct cache *cache, size_t size_class, void *block) {
     struct stack *stack = &cache->stacks[size_class];
-    if (unlikely(stack->top == block)) die_double_free(block);
     if (!load_relaxed(&stack->room)) overflow(cache, size_class);
-    stack_push(stack, block, load_relaxed(&stack->room));
+    stack_push(stack, block, chain_key(block), load_relaxed(&stack->room));
 }
 
 void cache_flush(struct cache *cache) {
-    for (size_t size_class = 1; size_class <= LAST_CLASS; size_class++) {
-        void *chain = cache->stacks[size_class].top;
-        reset_stack(&cache->stacks[size_class], size_class);
-        slab_give_chain(chain, size_class);
-    }
+    for (size_t size_class = 1; size_class <= LAST_CLASS; size_class++)
+        give_chain(cache->stacks[size_class].top);
     medium_cache_flush(&cache->medium);
+    large_cache_flush(&cache->large);
+    cache_reset(cache);
 }
 
 size_t cache_class_bytes(struct cache *cache, size_t size_class) {
     return stack_length(&cache->stacks[size_class]) * class_size(size_class);
 }
 
+size_t cache_bytes(struct cache *cache) {
+    size_t bytes = load_relaxed(&cache->medium.bytes) + load_relaxed(&cache->large.bytes);
+    for (size_t i = 1; i <= LAST_CLASS; i++) bytes += cache_class_bytes(cache, i);
+    return bytes;
+}
+
 static bool stack_is_sound(struct stack *stack, size_t size_class) {
     size_t left = stack_length(stack);
     for (void *block = stack->top; block; block = chain_next(block))
-        if (!left-- || !walk_is_slab_block(block, class_size(size_class))) return false;
+        if (!left-- || !walk_is_small_block(block, class_size(size_class)) ||
+            !chain_is_sealed(block))
+            return false;
     return left == 0;
 }
 

@@ -1,12 +1,13 @@
-/* A thread's cache: for each class, a last-in, first-out stack of free blocks, and a few medium
- * blocks. A block goes onto the stack of the thread that frees it, whoever allocated it.
+/* A thread's cache: for each class, a last-in, first-out stack of free blocks, and a few medium and
+ * large blocks. A block goes into the cache of the thread that frees it, whoever allocated it.
  *
- * Only the cache's thread writes to it. Statistics read the counts from other threads, which is the
- * one reason that those are atomic.
+ * Only a thread that is inside the cache's open gate may use it, or one that has taken it back.
+ * Statistics read the counts from other threads, which is the one reason that those are atomic.
  */
 #pragma once
 
-#include "arena/slab.h"
+#include "thread/gate.h"
+#include "thread/large_cache.h"
 #include "thread/medium_cache.h"
 
 /* It holds `limit - room` blocks. A stack with no blocks and no room sends every call to the slow
@@ -14,48 +15,73 @@
  */
 struct stack {
     void *top;
-    _Atomic uint32_t room;
-    _Atomic uint16_t limit;
-    uint8_t half;      /* Half its capacity: what an overflow keeps. */
-    uint8_t overflows; /* Since the last refill. */
+    _Atomic uint16_t room, limit;
+    uint32_t reciprocal; /* 2^32 over the class's size, rounded up. */
 };
 _Static_assert(sizeof(struct stack) == CLASS_STEP, "a rounded size is its stack's offset");
 
 struct cache {
     struct stack stacks[KIND_COUNT];
-    /* Larger sizes leave the fast path. It is SMALL_MAX; or 1 during a long run of frees, so that
-     * the next allocation sees the run end; or 0 for good, under the profile. Other threads store
-     * the 0, so the owner changes it only by exchange. A stale value only delays the first sample.
-     */
-    _Atomic size_t fast_max;
-    uint64_t in_a_run; /* Bit n - 1: class n has had a long run of frees. */
-    struct arena *arena;
+    struct gate *gate;
+    struct arena *arena; /* NULL until it is needed, and again once the cache is taken back. */
+    uint64_t in_a_run;   /* Bit n - 1: class n has had a long run of frees. */
+    size_t capacity;     /* The bytes that the stacks could come to hold with no slow call. */
+    size_t charged;      /* What it counts for in the sum of all caches. */
     struct medium_cache medium;
+    struct large_cache large;
+    struct pace {
+        uint8_t half;      /* Half the stack's capacity: what an overflow keeps. 0 until used. */
+        uint8_t overflows; /* Since the last refill. */
+    } paces[LAST_CLASS + 1];
     /* Another arena that the class's last overflow went to. Without taking blocks back from there,
      * a thread that replaces a sleeping thread's blocks would grow its own arena beside them. */
     struct arena *lenders[LAST_CLASS + 1];
 };
 
-ALWAYS_INLINE void *stack_pop(struct stack *stack) {
-    void *block = stack->top;
-    stack->top = chain_next(block);
-    store_relaxed(&stack->room, load_relaxed(&stack->room) + 1);
-    return block;
+ALWAYS_INLINE struct stack *cache_stack(struct cache *cache, size_t kind) {
+    struct stack *stack = &cache->stacks[kind];
+    /* Without this, gcc works the address out again for each atomic member. */
+    __asm__("" : "+r"(stack));
+    return stack;
 }
 
-ALWAYS_INLINE void stack_push(struct stack *stack, void *block, uint32_t room) {
-    chain_link(block, stack->top);
-    stack->top = block;
-    store_relaxed(&stack->room, room - 1);
+/* Whether a block of a slab of this class may start here: a test of divisibility by multiplication
+ * (Lemire, Kaser and Kurz, 2019). */
+ALWAYS_INLINE bool stack_admits(const struct stack *stack, const void *block) {
+    return (uint32_t)((uintptr_t)block % UNIT) * stack->reciprocal < stack->reciprocal;
 }
+
+/* The top block's seal has been checked. */
+ALWAYS_INLINE void *stack_pop(struct stack *stack, void *block) {
+    stack->top = ((struct chained *)block)->next;
+    store_relaxed(&stack->room, (uint16_t)(load_relaxed(&stack->room) + 1));
+    return chain_unseal(block);
+}
+
+ALWAYS_INLINE void stack_push(struct stack *stack, void *block, uintptr_t key, uint32_t room) {
+    chain_link_with_key(block, stack->top, key);
+    stack->top = block;
+    store_relaxed(&stack->room, (uint16_t)(room - 1));
+}
+
+/* The most that it may hold before its next slow call. */
+static inline size_t cache_footprint(struct cache *cache) {
+    return cache->capacity + cache->medium.budget + load_relaxed(&cache->large.bytes);
+}
+
+/* For zeroed memory. */
+void cache_init(struct cache *cache, struct gate *gate);
 
 /* Empties a cache without giving anything back. */
 void cache_reset(struct cache *cache);
 
 /* A block of the class, refilling its stack if need be; NULL when out of memory. */
 void *cache_alloc_small(struct cache *cache, size_t size_class);
-/* Pushes a block, first making room if need be. */
+/* Pushes a block that has been checked, first making room if need be. */
 void cache_free_small(struct cache *cache, size_t size_class, void *block);
+
+/* What the gate's fast_max should be, unless the profile is on. */
+size_t cache_fast_max(const struct cache *cache);
 
 /* To be called before allocating if `in_a_run` is not 0. */
 void cache_end_runs(struct cache *cache);
@@ -65,6 +91,7 @@ void cache_flush(struct cache *cache);
 
 /* Any thread may ask; the answer may be a moment old. */
 size_t cache_class_bytes(struct cache *cache, size_t size_class);
+size_t cache_bytes(struct cache *cache);
 
 /* NULL, or what is wrong. */
 const char *cache_verify(struct cache *cache);

@@ -1,7 +1,10 @@
 #include "thread/medium_cache.h"
 
 #include "arena/medium.h"
+#include "arena/tenancy.h"
 #include "base/os.h"
+
+#include <string.h>
 
 #define LEAST_BUDGET (128 * KIB)
 #define MOST_BUDGET (4 * MIB)
@@ -24,32 +27,33 @@ static bool is_churning(const struct medium_cache *cache) {
     return cache->budget > LEAST_BUDGET;
 }
 
-static void empty(struct medium_cache *cache) {
-    for (size_t bucket = 0; load_relaxed(&cache->bytes); bucket++)
-        while (cache->tops[bucket]) medium_free(medium_cache_pop(cache, bucket));
-}
-
 static void evict_down_to(struct medium_cache *cache, size_t bytes) {
+    void *chain = NULL;
     while (load_relaxed(&cache->bytes) > bytes) {
         cache->next_victim = (cache->next_victim + 1) % MEDIUM_BUCKETS;
-        if (cache->tops[cache->next_victim])
-            medium_free(medium_cache_pop(cache, cache->next_victim));
+        if (!cache->tops[cache->next_victim]) continue;
+        void *block = medium_cache_pop(cache, cache->next_victim);
+        chunk_of(block)->state = CHUNK_CACHED;
+        chain_link(block, chain);
+        chain = block;
     }
+    give_chain(chain);
 }
 
 void medium_cache_reset(struct medium_cache *cache) {
-    *cache = (struct medium_cache){.budget = LEAST_BUDGET};
+    store_relaxed(&cache->bytes, 0);
+    memset(&cache->budget, 0, sizeof *cache - offsetof(struct medium_cache, budget));
 }
 
 void medium_cache_flush(struct medium_cache *cache) {
-    empty(cache);
+    evict_down_to(cache, 0);
     medium_cache_reset(cache);
 }
 
 static size_t size_for_churn(struct medium_cache *cache, size_t size) {
     size_t bucket = medium_bucket_of(size);
     /* Too short or misaligned, or it would have been taken. */
-    if (cache->tops[bucket]) medium_free(medium_cache_pop(cache, bucket));
+    if (cache->tops[bucket]) give_block(medium_cache_pop(cache, bucket));
     cache->largest_asked[bucket] = (uint32_t)max_size(cache->largest_asked[bucket], size);
     return cache->largest_asked[bucket];
 }
@@ -74,19 +78,21 @@ static void hold_the_peak_down(struct medium_cache *cache, size_t out) {
     evict_down_to(cache, cache->peak_live - live + cache->peak_live / PEAK_SHARE + PEAK_SLACK);
 }
 
-void *medium_cache_alloc(struct medium_cache *cache, struct arena *arena, size_t size,
-                         size_t alignment) {
-    void *block = medium_cache_take(cache, size, alignment);
-    if (block) return block;
-    if (is_churning(cache)) size = size_for_churn(cache, size);
-    count_miss(cache, size);
-    size_t out;
-    block = medium_alloc_without_growing(arena, size, alignment, &out);
-    if (is_churning(cache))
-        hold_the_peak_down(cache, out);
-    else if (!block)
-        empty(cache); /* Cached blocks keep their free neighbours apart. */
-    return likely(block) ? block : medium_alloc(arena, size, alignment);
+void *medium_cache_miss(struct medium_cache *cache, struct arena **home, struct order order) {
+    if (is_churning(cache) && !order.zero) order.size = size_for_churn(cache, order.size);
+    count_miss(cache, order.size);
+    struct arena *arena = tenancy_lock(home);
+    size_t out = arena->medium.tally.bytes;
+    /* Cached blocks keep their free neighbours apart, so they go back before the arena grows. */
+    if (!is_churning(cache) && load_relaxed(&cache->bytes) &&
+        !fit_has_room(&arena->medium.fit, order.size, order.alignment)) {
+        arena_unlock(arena);
+        evict_down_to(cache, 0);
+        arena = tenancy_lock(home);
+    }
+    void *block = block_alloc_and_unlock(arena, order);
+    if (is_churning(cache)) hold_the_peak_down(cache, out);
+    return block;
 }
 
 void medium_cache_overflow(struct medium_cache *cache, void *block) {
@@ -95,11 +101,12 @@ void medium_cache_overflow(struct medium_cache *cache, void *block) {
         cache->spilled = min_size(cache->spilled + size, LETTING_GO);
         cache->spilled_in_a_run += size;
         if (cache->spilled_in_a_run > LETTING_GO && is_churning(cache)) medium_cache_flush(cache);
+        if (!cache->budget) cache->budget = LEAST_BUDGET;
         /* Sizes that are no longer asked for must not keep new ones out. */
         if (!cache->tops[medium_bucket_of(size)]) evict_down_to(cache, cache->budget - size);
         if (medium_cache_put(cache, block)) return;
     }
-    medium_free(block);
+    give_block(block);
 }
 
 bool medium_cache_is_sound(struct medium_cache *cache) {
@@ -107,6 +114,7 @@ bool medium_cache_is_sound(struct medium_cache *cache) {
     for (size_t bucket = 0; bucket < MEDIUM_BUCKETS; bucket++) {
         for (void *block = cache->tops[bucket]; block; block = chain_next(block)) {
             if (map_kind(block) != KIND_MEDIUM || chunk_of(block)->state != CHUNK_CACHED ||
+                !chain_is_sealed(block) ||
                 __builtin_sub_overflow(left, chunk_usable(chunk_of(block)), &left))
                 return false;
         }

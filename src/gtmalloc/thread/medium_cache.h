@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "arena/arena.h"
+#include "arena/block.h"
 #include "arena/chain.h"
 
 enum {
@@ -46,7 +46,7 @@ ALWAYS_INLINE void *medium_cache_pop(struct medium_cache *cache, size_t bucket) 
     cache->tops[bucket] = chain_next(block);
     store_relaxed(&cache->bytes, load_relaxed(&cache->bytes) - chunk_usable(chunk_of(block)));
     chunk_of(block)->state = CHUNK_LIVE;
-    return block;
+    return chain_unseal(block);
 }
 
 /* A cached block for a medium size, or NULL. */
@@ -70,9 +70,8 @@ ALWAYS_INLINE bool medium_cache_put(struct medium_cache *cache, void *block) {
     return true;
 }
 
-/* From the cache or else the arena; NULL when out of memory. */
-void *medium_cache_alloc(struct medium_cache *cache, struct arena *arena, size_t size,
-                         size_t alignment);
+/* For a request that medium_cache_take could not serve; NULL when out of memory. */
+void *medium_cache_miss(struct medium_cache *cache, struct arena **home, struct order order);
 /* For a block that medium_cache_put refused: makes room for it, or gives it to its arena. */
 void medium_cache_overflow(struct medium_cache *cache, void *block);
 

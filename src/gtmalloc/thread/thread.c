@@ -1,7 +1,8 @@
 #include "thread/thread.h"
 
-#include "arena/block.h"
+#include "arena/tenancy.h"
 #include "base/meta.h"
+#include "base/os.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -9,90 +10,52 @@
 enum {
     /* A cache costs a page for each class that it uses, which fewer calls would not repay. */
     CALLS_TO_EARN_CACHE = 48,
-    /* Parked caches past this many are emptied first. */
-    MOST_PARKED_WHOLE = 4,
     BUCKET_BITS = 8,
 };
 
-/* All but `cache` and `arena` is under the registry's lock. Never freed, since blocks outlive their
- * threads. */
-struct seat {
-    struct cache cache;
-    struct seat *next;           /* In the list of all seats. */
-    struct seat *next_in_state;  /* In its thread's bucket, or in a list of parked seats. */
-    struct cache *const *holder; /* Its thread's `thread_cache`; NULL while parked. */
-    struct arena arena;          /* Last, away from the stacks: other threads write here. */
-};
+/* Idle caches that hold less than this in all are not worth a system call. */
+#define WORTH_TAKING (256 * KIB)
 
 const struct cache no_cache;
-THREAD_LOCAL struct cache *thread_cache = (struct cache *)&no_cache;
+static struct gate no_gate;
+THREAD_LOCAL struct this_thread this_thread = {&no_gate, (struct cache *)&no_cache};
 
 static THREAD_LOCAL struct {
     uint8_t calls;
     bool has_ended;
-} this_thread;
+} progress;
 
+/* Under the lock of `seats`, but for the two atomics, which are also read without it. */
 static struct {
-    struct lock lock;
-    struct seat *all, *parked_whole, *parked_empty;
-    _Atomic size_t parked_whole_count; /* Read without the lock, as a hint only. */
-    bool has_key, watching;
+    struct seat *_Atomic parked;
+    _Atomic bool is_watching;
+    bool has_key;
     pthread_key_t key;
+    struct gate *next_gate, *end_of_gates;
     struct seat *held[1 << BUCKET_BITS];
 } registry;
 
-static struct seat **slot_of(struct cache *const *holder) {
+static struct seat **slot_of(const void *holder) {
     struct seat **slot = &registry.held[hash_address(holder, BUCKET_BITS)];
     while (*slot && (*slot)->holder != holder) slot = &(*slot)->next_in_state;
     return slot;
 }
 
-static void push(struct seat **list, struct seat *seat) {
-    seat->next_in_state = *list;
-    *list = seat;
-}
-
-static struct seat *pop(struct seat **list) {
-    struct seat *seat = *list;
-    if (seat) *list = seat->next_in_state;
-    return seat;
-}
-
-static void count_parked_whole(int change) {
-    size_t count = load_relaxed(&registry.parked_whole_count);
-    store_relaxed(&registry.parked_whole_count, count + (size_t)change);
-}
-
-static void vacate(struct seat *seat, bool whole) {
-    pop(slot_of(seat->holder));
+static void park(struct seat *seat) {
+    *slot_of(seat->holder) = seat->next_in_state;
     seat->holder = NULL;
-    push(whole ? &registry.parked_whole : &registry.parked_empty, seat);
-    count_parked_whole(whole);
-}
-
-static void empty_out(struct seat *seat) {
-    cache_flush(&seat->cache);
-    lock_acquire(&seat->arena.lock);
-    block_release_free(&seat->arena);
-    lock_release(&seat->arena.lock);
+    seat->next_in_state = load_relaxed(&registry.parked);
+    store_relaxed(&registry.parked, seat);
 }
 
 static void on_thread_end(void *value) {
-    this_thread.has_ended = true;
+    progress.has_ended = true;
     /* glibc leaves a value that was set after the destructors to the stack's next thread. */
-    if (value != thread_cache) return;
-    struct seat *seat = container_of(value, struct seat, cache);
-    thread_cache = (struct cache *)&no_cache;
-    own_arena = NULL;
-    lock_acquire(&registry.lock);
-    bool whole = load_relaxed(&registry.parked_whole_count) < MOST_PARKED_WHOLE;
-    if (!whole) {
-        lock_release(&registry.lock);
-        empty_out(seat);
-        lock_acquire(&registry.lock);
-    }
-    vacate(seat, whole);
-    lock_release(&registry.lock);
+    if (value != this_thread.cache) return;
+    this_thread = (struct this_thread){&no_gate, (struct cache *)&no_cache};
+    lock_acquire(&seats.lock);
+    park(seat_of(value));
+    lock_release(&seats.lock);
 }
 
 static void make_key(void) {
@@ -100,54 +63,69 @@ static void make_key(void) {
 }
 
 void thread_prepare(void) {
-    lock_acquire(&registry.lock);
+    lock_acquire(&seats.lock);
     make_key();
-    lock_release(&registry.lock);
+    lock_release(&seats.lock);
 }
 
 static struct seat *new_seat(void) {
+    if (registry.next_gate == registry.end_of_gates) {
+        char *page = os_map(os_page_size(), 1);
+        if (!page) return NULL;
+        registry.next_gate = (struct gate *)page;
+        registry.end_of_gates = (struct gate *)(page + os_page_size());
+    }
     struct seat *seat = meta_alloc(sizeof *seat);
     if (!seat) return NULL;
-    cache_reset(&seat->cache);
-    store_relaxed(&seat->cache.fast_max, registry.watching ? 0 : SMALL_MAX);
-    seat->cache.arena = &seat->arena;
-    arena_register(&seat->arena, ARENA_THREAD);
-    seat->next = registry.all;
-    registry.all = seat;
+    cache_init(&seat->cache, registry.next_gate++);
+    seat->next = seats.all;
+    seats.all = seat;
     return seat;
 }
 
 static struct seat *find_seat(void) {
     /* A thread that got its cache in its last round of destructors never parked it. Whoever has its
      * thread-local storage now knows that it has ended. */
-    struct seat **slot = slot_of(&thread_cache);
+    struct seat **slot = slot_of(&this_thread);
     if (*slot) return *slot;
-    struct seat *seat = pop(&registry.parked_whole);
-    if (seat) count_parked_whole(-1);
-    if (!seat) seat = pop(&registry.parked_empty);
+    struct seat *seat = load_relaxed(&registry.parked);
+    if (seat) store_relaxed(&registry.parked, seat->next_in_state);
     if (!seat) seat = new_seat();
     if (!seat) return NULL;
-    seat->holder = &thread_cache;
-    push(slot, seat);
-    return seat;
+    seat->holder = &this_thread;
+    seat->next_in_state = NULL;
+    return *slot = seat;
+}
+
+void thread_open_gate(void) {
+    struct seat *seat = seat_of(this_thread.cache);
+    struct gate *gate = this_thread.gate;
+    lock_acquire_local(&seat->lock);
+    seat->is_closed = false;
+    gate_enter(gate);
+    /* In this order, so that a swap of the page between them leaves the gate to be opened again. */
+    store_relaxed(&gate->open, UINT32_MAX);
+    atomic_signal_fence(memory_order_seq_cst);
+    bool is_watched = load_relaxed(&registry.is_watching);
+    store_relaxed(&gate->fast_max, is_watched ? 0 : cache_fast_max(&seat->cache));
+    lock_release(&seat->lock);
 }
 
 bool thread_earn_cache(bool allocating) {
-    if (this_thread.has_ended) return false;
+    if (progress.has_ended) return false;
     /* A parked cache is already paid for. Frees do not claim one: libc makes a few after the
      * destructors have run. */
-    bool can_inherit = allocating && load_relaxed(&registry.parked_whole_count);
-    if (!can_inherit && !process_has_one_thread() && ++this_thread.calls < CALLS_TO_EARN_CACHE)
+    bool can_inherit = allocating && load_relaxed(&registry.parked);
+    if (!can_inherit && !process_has_one_thread() && ++progress.calls < CALLS_TO_EARN_CACHE)
         return false;
-    this_thread.calls = 0;
-    lock_acquire(&registry.lock);
+    progress.calls = 0;
+    lock_acquire(&seats.lock);
     make_key();
     struct seat *seat = find_seat();
     bool has_key = registry.has_key;
-    lock_release(&registry.lock);
+    lock_release(&seats.lock);
     if (!seat) return false;
-    thread_cache = &seat->cache;
-    own_arena = &seat->arena;
+    this_thread = (struct this_thread){seat->cache.gate, &seat->cache};
     int saved = errno;
     /* Last, and with no lock held: it may allocate. Should it fail, find_seat recovers the seat. */
     if (has_key) pthread_setspecific(registry.key, &seat->cache);
@@ -155,40 +133,73 @@ bool thread_earn_cache(bool allocating) {
     return true;
 }
 
-void thread_watch_allocations(void) {
-    lock_acquire(&registry.lock);
-    registry.watching = true;
-    for (struct seat *seat = registry.all; seat; seat = seat->next)
-        store_relaxed(&seat->cache.fast_max, 0);
-    lock_release(&registry.lock);
+void thread_charge_and_leave(struct cache *cache) {
+    bool is_over_budget = takeback_charge(cache);
+    gate_leave(cache->gate);
+    if (is_over_budget) takeback_idle(cache);
 }
 
-void thread_flush_idle_caches(void) {
-    if (thread_has_cache()) cache_flush(thread_cache);
-    lock_acquire(&registry.lock);
-    for (struct seat *seat; (seat = pop(&registry.parked_whole)); count_parked_whole(-1)) {
-        cache_flush(&seat->cache);
-        push(&registry.parked_empty, seat);
+void thread_watch_allocations(void) {
+    lock_acquire(&seats.lock);
+    store_relaxed(&registry.is_watching, true);
+    for (struct seat *seat = seats.all; seat; seat = seat->next) {
+        lock_acquire_local(&seat->lock);
+        store_relaxed(&seat->cache.gate->fast_max, 0);
+        lock_release(&seat->lock);
     }
-    lock_release(&registry.lock);
+    lock_release(&seats.lock);
+}
+
+void thread_flush_caches(void) {
+    if (thread_has_cache()) {
+        struct cache *cache = thread_enter_cache();
+        cache_flush(cache);
+        takeback_credit(cache);
+        thread_leave_cache(cache);
+    }
+    takeback_all(this_thread.cache);
+}
+
+void thread_flush_idle(void) {
+    size_t others = takeback_charged();
+    if (thread_has_cache()) {
+        struct cache *cache = thread_enter_cache();
+        large_cache_flush(&cache->large);
+        others = excess_over(takeback_charged(), cache->charged);
+        thread_leave_cache(cache);
+    }
+    if (others > WORTH_TAKING) takeback_idle(this_thread.cache);
+}
+
+size_t thread_cached_bytes(void) {
+    if (!thread_has_cache()) return takeback_charged();
+    struct cache *cache = thread_enter_cache();
+    size_t bytes = excess_over(takeback_charged(), cache->charged) + cache_bytes(cache);
+    thread_leave_cache(cache);
+    return bytes;
 }
 
 void thread_for_each_cache(void (*visit)(struct cache *cache, void *context), void *context) {
-    lock_acquire(&registry.lock);
-    for (struct seat *seat = registry.all; seat; seat = seat->next) visit(&seat->cache, context);
-    lock_release(&registry.lock);
+    lock_acquire(&seats.lock);
+    for (struct seat *seat = seats.all; seat; seat = seat->next) visit(&seat->cache, context);
+    lock_release(&seats.lock);
 }
 
 void thread_at_fork(enum fork_step step) {
-    lock_at_fork(&registry.lock, step);
+    /* Another library's fork handler may have opened the gate, while releases did nothing. */
+    if (step == AFTER_FORK && thread_has_cache()) lock_release(&seat_of(this_thread.cache)->lock);
+    lock_at_fork(&seats.lock, step);
 }
 
-/* Their stacks may be half updated, so those blocks are lost. Their arenas were locked, and are
+/* Their stacks may be half updated, so those blocks are lost. The arenas were locked, and are
  * sound. */
 void thread_forget_others(void) {
-    for (struct seat *seat = registry.all; seat; seat = seat->next) {
-        if (!seat->holder || &seat->cache == thread_cache) continue;
+    for (struct seat *seat = seats.all; seat; seat = seat->next) {
+        if (!seat->holder || &seat->cache == this_thread.cache) continue;
+        store_relaxed(&seat->lock.state, LOCK_FREE);
         cache_reset(&seat->cache);
-        vacate(seat, false);
+        takeback_credit(&seat->cache);
+        tenancy_end(&seat->cache.arena);
+        park(seat);
     }
 }

@@ -25,6 +25,8 @@ long __wrap_syscall(long call, ...) {
     va_end(list);
     if (call == SYS_mmap) return (long)mmap(start, bytes, (int)third, (int)fourth, -1, 0);
     if (call == SYS_munmap) return munmap(start, bytes);
-    if (call == SYS_mremap) return (long)grow_by_copying(start, bytes, (size_t)third);
+    /* A page that is taken keeps its address too, so the sanitizer need not know. */
+    if (call == SYS_mremap && !(fourth & MREMAP_DONTUNMAP))
+        return (long)grow_by_copying(start, bytes, (size_t)third);
     return __real_syscall(call, start, bytes, third, fourth, 0L, 0L);
 }

@@ -1,0 +1,108 @@
+#include "arena/small.h"
+
+#include "arena/sparse.h"
+#include "arena/units.h"
+
+enum { GAPS_IN_A_BATCH = 8 };
+
+enum source { FROM_NOWHERE, FROM_OPEN_SLAB, FROM_AJAR_SLAB, FROM_CARVING, FROM_GAPS };
+
+/* Callers rely on a block being aligned to each power of two that divides its class's size. */
+static size_t natural_alignment(size_t size) {
+    return size & -size;
+}
+
+static size_t take_from_gap(struct arena *arena, size_t size, size_t alignment, size_t most,
+                            char **first) {
+    size_t count = mixed_take_row(arena, size, alignment, most, first);
+    if (count || !sparse_donate(arena, size, alignment)) return count;
+    return mixed_take_row(arena, size, alignment, most, first);
+}
+
+/* Finds the class some room. For FROM_GAPS, it has already taken a row of up to `most` blocks. */
+static enum source find_room(struct arena *arena, size_t size_class, size_t most,
+                             struct batch *row) {
+    struct slab_class *class = &arena->classes[size_class];
+    if (class->slabs[SLAB_OPEN]) return FROM_OPEN_SLAB;
+    if (class->carving) return FROM_CARVING;
+    if (class->slabs[SLAB_AJAR] && !arena->spare) return FROM_AJAR_SLAB;
+    struct span *unit = units_take_cached(arena);
+    if (!unit) {
+        size_t size = class_size(size_class);
+        row->count =
+            take_from_gap(arena, size, natural_alignment(size), most, (char **)&row->first);
+        if (row->count) return FROM_GAPS;
+        /* A class that has not filled one slab may be a rare one, which never will. */
+        unit = units_take_fresh(arena, class->held.bytes != 0);
+    }
+    if (!unit) return FROM_NOWHERE;
+    slab_start(arena, size_class, unit);
+    return FROM_CARVING;
+}
+
+static enum slab_state state_for(enum source source) {
+    return source == FROM_OPEN_SLAB ? SLAB_OPEN : SLAB_AJAR;
+}
+
+/* Links a row from one gap, and adds those of a few more. */
+static void gather_gaps(struct arena *arena, size_t size, size_t most, struct batch *batch) {
+    chain_link_row(batch->first, batch->count, size, NULL);
+    for (int gaps = 1; gaps < GAPS_IN_A_BATCH && batch->count < most; gaps++) {
+        char *first;
+        size_t count =
+            mixed_take_row(arena, size, natural_alignment(size), most - batch->count, &first);
+        if (!count) return;
+        chain_link_row(first, count, size, batch->first);
+        batch->first = first;
+        batch->count += count;
+    }
+}
+
+struct batch small_take_batch(struct arena *arena, size_t size_class) {
+    struct batch batch = {0};
+    uint32_t size = (uint32_t)class_size(size_class);
+    enum source source = find_room(arena, size_class, SMALL_PAGE / size, &batch);
+    if (source == FROM_GAPS) {
+        gather_gaps(arena, size, SMALL_PAGE / size, &batch);
+    } else if (source == FROM_CARVING) {
+        /* At most a page at a time, so that a class that is hardly used touches only one. */
+        size_t bytes = arena->classes[size_class].tally.bytes ? SMALL_PAGE : SMALL_PAGE / 2;
+        batch.count = slab_carve(arena, size_class, bytes, (char **)&batch.first);
+        batch.is_row = true;
+    } else if (source != FROM_NOWHERE) {
+        batch.count = slab_take_chain(arena, size_class, state_for(source), &batch.first);
+    }
+    return batch;
+}
+
+struct batch small_take_row(struct arena *arena, size_t size_class, bool wants_more) {
+    struct batch row = {.is_row = true};
+    if (!arena_admits(arena, class_size(size_class))) return row;
+    enum source source = find_room(arena, size_class, wants_more ? UNIT : 1, &row);
+    if (source == FROM_CARVING) {
+        /* A page at a time until the class has filled a slab. */
+        size_t bytes = arena->classes[size_class].held.bytes > UNIT ? UNIT : SMALL_PAGE;
+        row.count = slab_carve(arena, size_class, wants_more ? bytes : 1, (char **)&row.first);
+    } else if (source == FROM_OPEN_SLAB || source == FROM_AJAR_SLAB) {
+        row.first = slab_take_block(arena, size_class, state_for(source));
+        row.count = 1;
+    }
+    return row;
+}
+
+void *small_take_mixed(struct arena *arena, size_t size, size_t alignment, bool may_grow) {
+    static const struct bounds no_blocks;
+    char *block = NULL;
+    size = round_up(max_size(size, 1), STEP);
+    if (!arena_admits(arena, size)) return NULL;
+    if (!take_from_gap(arena, size, alignment, 1, &block) && may_grow) {
+        struct span *unit = units_take_cached(arena);
+        if (!unit) unit = units_take_fresh(arena, size <= SMALL_PAGE && alignment <= SMALL_PAGE);
+        if (!unit) return NULL;
+        if (mixed_adopt(arena, unit, &no_blocks, UNIT))
+            mixed_take_row(arena, size, alignment, 1, &block);
+        else
+            units_retire(arena, unit);
+    }
+    return block ? chain_unseal(block) : NULL;
+}

@@ -1,0 +1,151 @@
+#include "arena/sparse.h"
+
+#include "arena/slab.h"
+#include "base/os.h"
+
+/* A free in a mixed unit is slower, so a heap that is well packed keeps its slabs: they must be 1/n
+ * free in all, and the donor's class must have some units' worth free. */
+#define FREE_SHARE 8
+#define LEAST_FREE_IN_CLASS (2 * (size_t)UNIT)
+/* What a donor must yield. */
+#define LEAST_GAIN (UNIT / 4)
+
+/* After n donors in a row have been of no use, 2^n requests pass before the next try. */
+enum { MOST_FAILURES = 6 };
+
+bool sparse_find_bounds(const struct span *span, struct bounds *bounds) {
+    const struct slab *slab = &span->slab;
+    size_t steps = span->block_size / STEP, count = 0;
+    *bounds = (struct bounds){0};
+    for (size_t i = 0; i < slab->carved; i++) bounds_flip(bounds, i * steps, steps);
+    for (void *block = slab->free; block; block = chain_next(block), count++) {
+        size_t offset = (uintptr_t)block - (uintptr_t)span->start;
+        if (offset >= UNIT || offset % STEP || !step_set_has(bounds->firsts, offset / STEP) ||
+            !chain_is_sealed(block))
+            return false;
+        bounds_flip(bounds, offset / STEP, steps);
+    }
+    return count == slab->free_count;
+}
+
+static size_t out_of(const struct span *span) {
+    return (size_t)span->slab.used * span->block_size;
+}
+
+static bool turn_mixed(struct arena *arena, struct span *span, const struct bounds *bounds) {
+    struct slab_class *class = &arena->classes[class_of(span->block_size)];
+    size_t out = out_of(span);
+    slab_withdraw(class, span);
+    if (mixed_adopt(arena, span, bounds, UNIT - out)) {
+        class->in_mixed += out;
+        return true;
+    }
+    slab_enrol(class, span);
+    return false;
+}
+
+/* How many bytes of such blocks the gaps would hold. */
+static size_t room_for(const struct bounds *bounds, size_t size, size_t alignment) {
+    size_t steps = round_up(size, alignment) / STEP, count = 0;
+    bounds_for_each_gap(gap, bounds) count += gap_capacity(gap, steps, alignment / STEP);
+    return count * steps * STEP;
+}
+
+static size_t free_in(const struct slab_class *class) {
+    size_t free_bytes = class->held.bytes - (class->tally.bytes - class->in_mixed);
+    /* The slab that is being carved is mostly untouched. */
+    return excess_over(free_bytes, class->carving ? UNIT : 0);
+}
+
+size_t sparse_free_bytes(const struct arena *arena) {
+    size_t bytes = 0;
+    for (size_t i = 1; i <= LAST_CLASS; i++) bytes += free_in(&arena->classes[i]);
+    return bytes;
+}
+
+static struct slab_class *emptiest_class(struct arena *arena) {
+    struct slab_class *emptiest = NULL;
+    size_t most = LEAST_FREE_IN_CLASS, total = 0;
+    for (struct slab_class *class = arena->classes + 1; class <= arena->classes + LAST_CLASS;
+         class ++) {
+        size_t free_bytes = class->slabs[SLAB_OPEN] ? free_in(class) : 0;
+        total += free_bytes;
+        if (free_bytes <= most) continue;
+        most = free_bytes;
+        emptiest = class;
+    }
+    return total * FREE_SHARE >= arena->units_in_use * UNIT ? emptiest : NULL;
+}
+
+static bool donate_from(struct arena *arena, struct slab_class *class, size_t size,
+                        size_t alignment) {
+    /* The last in line is the one that its class would use last. */
+    struct span *span = span_of_link(class->slabs[SLAB_OPEN]->prev);
+    struct bounds bounds;
+    if (span != class->carving && UNIT - out_of(span) >= size &&
+        sparse_find_bounds(span, &bounds) && room_for(&bounds, size, alignment) >= LEAST_GAIN &&
+        turn_mixed(arena, span, &bounds))
+        return true;
+    /* The list is a ring: this puts it first, so that the next try looks at another. */
+    class->slabs[SLAB_OPEN] = class->slabs[SLAB_OPEN]->prev;
+    return false;
+}
+
+bool sparse_donate(struct arena *arena, size_t size, size_t alignment) {
+    if (arena->donations_to_skip) {
+        arena->donations_to_skip--;
+        return false;
+    }
+    struct slab_class *class = emptiest_class(arena);
+    if (class && donate_from(arena, class, size, alignment)) {
+        arena->donations_failed = 0;
+        return true;
+    }
+    if (class && arena->donations_failed < MOST_FAILURES) arena->donations_failed++;
+    arena->donations_to_skip = (uint16_t)(1u << (class ? arena->donations_failed : 1));
+    return false;
+}
+
+static size_t hollow_out(struct arena *arena, struct span *span, size_t least_free) {
+    size_t page = os_page_size();
+    struct bounds bounds;
+    if (UNIT - out_of(span) < max_size(least_free, page) || !sparse_find_bounds(span, &bounds) ||
+        !room_for(&bounds, page, page))
+        return 0;
+    /* The end of a slab that is being carved holds no links, so it need not turn for that. */
+    size_t carved = round_up((size_t)span->slab.carved * span->block_size, page);
+    if (carved < UNIT && room_for(&bounds, page, page) == UNIT - carved) {
+        if (span->slab.has_clean_end || !os_discard(span->start + carved, UNIT - carved)) return 0;
+        span->slab.has_clean_end = true;
+        return UNIT - carved;
+    }
+    return turn_mixed(arena, span, &bounds) ? mixed_discard_free_pages(span) : 0;
+}
+
+static size_t hollow_out_list(struct arena *arena, struct link **list, size_t least_free,
+                              size_t wanted) {
+    size_t released = 0;
+    struct link *link = *list, *last = link ? link->prev : NULL;
+    for (bool done = !link; !done && released < wanted;) {
+        struct link *next = link->next;
+        done = link == last;
+        released += hollow_out(arena, span_of_link(link), least_free);
+        link = next;
+    }
+    return released;
+}
+
+size_t sparse_discard_free_pages(struct arena *arena, size_t least_free, size_t wanted) {
+    size_t released = 0;
+    bins_for_each(bin, &arena->mixed)
+        list_for_each(link, arena->mixed.lists[bin]) {
+            struct span *span = span_of_link(link);
+            if (released < wanted && (size_t)span->mixed.free_steps * STEP >= least_free)
+                released += mixed_discard_free_pages(span);
+        }
+    for (struct slab_class *class = arena->classes + 1; class <= arena->classes + LAST_CLASS;
+         class ++)
+        for (struct link **list = class->slabs; list < class->slabs + SLAB_STATES; list++)
+            released += hollow_out_list(arena, list, least_free, excess_over(wanted, released));
+    return released;
+}

@@ -1,0 +1,18 @@
+/* Slabs that are mostly free, and stay so because of a few blocks that live long. They turn into
+ * mixed units. All of this needs the arena's lock. */
+#pragma once
+
+#include "arena/mixed.h"
+
+/* Fills in where the slab's blocks that are out lie. False if its free list is damaged. */
+bool sparse_find_bounds(const struct span *span, struct bounds *bounds);
+
+/* Turns a slab that has room for such blocks, if the arena's slabs have much free. */
+bool sparse_donate(struct arena *arena, size_t size, size_t alignment);
+
+/* The free bytes in the arena's slabs. */
+size_t sparse_free_bytes(const struct arena *arena);
+
+/* Gives the kernel about `wanted` bytes of the free pages in slabs and mixed units of which at
+ * least `least_free` bytes are free. Returns how many. */
+size_t sparse_discard_free_pages(struct arena *arena, size_t least_free, size_t wanted);

@@ -1,0 +1,95 @@
+#include "arena/units.h"
+
+#include "arena/chain.h"
+#include "base/os.h"
+#include "pages/pages.h"
+
+enum {
+    SPARE_LEAST = 2,
+    SPARE_MOST = 64,
+    /* For all arenas together, since there may be any number of heaps. */
+    SPARE_PER_PROCESSOR = 32,
+    /* A batch is 1/n of the units in use, up to a limit. */
+    BATCH_SHARE = 32,
+    LARGEST_BATCH = 32,
+};
+
+static _Atomic size_t spare_limits; /* Their sum, as a rough bound. */
+
+static size_t batch_of(const struct arena *arena) {
+    return clamp_size(arena->units_in_use / BATCH_SHARE, 1, LARGEST_BATCH);
+}
+
+static struct span *own(struct arena *arena, char *unit) {
+    struct span *span = map_span(unit);
+    chain_choose_secret();
+    span->start = unit;
+    store_relaxed(&span->owner, arena);
+    return span;
+}
+
+static void restock(struct arena *arena) {
+    size_t batch = batch_of(arena);
+    /* Having given units away and now needing one, it learns to keep more. */
+    if (arena->spare_overflowed && SPARE_LEAST + arena->spare_limit + batch <= SPARE_MOST &&
+        load_relaxed(&spare_limits) < SPARE_PER_PROCESSOR * os_processors()) {
+        atomic_fetch_add_explicit(&spare_limits, batch, memory_order_relaxed);
+        arena->spare_limit += (uint32_t)batch;
+    }
+    struct range range =
+        pages_take((struct page_request){UNIT, batch * UNIT, UNIT, PAGES_CACHED, false}, NULL);
+    for (size_t offset = 0; offset < range.bytes; offset += UNIT) {
+        list_append(&arena->spare, &own(arena, range.start + offset)->link);
+        arena->spare_count++;
+    }
+}
+
+struct span *units_take_cached(struct arena *arena) {
+    if (!arena->spare && pages_have_cached(UNIT)) restock(arena);
+    if (!arena->spare) return NULL;
+    struct span *span = span_of_link(arena->spare);
+    list_remove(&arena->spare, &span->link);
+    arena->spare_count--;
+    arena->units_in_use++;
+    return span;
+}
+
+struct span *units_take_fresh(struct arena *arena, bool will_be_filled) {
+    struct range unit = {0};
+    if (will_be_filled || !frontier_is_huge(&arena->frontier, arena->total.bytes))
+        unit = frontier_take(&arena->frontier, UNIT, UNIT, arena->total.bytes);
+    if (!unit.start)
+        unit = pages_take((struct page_request){UNIT, UNIT, UNIT, PAGES_EITHER, false}, NULL);
+    if (!unit.start) return NULL;
+    arena->units_in_use++;
+    return own(arena, unit.start);
+}
+
+/* The oldest go, since the newest may still be in the processor's cache. */
+static void release_oldest(struct arena *arena, size_t count) {
+    struct link *leaving = NULL;
+    for (arena->spare_count -= (uint32_t)count; count; count--) {
+        struct link *oldest = arena->spare->prev;
+        list_remove(&arena->spare, oldest);
+        list_push(&leaving, oldest);
+    }
+    pages_give_units(&leaving);
+}
+
+void units_retire(struct arena *arena, struct span *span) {
+    list_push(&arena->spare, &span->link);
+    arena->spare_count++;
+    arena->units_in_use--;
+    size_t keep = SPARE_LEAST + arena->spare_limit;
+    if (arena->spare_count < keep + batch_of(arena)) return;
+    arena->spare_overflowed = true;
+    release_oldest(arena, arena->spare_count - keep);
+}
+
+void units_release_spare(struct arena *arena) {
+    release_oldest(arena, arena->spare_count);
+    if (arena->spare_limit)
+        atomic_fetch_sub_explicit(&spare_limits, arena->spare_limit, memory_order_relaxed);
+    arena->spare_limit = 0;
+    arena->spare_overflowed = false;
+}

@@ -1,0 +1,10 @@
+/* Clearing and copying memory without making untouched pages resident. */
+#pragma once
+
+#include "base/common.h"
+
+/* Afterwards the range reads as zeros. Whole pages that did so already are not written. */
+void zero_dirty_pages(char *start, size_t bytes);
+
+/* As memcpy, but whole pages that are to hold zeros, and do so already, are not written. */
+void copy_dirty_pages(char *to, const char *from, size_t bytes);

@@ -1,0 +1,18 @@
+/* Giving the pool's free runs back to the kernel. Each function needs the page pool's lock, and
+ * drops it round system calls, while the units concerned belong to no set. */
+#pragma once
+
+#include "base/lock.h"
+#include "pages/runs.h"
+
+struct release_order {
+    size_t keep;       /* Dirty bytes that may stay. */
+    size_t unmap_from; /* A clean run that reaches this length is unmapped too. */
+    size_t refusals;   /* How many failed calls to put up with, in the search for locked pages. */
+};
+
+/* Makes dirty runs clean, the longest first. Returns how many bytes. */
+size_t release_dirty(struct release_order order, struct lock *pool_lock);
+
+/* Unmaps every free run of at least `least` bytes. */
+void release_addresses(enum run_state state, size_t least, struct lock *pool_lock);

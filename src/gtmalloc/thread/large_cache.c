@@ -1,0 +1,60 @@
+#include "thread/large_cache.h"
+
+#include "base/os.h"
+
+/* How much of the start of a very long block stays resident. */
+#define KEPT_START (4 * MIB)
+
+/* Each probe of a page that was given back costs a fault. */
+enum { FREES_BETWEEN_PROBES = 128 };
+
+static void let_go(struct large_cache *cache, struct span *span) {
+    cache->freed_sizes[cache->next_freed++ % LARGE_SLOTS] = large_usable(span);
+    cache->frees_until_probe = 0;
+    large_free(span);
+}
+
+void large_cache_note_miss(struct large_cache *cache, struct span *span, size_t size) {
+    for (size_t i = 0; i < LARGE_SLOTS; i++)
+        if (cache->freed_sizes[i] >= size && cache->freed_sizes[i] - size <= large_headroom(size))
+            span->large.is_repeat = true;
+}
+
+/* A very long block may stay if it seems barely used. A page of zeros seems so too, and therefore
+ * all but the block's two ends goes back to the kernel. */
+static bool hollow_out(struct large_cache *cache, struct span *span) {
+    char *from = align_down(span->start + KEPT_START, HUGE_PAGE);
+    size_t bytes = (size_t)(align_down(span->start + span->large.bytes - MIB, HUGE_PAGE) - from);
+    if (!cache->frees_until_probe) {
+        if (!density_is_low(from, bytes)) return false;
+        cache->frees_until_probe = FREES_BETWEEN_PROBES;
+    }
+    cache->frees_until_probe--;
+    return os_discard(from, bytes);
+}
+
+static bool make_room(struct large_cache *cache, struct span *span) {
+    size_t held = load_relaxed(&cache->bytes), size = large_usable(span);
+    return size > LARGEST_KEPT ? !held && hollow_out(cache, span) : held + size <= LARGEST_KEPT;
+}
+
+void large_cache_free(struct large_cache *cache, struct span *span) {
+    struct span **slot = cache->slots;
+    while (slot < cache->slots + LARGE_SLOTS && *slot) slot++;
+    if (!span->large.is_repeat || slot == cache->slots + LARGE_SLOTS || !make_room(cache, span)) {
+        let_go(cache, span);
+        return;
+    }
+    *slot = span;
+    span->large.is_cached = true;
+    store_relaxed(&cache->bytes, load_relaxed(&cache->bytes) + large_usable(span));
+}
+
+void large_cache_flush(struct large_cache *cache) {
+    if (!load_relaxed(&cache->bytes)) return;
+    for (struct span **slot = cache->slots; slot < cache->slots + LARGE_SLOTS; slot++) {
+        if (*slot) let_go(cache, *slot);
+        *slot = NULL;
+    }
+    store_relaxed(&cache->bytes, 0);
+}

@@ -1,0 +1,113 @@
+#include "thread/takeback.h"
+
+#include "arena/tenancy.h"
+#include "base/os.h"
+
+/* Idle caches are left alone while the sum is below this. */
+#define BUDGET_PER_PROCESSOR (1 * MIB)
+/* Past the budget, the next round comes when the sum has grown by this much, or by 1/n. */
+#define LEAST_RISE (512 * KIB)
+#define RISE_SHARE 8
+/* A charge is rounded up to this, so that the shared sum is seldom written. */
+#define CHARGE_STEP (32 * KIB)
+
+struct seats seats;
+
+static _Atomic size_t sum, next_round_at;
+
+bool takeback_charge(struct cache *cache) {
+    size_t more = round_up(cache_footprint(cache), CHARGE_STEP) - cache->charged;
+    cache->charged += more;
+    size_t total = atomic_fetch_add_explicit(&sum, more, memory_order_relaxed) + more;
+    return total > cache->charged && total > load_relaxed(&next_round_at) &&
+           total > BUDGET_PER_PROCESSOR * os_processors();
+}
+
+void takeback_credit(struct cache *cache) {
+    if (cache->charged) atomic_fetch_sub_explicit(&sum, cache->charged, memory_order_relaxed);
+    cache->charged = 0;
+}
+
+size_t takeback_charged(void) {
+    return load_relaxed(&sum);
+}
+
+/* Needs the seat's lock. */
+static bool is_idle(const struct seat *seat) {
+    return !seat->holder || (seat->is_closed && seat->was_outside);
+}
+
+static void empty_if_idle(struct seat *seat) {
+    lock_acquire_local(&seat->lock);
+    if (is_idle(seat)) {
+        if (seat->cache.charged) cache_flush(&seat->cache);
+        takeback_credit(&seat->cache);
+        tenancy_end(&seat->cache.arena);
+    }
+    lock_release(&seat->lock);
+}
+
+static void empty_idle(const struct cache *own) {
+    for (struct seat *seat = seats.all; seat; seat = seat->next)
+        if (&seat->cache != own) empty_if_idle(seat);
+}
+
+static char *page_of(const struct seat *seat) {
+    return align_down((char *)seat->cache.gate, os_page_size());
+}
+
+/* Closes the gates of the seats from `first` up to `end`, which share a page. */
+static void close_row(struct seat *first, struct seat *end) {
+    /* Before the swap: a holder that opens its gate in the new page then undoes this. */
+    for (struct seat *seat = first; seat != end; seat = seat->next) {
+        lock_acquire_local(&seat->lock);
+        seat->is_closed = true;
+        lock_release(&seat->lock);
+    }
+    char *page = page_of(first), *old_page = os_take_page(page);
+    for (struct seat *seat = first; seat != end; seat = seat->next) {
+        struct gate *gate = seat->cache.gate;
+        struct gate *old = old_page ? (struct gate *)(old_page + ((char *)gate - page)) : NULL;
+        int presence = old ? load_relaxed(&old->presence) : GATE_INSIDE;
+        if (presence != GATE_UNVISITED) seat->was_outside = presence == GATE_OUTSIDE;
+        /* Pairs with gate_leave, at the address that the holder used. */
+        if (presence == GATE_OUTSIDE) atomic_load_explicit(&gate->presence, memory_order_acquire);
+    }
+    if (old_page) os_unmap(old_page, os_page_size());
+}
+
+static bool needs_closing(struct seat *seat) {
+    lock_acquire_local(&seat->lock);
+    bool is_needed = !is_idle(seat);
+    lock_release(&seat->lock);
+    return is_needed;
+}
+
+static void close_gates(const struct cache *own) {
+    for (struct seat *first = seats.all, *end; first; first = end) {
+        bool is_needed = false;
+        for (end = first; end && page_of(end) == page_of(first); end = end->next)
+            is_needed = is_needed || (&end->cache != own && needs_closing(end));
+        if (is_needed) close_row(first, end);
+    }
+}
+
+void takeback_idle(const struct cache *own) {
+    /* Whoever holds the lock is doing the same, or soon lets the next caller do it. */
+    if (lock_all_held || !lock_acquire_if_free(&seats.lock)) return;
+    lock_count_shared();
+    empty_idle(own);
+    close_gates(own);
+    size_t left = load_relaxed(&sum);
+    store_relaxed(&next_round_at, left + max_size(LEAST_RISE, left / RISE_SHARE));
+    lock_release(&seats.lock);
+}
+
+void takeback_all(const struct cache *own) {
+    if (lock_all_held || !load_relaxed(&sum)) return;
+    lock_acquire(&seats.lock);
+    close_gates(own);
+    empty_idle(own);
+    store_relaxed(&next_round_at, 0);
+    lock_release(&seats.lock);
+}
