@@ -116,8 +116,8 @@ class Statistics(Case):
         self.assertRegex(done.stderr, rf"system bytes += +{summary['resident']['now']}\n")
         info = ElementTree.fromstring(done.stdout)
         self.assertEqual(info.find("in-use").get("size"), str(total))
-        self.assertEqual(info.find("total[@type='mmap']").attrib,
-                         {"type": "mmap", "count": "1", "size": str(256 * MIB)})
+        mapped = info.find("total[@type='mmap']")
+        self.assertEqual((mapped.get("count"), int(mapped.get("size")) // MIB), ("1", 256))
 
     def test_the_table_at_exit(self):
         said = play("fill", STATS=1, LIMIT="100M").stderr

@@ -89,6 +89,10 @@ static void make_way_for_fresh(size_t bytes, bool is_unproven) {
     retention_fade(&pool.retention, os_milliseconds());
     if (!is_unproven) retention_note_fresh(&pool.retention, bytes);
     size_t keep = excess_over(retention_ceiling(&pool.retention, pool.peak_filled), filled());
+    /* How far unproven memory raises the peak is unknown, so it displaces its own size. */
+    size_t slack = retention_ceiling(&pool.retention, pool.peak_filled) - pool.peak_filled;
+    if (is_unproven)
+        keep = min_size(keep, max_size(excess_over(runs_bytes(RUN_DIRTY), bytes), slack));
     keep = min_size(keep, room_under_limit());
     if (runs_bytes(RUN_DIRTY) > keep + pool.stuck) {
         size_t released = release_down_to(keep, REFUSALS_IN_PASSING);
