@@ -48,6 +48,7 @@ class Causes(planted.TestCase):
         for program, allocator in ("containers", "tcmalloc"), ("containers-O0", "system"):
             entry = self.entry("-a", allocator, "--", planted.FIXTURES / f"growth-{program}")
             self.assertEqual(entry["cause"], "live")
+            self.assertIn("from store::Sessions::remember (containers.cpp:", entry["sentence"])
             self.assert_near(entry["live"], 20000 * 2100)
             self.assertEqual((entry["sites"][0]["function"], entry["sites"][0]["line"]),
                              ("store::Sessions::remember(int)", planted.line_of("containers.cpp")))

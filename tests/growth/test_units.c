@@ -45,6 +45,7 @@ SHAPE(cache, 100 * fmin(at / 0.75, 1) + noise, 10 * at, 1)
 SHAPE(random_cache, 100 * (1 - exp(-5 * at)), 2, 1)
 SHAPE(noise_alone, 100 + 40 * noise, 5, 0)
 SHAPE(teeth, 60 * sawtooth(at, 7.1), 0, at < 0.14 ? 0 : 60 - 60 * sawtooth(at, 7.1))
+SHAPE(rare_bursts, sawtooth(at, 4.9) < 0.1 ? 60 : 1, 0, sawtooth(at, 4.9) < 0.1 ? 0 : 59)
 SHAPE(returned_burst, at < 0.8 ? 100 * at : 1, 0, 1)
 
 static void mappings(double at, double noise, struct look *look) {
@@ -99,6 +100,7 @@ static void each_shape_gets_its_cause(void **state) {
                  CASE(growing_gaps, "fragmentation"),
                  CASE(old_gaps, "fragmentation"),
                  CASE(burst, "retained"),
+                 CASE(rare_bursts, "retained"),
                  CASE(mappings, "outside"),
                  CASE(cache, "steady"),
                  CASE(random_cache, "steady"),

@@ -33,6 +33,18 @@ static const struct look *look_that_raised_peak(const history *looks) {
     return fullest;
 }
 
+static struct memory_split split_at_peak(const history *looks) {
+    const struct look *look = look_that_raised_peak(looks), *before = look;
+    struct memory_split split;
+    for (size_t part = 0; part < MEMORY_PARTS; part++) split.parts[part] = round(look->parts[part]);
+    // While realloc copies a block, both copies are live.
+    while (before > looks->items && before->is_moving) before--;
+    double copied = round(fmax(look->parts[MEMORY_OUTSIDE] - before->parts[MEMORY_OUTSIDE], 0));
+    split.parts[MEMORY_OUTSIDE] -= copied;
+    split.parts[MEMORY_LIVE] += copied;
+    return split;
+}
+
 bool peak_take_split(struct dossier *dossier, struct workspace *workspace, struct trial trial,
                      struct error *error) {
     struct following following = {.watch.is_brief = true};
@@ -41,9 +53,7 @@ bool peak_take_split(struct dossier *dossier, struct workspace *workspace, struc
     bool ran = following_run(&following, workspace, trial, error) &&
                (!interrupt_signal() || error_set(error, "interrupted"));
     if (ran && !following.refusal && !following.outcome.failed) {
-        const struct look *look = look_that_raised_peak(&following.watch.looks);
-        for (size_t part = 0; part < MEMORY_PARTS; part++)
-            dossier->entry.peak_split.parts[part] = round(look->parts[part]);
+        dossier->entry.peak_split = split_at_peak(&following.watch.looks);
     }
     following_free(&following);
     return ran;

@@ -4,6 +4,7 @@
 #include "cli/racing.h"
 #include "growth/follow.h"
 
+#include <string.h>
 #include <unistd.h>
 
 static bool read_options(const struct arguments *arguments, struct growth_options *options,
@@ -14,6 +15,18 @@ static bool read_options(const struct arguments *arguments, struct growth_option
            (parse_time(limit, &options->limit, error) &&
             (options->limit > 0 || error_set(error, "the time must be above zero, such as 10m"))) ||
            option_blame(OPTION_FOR, error);
+}
+
+// It is the server that is followed, so its name suits the report better than its client's.
+static bool read_program(struct racing *racing, struct error *error) {
+    if (!racing_read_program(racing, error)) return false;
+    struct benchmark_plan *benchmark = racing->plan.benchmarks.items;
+    if (!benchmark->server.commands.count || option_value(racing->arguments, OPTION_BENCHMARK))
+        return true;
+    char *server = command_program(benchmark->server.commands.items);
+    string_set(&benchmark->name, basename(server));
+    free(server);
+    return true;
 }
 
 static enum exit_status follow(struct racing *racing, struct growth_options options,
@@ -33,7 +46,7 @@ static int growth(const struct arguments *arguments, struct error *error) {
     racing.plan.keep_going = true;
     int status = STATUS_USAGE;
     if (following_check_installed(error) && read_options(arguments, &options, error) &&
-        racing_read_program(&racing, error) && racing_prepare(&racing, error))
+        read_program(&racing, error) && racing_prepare(&racing, error))
         status = racing_report(&racing, follow(&racing, options, error), error);
     racing_free(&racing);
     return status;

@@ -88,6 +88,13 @@ static enum outside_kind kind_that_grew(const history *looks, struct period peri
     return most;
 }
 
+// Whether bursts of work keep filling what is free at the last look, and for much of the time.
+static bool is_in_use(const trend *live, double waste) {
+    const struct trend_point *last = vector_last(live);
+    struct level level = trend_level(live, (struct period){last->time / 2, last->time});
+    return level.mean - level.low >= waste / 4 && trend_recurs(live, waste / 2);
+}
+
 // Each part gets the bytes that it has to answer for: what it gains in a whole run at its present
 // rate. Waste is no part of starting up, so all of it counts if it keeps rising or is out of
 // proportion.
@@ -105,7 +112,7 @@ static void choose_cause(struct diagnosis *diagnosis, const struct look *last,
             trend_rises(&trends[part], diagnosis->period, LEAST_HELD_GAIN))
             weights[part] = parts[part];
         if (parts[part] < fmax(LEAST_WASTE, LEAST_WASTE_SHARE * held)) continue;
-        diagnosis->is_reused = trend_recurs(&trends[MEMORY_LIVE], waste / 2);
+        diagnosis->is_reused = is_in_use(&trends[MEMORY_LIVE], waste);
         if (!diagnosis->is_reused) weights[part] = parts[part];
     }
     for (enum memory_part part = 0; part < MEMORY_PARTS; part++)

@@ -32,6 +32,20 @@ void history_add(history *looks, struct look look) {
     vector_push(looks, look);
 }
 
+void history_drop_torn(history *looks) {
+    size_t whole = 0;
+    vector_each(look, looks) whole += !look->is_torn;
+    if (whole <= looks->count / 4) return;
+    struct look *kept = looks->items;
+    vector_each(look, looks) {
+        if (look->is_torn)
+            look_free(look);
+        else
+            *kept++ = *look;
+    }
+    looks->count = whole;
+}
+
 static void keep_through(history *looks, size_t last) {
     while (looks->count > last + 1) look_free(&looks->items[--looks->count]);
 }

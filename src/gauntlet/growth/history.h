@@ -11,6 +11,9 @@ typedef VECTOR(struct look) history;
 // one of the latest or the highest.
 void history_add(history *looks, struct look look);
 
+// Unless that would leave too few.
+void history_drop_torn(history *looks);
+
 // For a program that ended by itself: drops the looks from after it began to end.
 void history_drop_ending(history *looks);
 

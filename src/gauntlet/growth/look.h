@@ -24,8 +24,9 @@ struct look {
     double allocations, cpu;    // so far, by the processes that were there
     size_t processes, followed; // the second are those whose blocks are known
     pid_t largest;
-    bool ending;  // a process has begun to exit
-    bool is_torn; // a process came or went meanwhile, or a large block moved, so it may be well off
+    bool ending;    // a process has begun to exit
+    bool is_moving; // realloc was at work on a large block, whose new pages pass for outside
+    bool is_torn;   // that, or a process came or went meanwhile, so it may be well off
 };
 
 static inline double look_resident(const struct look *look) {

@@ -50,14 +50,24 @@ static struct figure rate_of(const struct growth_entry *entry, double rate) {
     return figure;
 }
 
+// Without a C++ function's parameters, which can fill several lines.
+static void put_name(struct buffer *text, const char *name) {
+    const char *end = strrchr(name, ')');
+    for (int depth = 0; end && end > name && (depth += (*end == ')') - (*end == '(')) > 0;) end--;
+    bool has_parameters = end && end > name && !strstr(strrchr(name, ')'), "::");
+    buffer_append(text, name, has_parameters ? (size_t)(end - name) : strlen(name));
+}
+
 static void put_site(struct buffer *text, const struct growth_site *site) {
     const struct code_place *place = &site->place;
-    buffer_puts(text, place->name);
+    put_name(text, place->name);
     if (place->file) buffer_printf(text, " (%s:%.0f)", basename(place->file), place->line);
-    // In a stripped file, the nearest function that has a name is the best lead.
+    // With no line to go by, the nearest caller that has a name is the best lead.
     vector_each(caller, &site->callers) {
-        if (place->function || !caller->function) continue;
-        buffer_printf(text, ", under %s", caller->name);
+        if (place->file || !caller->function) continue;
+        buffer_puts(text, " (under ");
+        put_name(text, caller->name);
+        buffer_putc(text, ')');
         break;
     }
 }

@@ -17,7 +17,7 @@
 #define LOOKS_IN_A_RUN 150
 #define SHORTEST_INTERVAL 0.005
 #define LONGEST_INTERVAL 5.0
-#define LOOKING_SHARE 0.15
+#define LOOKING_SHARE 0.1
 #define BRIEF_SPEEDUP 4
 
 // The looks that the tap asks for hold up a thread. Those at peaks and those at exits may each take
@@ -25,6 +25,7 @@
 #define WAITING_SECONDS 0.25
 #define WAITING_SHARE 0.15
 
+#define LAST_LOOK_PATIENCE 0.3
 #define INTERRUPT_SECONDS 0.05 // how soon one is noticed
 
 static double thread_cpu_time(void) {
@@ -33,12 +34,11 @@ static double thread_cpu_time(void) {
     return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
 }
 
-// Returns the CPU time that it took.
-static double take_look(struct growth_watch *watch) {
-    enum { TRIES = 3 };
-    double before = thread_cpu_time();
+// A torn look is taken again for `patience` seconds. Returns the CPU time that it took.
+static double take_look(struct growth_watch *watch, double patience) {
+    double before = thread_cpu_time(), deadline = clock_now() + patience;
     struct look look = {0};
-    for (int try = 0; try == 0 || (look.is_torn && try < TRIES); try++) {
+    for (int try = 0; try == 0 || (look.is_torn && clock_now() < deadline); try++) {
         look_free(&look);
         if (try) usleep(1000);
         double start = clock_now();
@@ -84,7 +84,7 @@ static void *follow(void *argument) {
         double now = clock_now() - watch->started;
         if (now >= limit || interrupt_count() > watch->interrupts) {
             watch->end = now >= limit ? WATCH_TIME_UP : WATCH_INTERRUPTED;
-            take_look(watch);
+            take_look(watch, LAST_LOOK_PATIENCE);
             close_ledger(ledger);
             kill(watch->launcher, LAUNCH_STOP);
             break;
@@ -92,7 +92,7 @@ static void *follow(void *argument) {
         bool is_asked = asked != ledger->answered;
         double *spent = &waited[is_asked && atomic_exchange(&ledger->asked_at_exit, false)];
         if (now >= due || (is_asked && *spent < WAITING_SECONDS + WAITING_SHARE * now)) {
-            double cost = take_look(watch);
+            double cost = take_look(watch, 0);
             if (is_asked) *spent += cost;
             now = clock_now() - watch->started;
             due = now + interval_after(watch, now, cost);
@@ -123,7 +123,7 @@ void growth_watch_stop(struct growth_watch *watch) {
     pthread_join(watch->thread, NULL);
     if (watch->end == WATCH_SUBJECT_ENDED) {
         double now = clock_now() - watch->started;
-        take_look(watch);
+        take_look(watch, LAST_LOOK_PATIENCE);
         if (watch->looks.count && vector_last(&watch->looks)->time >= now)
             watch->end = WATCH_STOPPED;
     }

@@ -116,12 +116,11 @@ static void note_block(void *block, size_t size, const struct unwind_start *call
 ENTRY_INLINE void observe_after(struct entry_call call, struct observation before, void *block) {
     if (!before.is_noted || call.action == ENTRY_RELEASE) return;
     bool has_failed = !block && (call.size || call.error);
-    if (before.old_size && !has_failed) {
-        uintptr_t start = (uintptr_t)call.block - header;
-        if (before.is_own_mapping) blocks_forget_pages(start, before.old_size);
-        if (block != call.block) blocks_remove_marked(start);
-    }
+    uintptr_t start = (uintptr_t)call.block - header;
+    if (before.is_own_mapping && !has_failed) blocks_forget_pages(start, before.old_size);
     if (block) note_block(block, call.size, &UNWIND_CALLER);
+    // Only now, so that live memory does not seem to fall and rise again.
+    if (before.old_size && !has_failed && block != call.block) blocks_remove_marked(start);
     if (before.old_size >= LARGE_MOVE) tables->fresh.moves_ended++;
 }
 
