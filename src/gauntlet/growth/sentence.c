@@ -98,9 +98,10 @@ static void put_fragmentation(struct buffer *text, const struct growth_entry *en
     const struct growth_site *site = entry->sites.items;
     buffer_puts(text, ". ");
     if (entry->sites.count) {
-        buffer_printf(text, "%s of blocks from ", format_size(site->live).text);
+        buffer_puts(text, "Blocks from ");
         put_site(text, site);
-        buffer_printf(text, " outlive their neighbours and pin %s", format_size(site->bytes).text);
+        buffer_printf(text, " outlive their neighbours, and their %s pin %s",
+                      format_size(site->live).text, format_size(site->bytes).text);
     } else {
         buffer_puts(text, "A few blocks outlive their neighbours and pin the pages");
     }
