@@ -258,6 +258,70 @@ CASE(a_visitor_may_free_and_stop, ANYWHERE) {
     }
 }
 
+/* Each block starts with its index. A replacement has the index SLOTS, and may be visited or not.
+ */
+struct thinning {
+    gt_heap *heap;
+    uint64_t seed;
+    size_t largest;
+    size_t *blocks[SLOTS]; /* NULL once freed. */
+    bool was_visited[SLOTS];
+};
+
+static size_t *numbered_block(struct thinning *thinning, size_t *old, size_t index) {
+    size_t size =
+        sizeof index + (draw(&thinning->seed, thinning->largest) >> draw(&thinning->seed, 8));
+    size_t *block = gt_heap_realloc(thinning->heap, old, size);
+    CHECK(block);
+    *block = index;
+    return block;
+}
+
+static int do_nothing(void *block, size_t usable, void *context) {
+    (void)block, (void)usable, (void)context;
+    return 0;
+}
+
+static int free_another(void *block, size_t usable, void *context) {
+    struct thinning *thinning = context;
+    size_t index = *(size_t *)block;
+    if (index == SLOTS) return 0;
+    CHECK(index < SLOTS && thinning->blocks[index] == block && !thinning->was_visited[index]);
+    CHECK(usable >= sizeof index);
+    thinning->was_visited[index] = true;
+    size_t victim = draw(&thinning->seed, 2) ? index ^ 1 : draw(&thinning->seed, SLOTS);
+    size_t *doomed = thinning->blocks[victim];
+    thinning->blocks[victim] = NULL;
+    if (doomed) *doomed = SIZE_MAX;
+    size_t way = draw(&thinning->seed, 8);
+    if (way == 0 && doomed)
+        numbered_block(thinning, doomed, SLOTS);
+    else
+        gt_heap_free(thinning->heap, doomed);
+    if (way == 1) numbered_block(thinning, NULL, SLOTS);
+    if (index % 100 == 0) gt_heap_walk(thinning->heap, do_nothing, NULL);
+    if (index % 100 == 1) gt_trim();
+    return 0;
+}
+
+CASE(a_walk_skips_what_its_visitor_frees_and_misses_nothing_else, ANYWHERE) {
+    void *room = malloc(SLOTS * 200 * KIB);
+    for (size_t largest = 16; largest < 8 * MIB; largest *= 16) {
+        for (int in_buffer = 0; in_buffer < (largest < MIB ? 2 : 1); in_buffer++) {
+            static struct thinning thinning;
+            thinning = (struct thinning){.seed = largest, .largest = largest};
+            thinning.heap = in_buffer ? gt_heap_new_in(room, SLOTS * 200 * KIB) : gt_heap_new();
+            for (size_t i = 0; i < SLOTS; i++)
+                thinning.blocks[i] = numbered_block(&thinning, NULL, i);
+            CHECK(gt_heap_walk(thinning.heap, free_another, &thinning) == 0);
+            for (size_t i = 0; i < SLOTS; i++)
+                CHECK(thinning.was_visited[i] || !thinning.blocks[i]);
+            gt_heap_destroy(thinning.heap);
+        }
+    }
+    free(room);
+}
+
 CASE(bad_sizes_are_refused, ANYWHERE) {
     gt_heap *heaps[] = {gt_heap_new(), gt_heap_new_in(buffer, sizeof buffer)};
     for (size_t i = 0; i < 2; i++) {

@@ -107,12 +107,24 @@ struct walk {
     void *context;
 };
 
+static bool is_in_stock(const struct heap *heap, const void *block, size_t size) {
+    const struct stock *stock = &heap->stocks[size <= SMALL_MAX ? class_of(size) : 0];
+    return (uintptr_t)block >= (uintptr_t)load_relaxed(&stock->next) &&
+           (uintptr_t)block < (uintptr_t)stock->end;
+}
+
 static int visit_unless_in_stock(void *block, size_t size, void *context) {
     const struct walk *walk = context;
-    const struct stock *stock = &walk->heap->stocks[size <= SMALL_MAX ? class_of(size) : 0];
-    bool in_stock = (uintptr_t)block >= (uintptr_t)load_relaxed(&stock->next) &&
-                    (uintptr_t)block < (uintptr_t)stock->end;
-    return in_stock ? 0 : walk->visit(block, size, walk->context);
+    return is_in_stock(walk->heap, block, size) ? 0 : walk->visit(block, size, walk->context);
+}
+
+size_t heap_block_size(struct heap *heap, const void *address) {
+    arena_lock(&heap->arena);
+    give_inbox_if_any(&heap->arena);
+    size_t size = walk_block_size(&heap->arena, address);
+    if (is_in_stock(heap, address, size)) size = 0;
+    arena_unlock(&heap->arena);
+    return size;
 }
 
 void heap_walk(struct heap *heap, block_visitor *visit, void *context) {

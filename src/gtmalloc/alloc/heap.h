@@ -64,6 +64,9 @@ size_t heap_used(struct heap *heap);
 /* Visits the live blocks with the arena's lock held. */
 void heap_walk(struct heap *heap, block_visitor *visit, void *context);
 
+/* The usable size of the live block at an address that a walk gave, or 0 if there is none now. */
+size_t heap_block_size(struct heap *heap, const void *address);
+
 /* Needs the arena's lock. */
 size_t heap_stock_bytes(const struct heap *heap, size_t size_class);
 

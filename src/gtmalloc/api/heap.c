@@ -90,51 +90,43 @@ size_t gt_heap_used(gt_heap *heap) {
 }
 
 struct listing {
-    struct entry {
-        void *block;
-        size_t size;
-    } * entries;
-    size_t count, capacity;
+    void **blocks;
+    size_t count, capacity; /* The count goes on past the capacity. */
 };
 
 static int list_block(void *block, size_t size, void *context) {
+    (void)size;
     struct listing *listing = context;
-    if (listing->count < listing->capacity)
-        listing->entries[listing->count] = (struct entry){block, size};
+    if (listing->count < listing->capacity) listing->blocks[listing->count] = block;
     listing->count++;
     return 0;
 }
 
-/* The visitor sees a list of the blocks, so that it runs with no lock held and may allocate. */
+size_t heap_list(gt_heap *heap, void **blocks, size_t capacity) {
+    struct listing listing = {blocks, 0, capacity};
+    heap_walk(heap->separate, list_block, &listing);
+    return min_size(listing.count, capacity);
+}
+
+/* The visitor goes through a list of the blocks, so that it runs with no lock held. */
 int gt_heap_walk(gt_heap *heap, gt_heap_visitor *visit, void *context) {
     if (!heap->separate) return buffer_heap_walk(heap, visit, context);
     struct listing listing = {0};
     for (;;) {
         heap_walk(heap->separate, list_block, &listing);
         if (listing.count <= listing.capacity) break;
-        free_any(listing.entries);
+        free_any(listing.blocks);
         size_t capacity = listing.count + listing.count / 8;
-        listing = (struct listing){alloc(capacity * sizeof(struct entry)), 0, capacity};
-        if (!listing.entries) return -1;
+        listing = (struct listing){alloc(capacity * sizeof *listing.blocks), 0, capacity};
+        if (!listing.blocks) return -1;
     }
     int stop = 0;
-    for (size_t i = 0; i < listing.count && !stop; i++)
-        stop = visit(listing.entries[i].block, listing.entries[i].size, context);
-    free_any(listing.entries);
+    for (size_t i = 0; i < listing.count && !stop; i++) {
+        size_t size = heap_block_size(heap->separate, listing.blocks[i]);
+        if (size) stop = visit(listing.blocks[i], size, context);
+    }
+    free_any(listing.blocks);
     return stop;
-}
-
-static int store_block(void *block, size_t size, void *context) {
-    (void)size;
-    void ***range = context;
-    if (range[0] < range[1]) *range[0]++ = block;
-    return 0;
-}
-
-size_t heap_list(gt_heap *heap, void **blocks, size_t capacity) {
-    void **range[] = {blocks, blocks + capacity};
-    heap_walk(heap->separate, store_block, range);
-    return (size_t)(range[0] - blocks);
 }
 
 void heap_trim(gt_heap *heap) {

@@ -52,6 +52,21 @@ int walk_blocks(struct arena *arena, block_visitor *visit, void *context) {
     return stop;
 }
 
+size_t walk_block_size(const struct arena *arena, const void *address) {
+    size_t kind = map_kind_acquire(address);
+    if (kind == KIND_FREED) return 0;
+    const struct span *span = kind == KIND_UNKNOWN
+                                  ? direct_find(align_down((char *)address, SMALL_PAGE))
+                                  : map_span(address);
+    if (!span || load_relaxed(&span->owner) != arena) return 0;
+    if (kind == KIND_MIXED) return mixed_size(address);
+    if (kind == KIND_UNKNOWN || kind == KIND_LARGE)
+        return large_block(span) == address ? large_usable(span) : 0;
+    if (kind != KIND_MEDIUM) return slab_has_out(span, address) ? span->block_size : 0;
+    bool has_header = address != span->start || !span->starts_region;
+    return has_header && chunk_is_live(chunk_of(address)) ? chunk_usable(chunk_of(address)) : 0;
+}
+
 static bool is_owned_as(struct span *span, const struct arena *arena, size_t kind) {
     return span->owner == arena && map_kind(span->start) == kind && map_span(span->start) == span;
 }
