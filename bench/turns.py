@@ -1,4 +1,7 @@
-"""Measures the figures of docs/turns.md. The whole takes about an hour, on an idle machine."""
+"""Measures the figures of docs/turns.md. The whole takes about an hour, on an idle machine.
+
+Each race is kept in BUILD/bench/turns, for `gauntlet report`.
+"""
 
 import argparse
 import json
@@ -23,6 +26,9 @@ def race(build: Path, *arguments: object) -> tuple[int, Result]:
     run = subprocess.run(words, capture_output=True, text=True, check=False)
     if run.returncode not in (PASSED, REGRESSION, UNDECIDED):
         raise SystemExit(run.stderr)
+    kept = build / "bench" / "turns"
+    kept.mkdir(parents=True, exist_ok=True)
+    (kept / f"{time.time():.0f}.json").write_text(run.stdout)
     return run.returncode, json.loads(run.stdout)
 
 
