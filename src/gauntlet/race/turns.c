@@ -11,7 +11,9 @@ enum {
     RECENT_ROUNDS = 15,       // whose times size the turns
 };
 #define TRUSTED_RATIO 1.5
-#define LONGEST_TURN (10 * TURN_SECONDS)
+#define LONGEST_TURN 10 // times the shortest
+#define ALIKE_TURN_SECONDS 0.004
+#define ALIKE_RATIO 1.1
 
 bool turns_measure(const struct benchmark_plan *plan, const char *metric) {
     static const enum own_metric times[] = {METRIC_WALL,      METRIC_USER,   METRIC_SYSTEM,
@@ -155,6 +157,21 @@ static double relative_length(const struct race *race, const struct heat *heat, 
     return heat->rounds || fabs(log(ratio)) > log(TRUSTED_RATIO) ? ratio : 1;
 }
 
+static bool are_near(double a, double b) {
+    return fmax(a, b) <= ALIKE_RATIO * fmin(a, b);
+}
+
+// Short turns follow the machine's speed more closely, but start more often with cold caches, and
+// that favours the better layout of memory. Two similar builds on one allocator lose the same.
+static bool are_alike(const struct race *race, const struct heat *heat, size_t variant,
+                      size_t reference) {
+    const struct variant_plan *a = &race->plan->variants.items[variant];
+    const struct variant_plan *b = &race->plan->variants.items[reference];
+    return text_equal(a->allocator.path, b->allocator.path) && !a->environment.count &&
+           !b->environment.count && are_near(relative_length(race, heat, variant, reference), 1) &&
+           are_near(heat->entrants[variant].peak, heat->entrants[reference].peak);
+}
+
 // Turns are in proportion to each copy's length, so that all end together: a tail that runs alone
 // brings the noise back.
 static size_t cast_copies(struct race *race, struct heat *heat, const struct round *round,
@@ -162,20 +179,22 @@ static size_t cast_copies(struct race *race, struct heat *heat, const struct rou
     size_t count = 0, reference = 0;
     while (heat->out[reference]) reference++;
     double shortest = INFINITY, longest_alone = 0;
+    bool alike = true;
     for (size_t place = 0; place < race->plan->variants.count; place++) {
         size_t i = round->order[place];
         if (heat->out[i]) continue;
         double alone = series_median(times_of(race, heat, heat->turns.ordinary, i));
         double length = relative_length(race, heat, i, reference);
+        alike = alike && are_alike(race, heat, i, reference);
         shortest = fmin(shortest, length);
         longest_alone = fmax(longest_alone, alone);
         copies[count++] = (struct copy){heat_trial(race, heat, i), &round->outcomes[i], length,
                                         .patience = 10 * alone + 10};
     }
     // Brief programs meet the same machine anyway, and get too few looks to show that they sleep.
-    bool brief = longest_alone < 2 * TURN_SECONDS;
+    double turn = longest_alone < 2 * TURN_SECONDS ? 0 : alike ? ALIKE_TURN_SECONDS : TURN_SECONDS;
     for (size_t i = 0; i < count; i++)
-        copies[i].turn = brief ? 0 : fmin(TURN_SECONDS * copies[i].turn / shortest, LONGEST_TURN);
+        copies[i].turn = turn * fmin(copies[i].turn / shortest, LONGEST_TURN);
     race->current_variant = NULL;
     return count;
 }
