@@ -26,6 +26,7 @@ if(GAUNTLET_TOOL)
     add_subdirectory(src/gauntlet)
     add_subdirectory(suites)
     add_subdirectory(controls)
+    add_subdirectory(bench/locks EXCLUDE_FROM_ALL)
 endif()
 
 if(GAUNTLET_BENCH OR GAUNTLET_TESTS)

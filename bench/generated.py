@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Runs generated workloads under the system's malloc and under a library, and compares their peaks.
 
-Prints the recipe of each workload that needs over 1.25 of the system's memory plus 4 MiB, with both
-peaks after each phase, and then a Markdown table. The status is 1 if more than one in twenty does,
-or if any needs over twice the system's plus 8 MiB.
+For one seed, it prints each phase's recipe and both peaks. For a range, it prints where each
+workload first needs over 1.25 of the system's memory plus 4 MiB, and then a Markdown table. The
+status is 1 if more than one in twenty does, or if any needs over twice the system's plus 8 MiB.
 """
 import argparse
 import os
@@ -13,6 +13,10 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+
+# Times the system's peak, plus MiB.
+CLOSE = (1.25, 4)
+BOUND = (2, 8)
 
 
 @dataclass
@@ -26,22 +30,27 @@ class Outcome:
     def ratio(self) -> float:
         return self.ours[-1] / self.system[-1]
 
-    def is_within(self, times: float, plus: float) -> bool:
-        return self.ours[-1] <= times * self.system[-1] + plus
+    def is_within(self, times: float, plus: float, phase: int = -1) -> bool:
+        return self.ours[phase] <= times * self.system[phase] + plus
 
     @property
     def is_close(self) -> bool:
-        return self.is_within(1.25, 4)
+        return self.is_within(*CLOSE)
 
     @property
     def is_bounded(self) -> bool:
-        return self.is_within(2, 8)
+        return self.is_within(*BOUND)
 
-    def describe(self) -> str:
+    def describe(self, in_full: bool) -> str:
+        """The short form has the first phase that is over, and the one before it."""
         verdict = "ok" if self.is_close else "over" if self.is_bounded else "FAR OVER"
         heading = f"seed {self.seed}: {self.ours[-1]} MiB against {self.system[-1]}, {verdict}"
-        rows = zip(self.ours, self.system, self.phases)
-        return "\n".join([heading, *(f"  {a:6} {b:6}  {words}" for a, b, words in rows)])
+        rows = [f"  {number:2} {ours:6} {system:6}  {words}" for number, (ours, system, words)
+                in enumerate(zip(self.ours, self.system, self.phases), 1)]
+        if not in_full:
+            first = next(i for i in range(len(rows)) if not self.is_within(*CLOSE, phase=i))
+            rows = rows[max(first - 1, 0):first + 1]
+        return "\n".join([heading, *rows])
 
 
 def run(program: Path, seed: int, preload: str) -> list[list[str]]:
@@ -86,7 +95,7 @@ def main() -> int:
         parser.error(f"{program} is missing; run make, or name the build folder with --build")
     if options.last is None:
         outcome = compare(program, options.library, options.first)
-        print(outcome.describe())
+        print(outcome.describe(in_full=True))
         return int(not outcome.is_close)
     if options.last < options.first:
         parser.error("the last seed is below the first")
@@ -97,7 +106,7 @@ def main() -> int:
                                 range(options.first, options.last + 1)):
             outcomes.append(outcome)
             if not outcome.is_close:
-                print(outcome.describe(), file=sys.stderr)
+                print(outcome.describe(in_full=False), file=sys.stderr)
     print_summary(outcomes)
     misses = sum(not outcome.is_close for outcome in outcomes)
     return int(20 * misses > len(outcomes) or not all(o.is_bounded for o in outcomes))

@@ -1,8 +1,28 @@
 #!/bin/sh
-# Runs every benchmark here, and prints the tables of docs/performance.md and docs/experiments.md.
+# Prints the tables of docs/performance.md, and then those of every other page.
+# With BRIEF=1 it prints only the first page's, from fewer rounds, in about ten minutes.
 set -eu
-for script in "$(dirname "$0")"/*.sh; do
-    [ "$script" != "$0" ] || continue
-    printf '\n## %s\n\n' "$script"
-    "$script" "${1:-build}"
+here=$(dirname "$0")
+build=${1:-build}
+
+timed='programs probes threads'
+for name in $timed; do "$here/$name.sh" "$build"; done
+
+# These count pages and locks, and so can share the machine.
+counted='memory idle generated locks'
+jobs=
+for name in $counted; do
+    "$here/$name.sh" "$build" >"$build/bench/$name.md" &
+    jobs="$jobs $!"
 done
+status=0
+for job in $jobs; do wait "$job" || status=1; done
+for name in $counted; do cat "$build/bench/$name.md"; done
+
+[ -z "${BRIEF:-}" ] || exit $status
+for script in "$here"/*.sh; do
+    case " run $timed $counted " in *" $(basename "$script" .sh) "*) continue ;; esac
+    printf '\n## %s\n\n' "$script"
+    "$script" "$build"
+done
+exit $status

@@ -1,6 +1,6 @@
 # shellcheck shell=sh
 # Sourced by the allocator's benchmarks, with the build folder in $1. Finds the peers, and defines
-# `race` and `table`. Results are kept in BUILD/bench, for `gauntlet report`.
+# `race`, `table` and `in_full`. Results are kept in BUILD/bench, for `gauntlet report`.
 
 bench=$(cd "$(dirname "$0")" && pwd)
 build=$(cd "${1:-build}" && pwd)
@@ -21,14 +21,19 @@ else
     allocators=glibc=system,gtmalloc,jemalloc,tcmalloc,mimalloc
 fi
 
+# in_full FULL BRIEF: prints the second if BRIEF is set in the environment, or else the first.
+in_full() {
+    if [ -n "${BRIEF:-}" ]; then echo "$2"; else echo "$1"; fi
+}
+
 # race NAME SUITE ROUNDS [OPTION...]: leaves $work/NAME.json. ROUNDS in the environment overrides.
 # A peer that times out is a result, which the table shows.
 race() {
     name=$1 suite=$2 rounds=${ROUNDS:-$3}
     shift 3
     rm -f "$work/$name.json"
-    "$build/bin/gauntlet" suite "$suite" -a "$allocators" --runs "$rounds" --keep-going \
-        --export-json "$work/$name.json" "$@" >"$work/$name.txt" ||
+    "$build/bin/gauntlet" suite "$suite" -a "$allocators" --runs "$rounds" --warmup 0 \
+        --keep-going --export-json "$work/$name.json" "$@" >"$work/$name.txt" ||
         { [ $? = 1 ] && [ -s "$work/$name.json" ]; }
 }
 

@@ -2,7 +2,7 @@
 import argparse
 import json
 import statistics
-from typing import Any, Optional
+from typing import Any, Callable
 
 Result = dict[str, Any]
 Cells = dict[str, dict[str, float]]
@@ -56,33 +56,34 @@ def print_values(title: str, variants: list[str], cells: Cells, units: dict[str,
                          for v in variants))
 
 
-def ratio_cell(comparison: Optional[Result], best: float, with_interval: bool) -> str:
-    if not comparison:
-        return "timed out"
-    text = f"{comparison['ratio']:.2f}" if comparison["ratio"] >= 0.1 else f"{comparison['ratio']:.3f}"
-    if comparison["ratio"] == best:
-        text = f"**{text}**"
-    if with_interval and comparison["low"] is not None:
-        text += f" ({comparison['low']:.2f}–{comparison['high']:.2f})"
-    return text
+def ratio_text(ratio: float) -> str:
+    return f"{ratio:.2f}" if ratio >= 0.1 else f"{ratio:.3f}"
 
 
-def print_ratios(title: str, result: Result, metric: str, intervals: bool, first: int) -> None:
-    """The baseline's median, then the paired ratios. Means cover the rows that all finished."""
+def print_ratio_row(name: str, first: str, ratios: dict[str, float], others: list[str],
+                    text: Callable[[float], str]) -> None:
+    """The last cell sets gtmalloc beside the best of the rest, the baseline included."""
+    best = min([1, *ratios.values()])
+    best_peer = min([1, *(ratio for variant, ratio in ratios.items() if variant != OURS)])
+    cells = {v: f"**{text(r)}**" if r == best else text(r) for v, r in ratios.items()}
+    print_row(name, first, *(cells.get(v, "timed out") for v in others),
+              text(ratios[OURS] / best_peer) if OURS in ratios else "")
+
+
+def print_ratios(title: str, result: Result, metric: str) -> None:
+    """The baseline's median, then the paired ratios. The mean covers the rows that all finished."""
     baseline, *others = [variant["name"] for variant in result["variants"]]
     cells, units = medians(result, [metric])
-    found = {(c["benchmark"], c["variant"]): c
-             for c in result["comparisons"] if c["metric"] == metric}
-    print_header(title, [baseline, *others])
+    ratios: Cells = {row: {} for row in cells}
+    for comparison in result["comparisons"]:
+        if comparison["metric"] == metric:
+            ratios[comparison["benchmark"]][comparison["variant"]] = comparison["ratio"]
+    print_header(title, [baseline, *others, f"{OURS} over the best other"])
     for row, values in cells.items():
-        best = min([1, *(found[row, v]["ratio"] for v in others if (row, v) in found)])
-        print_row(row, amount(values[baseline], units[row]),
-                  *(ratio_cell(found.get((row, v)), best, intervals and v == OURS) for v in others))
-    whole = [row for row in cells if all((row, v) in found for v in others)]
-    for rows in ([whole[:first]] if first else []) + [whole]:
-        means = [statistics.geometric_mean(found[row, v]["ratio"] for row in rows) for v in others]
-        which = "first" if rows is not whole else "all" if len(whole) == len(cells) else "the"
-        print_row(f"Geometric mean, {which} {len(rows)}", "1", *(f"{mean:.3f}" for mean in means))
+        print_ratio_row(row, amount(values[baseline], units[row]), ratios[row], others, ratio_text)
+    whole = [row for row in ratios.values() if len(row) == len(others)]
+    means = {v: statistics.geometric_mean(row[v] for row in whole) for v in others}
+    print_ratio_row(f"Geometric mean of {len(whole)}", "1", means, others, "{:.3f}".format)
 
 
 def main() -> None:
@@ -91,24 +92,13 @@ def main() -> None:
     parser.add_argument("title")
     parser.add_argument("metrics", nargs="+")
     parser.add_argument("--values", action="store_true", help="medians instead of ratios")
-    parser.add_argument("--over", nargs=2, metavar=("A", "B"),
-                        help="the median of A/ALLOCATOR over that of B/ALLOCATOR")
-    parser.add_argument("--intervals", action="store_true", help=f"show {OURS}'s intervals")
-    parser.add_argument("--first", type=int, default=0, help="also the mean of the first N rows")
     options = parser.parse_args()
     result = load(options.result)
-    variants = [variant["name"] for variant in result["variants"]]
-    cells, units = medians(result, options.metrics)
-    if options.over:
-        above, below = options.over
-        variants = [v.split("/")[1] for v in variants if v.startswith(f"{above}/")]
-        cells = {row: {v: values[f"{above}/{v}"] / values[f"{below}/{v}"] for v in variants}
-                 for row, values in cells.items()}
-        print_values(options.title, variants, cells, dict.fromkeys(cells, "x"))
-    elif options.values:
-        print_values(options.title, variants, cells, units)
+    if options.values:
+        variants = [variant["name"] for variant in result["variants"]]
+        print_values(options.title, variants, *medians(result, options.metrics))
     else:
-        print_ratios(options.title, result, options.metrics[0], options.intervals, options.first)
+        print_ratios(options.title, result, options.metrics[0])
 
 
 if __name__ == "__main__":
