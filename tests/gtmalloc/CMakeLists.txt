@@ -19,6 +19,10 @@ foreach(seed 1 2 3)
 endforeach()
 set_tests_properties(gtmalloc_stress_3 PROPERTIES ENVIRONMENT GTMALLOC_HUGE_PAGES=0)
 
+gtmalloc_test_program(gtmalloc_crowd crowd.c)
+add_test(NAME gtmalloc_crowd COMMAND gtmalloc_crowd 1 70 4)
+add_test(NAME gtmalloc_crowd_few COMMAND gtmalloc_crowd 2 3 40)
+
 gtmalloc_test_program(gtmalloc_lean lean.c)
 foreach(case scattered-frees trim-holes small-holes barely-touched grow-without-copy rebuilt-buffer
         rebuilt-in-order stale-sizes letting-go own-cache-lines)
@@ -55,4 +59,5 @@ target_include_directories(gtmalloc_rebuilt_sources PRIVATE . ${PROJECT_SOURCE_D
 
 gtmalloc_python_test(gtmalloc_programs programs.py Programs)
 add_subdirectory(hosts)
+add_subdirectory(patterns)
 add_subdirectory(soak)

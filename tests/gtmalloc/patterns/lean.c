@@ -1,0 +1,153 @@
+/* Ways in which a fast allocator comes to need more memory than glibc. Figures are in MiB. */
+#include "patterns.h"
+
+#include <errno.h>
+#include <malloc.h>
+#include <semaphore.h>
+#include <unistd.h>
+
+static const size_t *job; /* BYTES LEAST MOST */
+static sem_t job_done;
+
+static void *work_then_sleep(void *barrier) {
+    for (int round = 0; round < 3; round++) {
+        void *list = build_list(job[0], job[1], job[2]);
+        if (barrier) pthread_barrier_wait(barrier);
+        free_list(list, 0);
+    }
+    sem_post(&job_done);
+    for (;;) pause();
+    return NULL;
+}
+
+static double threads_in_turn(const size_t *arguments) {
+    job = arguments + 1;
+    sem_init(&job_done, 0, 0);
+    for (size_t i = 0; i < arguments[0]; i++) {
+        start_thread(work_then_sleep, NULL);
+        sem_wait(&job_done);
+    }
+    return peak_mib();
+}
+
+static double threads_asleep(const size_t *arguments) {
+    static pthread_barrier_t all_built;
+    job = arguments + 1;
+    sem_init(&job_done, 0, 0);
+    pthread_barrier_init(&all_built, NULL, arguments[0]);
+    for (size_t i = 0; i < arguments[0]; i++) start_thread(work_then_sleep, &all_built);
+    for (size_t i = 0; i < arguments[0]; i++) sem_wait(&job_done);
+    return resident_mib();
+}
+
+static double threads_trimmed(const size_t *arguments) {
+    threads_asleep(arguments);
+    malloc_trim(0);
+    return resident_mib();
+}
+
+/* What is resident beyond the main thread's blocks, once it has built as much as the sleeping
+ * threads did. */
+static double threads_succeeded(const size_t *arguments) {
+    threads_asleep(arguments);
+    size_t bytes = arguments[0] * arguments[1];
+    build_list(bytes, arguments[2], arguments[3]);
+    return resident_mib() - (double)bytes / MIB;
+}
+
+static double drifting_sizes(const size_t *arguments) {
+    size_t first = arguments[0], last = arguments[1], phases = arguments[2];
+    for (size_t phase = 0; phase < phases; phase++) {
+        size_t size = (first * (phases - 1 - phase) + last * phase) / (phases - 1);
+        free_list(build_list(arguments[3], size, size), arguments[4]);
+    }
+    return peak_mib();
+}
+
+static char *checked(void *block) {
+    if (!block) fail("allocating");
+    return block;
+}
+
+static double buffers(const size_t *arguments) {
+    for (size_t i = 0; i < arguments[0]; i++) memset(touched(arguments[1]), 1, arguments[2]);
+    return peak_mib();
+}
+
+static double buffers_after_full_ones(const size_t *arguments) {
+    build_list(24 * MIB, arguments[1], arguments[1]);
+    return buffers(arguments);
+}
+
+static double stacks(const size_t *arguments) {
+    size_t size = arguments[1], used = arguments[2];
+    for (size_t i = 0; i < arguments[0]; i++) memset(checked(malloc(size)) + size - used, 1, used);
+    return peak_mib();
+}
+
+static double table(const size_t *arguments) {
+    char *entries = checked(malloc(arguments[0]));
+    for (size_t at = 0; at < arguments[0]; at += arguments[1]) entries[at] = 1;
+    return peak_mib();
+}
+
+/* A filled block is freed before each, so that the zeroed one begins on dirty pages. */
+static double zeroed(const size_t *arguments) {
+    size_t size = arguments[1], dirty = arguments[2];
+    for (size_t i = 0; i < arguments[0]; i++) {
+        if (dirty) free(filled(dirty));
+        char *block = checked(calloc(1, size));
+        for (size_t at = 0; at < size && at < dirty; at += PAGE / 2)
+            if (block[at]) refuse("calloc left a byte that is not 0");
+        block[0] = 1;
+    }
+    return peak_mib();
+}
+
+/* What stays resident of a buffer that was used a few times. One that holds only zeros looks
+ * untouched to an allocator that judges by the contents. */
+static double after_scratch(const size_t *arguments) {
+    for (int round = 0; round < 3; round++)
+        free(memset(touched(arguments[0]), (int)arguments[1], arguments[0]));
+    return resident_mib();
+}
+
+/* The figure is the resident memory over what was asked for. */
+static double aligned(const size_t *arguments) {
+    size_t count = arguments[0], size = arguments[1];
+    double before = resident_mib();
+    for (size_t i = 0; i < count; i++) {
+        void *block;
+        if ((errno = posix_memalign(&block, arguments[2], size))) fail("posix_memalign");
+        memset(block, 1, size);
+    }
+    return (resident_mib() - before) * MIB / (double)(count * size);
+}
+
+static double worker(const size_t *arguments) {
+    build_list(arguments[1], arguments[2], arguments[3]);
+    return private_mib();
+}
+
+/* What one forked worker adds to its parent. */
+static double forked(const size_t *arguments) {
+    build_list(arguments[0], arguments[2], arguments[3]);
+    return in_child(worker, arguments);
+}
+
+const struct pattern lean_patterns[] = {
+    {"threads-in-turn", "THREADS BYTES LEAST MOST", threads_in_turn},
+    {"threads-asleep", "THREADS BYTES LEAST MOST", threads_asleep},
+    {"threads-trimmed", "THREADS BYTES LEAST MOST", threads_trimmed},
+    {"threads-succeeded", "THREADS BYTES LEAST MOST", threads_succeeded},
+    {"drifting-sizes", "FIRST LAST PHASES BYTES KEPT_EVERY", drifting_sizes},
+    {"buffers", "COUNT SIZE USED", buffers},
+    {"buffers-after-full-ones", "COUNT SIZE USED", buffers_after_full_ones},
+    {"stacks", "COUNT SIZE USED", stacks},
+    {"table", "SIZE STRIDE", table},
+    {"zeroed", "COUNT SIZE DIRTY", zeroed},
+    {"after-scratch", "SIZE BYTE", after_scratch},
+    {"aligned", "COUNT SIZE ALIGNMENT", aligned},
+    {"forked", "PARENT_BYTES WORKER_BYTES LEAST MOST", forked},
+    {0},
+};

@@ -1,0 +1,261 @@
+"""gtmalloc beside glibc: it needs little more memory, runs where glibc does and stops what it stops.
+
+A case is a command line of the `patterns` program, whose numbers may end in K or M.
+"""
+
+import itertools
+import re
+import resource
+import signal
+import sys
+import unittest
+
+import guest
+from support import BUILD, LIBRARY, PROGRAMS, SOURCE, run
+
+PATTERNS = PROGRAMS / "patterns/patterns"
+
+
+def spelled_out(case):
+    return re.sub(r"(\d+)([KM])\b", lambda m: str(int(m[1]) << {"K": 10, "M": 20}[m[2]]), case)
+
+
+def attempt(case, *preload):
+    return run(PATTERNS, *spelled_out(case).split(), preload=preload, check=False)
+
+
+def figure(case, *preload):
+    return float(run(PATTERNS, *spelled_out(case).split(), preload=preload).stdout)
+
+
+class Cases(unittest.TestCase):
+    def check_near_glibc(self, *cases, times=1.25, plus=4):
+        for case in cases:
+            with self.subTest(case):
+                self.assertLessEqual(figure(case, LIBRARY), times * figure(case) + plus)
+
+    def check_at_most(self, limit, *cases):
+        for case in cases:
+            with self.subTest(case):
+                self.assertLessEqual(figure(case, LIBRARY), limit)
+
+
+class Lean(Cases):
+    def test_a_pool_with_one_thread_at_work(self):
+        self.check_near_glibc("threads-in-turn 90 2M 20 9000", "threads-in-turn 200 300K 16 700",
+                              "threads-in-turn 30 3M 40K 600K")
+
+    def test_sleeping_threads_keep_little(self):
+        self.check_near_glibc("threads-asleep 40 1M 16 1000", "threads-asleep 100 400K 24 6000",
+                              "threads-asleep 12 4M 100 100")
+
+    def test_trimming_reaches_sleeping_threads(self):
+        self.check_near_glibc("threads-trimmed 40 1M 16 1000", "threads-trimmed 70 600K 2K 30K")
+
+    def test_a_growing_heap_takes_back_what_sleeping_threads_keep(self):
+        self.check_near_glibc("threads-succeeded 32 1M 16 1000", "threads-succeeded 20 2M 1K 20K")
+
+    def test_room_between_survivors_serves_other_sizes(self):
+        self.check_near_glibc("drifting-sizes 48 800 14 6M 50", "drifting-sizes 1000 40 12 5M 30",
+                              "drifting-sizes 32 400 20 3M 200", "drifting-sizes 300 5000 12 6M 40",
+                              times=2)
+
+    def test_a_long_run_of_shifting_sizes(self):
+        def resident(*preload):
+            output = run(BUILD / "lib/gauntlet/threads", "creep", 2, 0.1, preload=preload).stdout
+            return float(re.search(r"creep-late (\S+)", output)[1])
+
+        self.assertLessEqual(resident(LIBRARY), 1.25 * resident() + 4)
+
+    def test_barely_used_buffers(self):
+        self.check_near_glibc("buffers 5000 20K 200", "buffers 6000 9000 100",
+                              "buffers 1500 70K 5000", "buffers 400 600K 1000")
+
+    def test_partly_filled_buffers(self):
+        self.check_near_glibc("buffers 20 5M 2200K", "buffers 12 40M 4200K", "buffers 60 3M 500K")
+
+    def test_barely_used_buffers_after_full_ones_of_their_size(self):
+        self.check_near_glibc("buffers-after-full-ones 4000 28K 100",
+                              "buffers-after-full-ones 40 4M 100")
+
+    def test_coroutine_stacks(self):
+        self.check_near_glibc("stacks 30 8M 20K", "stacks 200 1M 8K", "stacks 10 64M 100K")
+
+    def test_a_sparse_table(self):
+        self.check_near_glibc("table 500M 2500K", "table 30M 100K", "table 200M 300K")
+
+    def test_calloc_leaves_fresh_pages_alone(self):
+        self.check_near_glibc("zeroed 1500 128K 0", "zeroed 1000 200K 0", "zeroed 1000 40K 0")
+
+    def test_calloc_clears_only_what_is_dirty(self):
+        self.check_near_glibc("zeroed 60 3M 200K", "zeroed 100 1M 40K", "zeroed 20 20M 1M")
+
+    def test_a_very_large_buffer_goes_back_whatever_it_held(self):
+        self.check_near_glibc("after-scratch 150M 0", "after-scratch 150M 7", plus=72)
+
+    def test_page_aligned_blocks_cost_their_size(self):
+        self.check_at_most(1.1, "aligned 6000 4K 4K", "aligned 3000 8K 4K", "aligned 1500 16K 16K",
+                           "aligned 400 64K 4K")
+
+    def test_a_forked_worker_adds_what_it_uses(self):
+        self.check_near_glibc("forked 40M 400K 16 12K", "forked 30M 3M 500 1600",
+                              "forked 30M 100K 64 64", "forked 48M 1M 40K 200K", plus=0.5)
+
+
+class Generated(unittest.TestCase):
+    def test_the_first_seeds(self):
+        run(sys.executable, "-B", SOURCE / "bench/generated.py", LIBRARY, 1, 20, "--build", BUILD)
+
+    def test_a_seed_is_one_workload_under_any_allocator(self):
+        def recipe(seed, *preload):
+            lines = run(BUILD / "lib/gauntlet/generated", seed, preload=preload).stdout
+            return re.sub(r"(?m)^\S+ ", "", lines)
+
+        self.assertEqual(recipe(3), recipe(3, LIBRARY))
+        self.assertNotEqual(recipe(3), recipe(5))
+
+
+class HugePages(unittest.TestCase):
+    """In the guest, where the system's setting can be changed and a cgroup shows the charge."""
+
+    DENSE = ("dense 48M 200", "dense 48M 6000", "dense-in-child 48M 200")
+    TRIMMED = ("charge-after-trim 48M 256 6000", "charge-after-trim 48M 20K 90",
+               "charge-after-shrinking 7M 2100K")
+    FREED = ("hidden-charge 64M 256 6000",)
+    SPARSE = ("buffers 3000 20K 200", "table 100M 2500K", "forked 30M 200K 16 12K")
+    RUNS = {"never": DENSE, "madvise": DENSE + TRIMMED + FREED, "always": TRIMMED[:1] + SPARSE}
+
+    @classmethod
+    def setUpClass(cls):
+        runs = [(mode, case) for mode, cases in cls.RUNS.items() for case in cases]
+        script = ["set -e", f"echo $$ >{guest.CGROUP}/cgroup.procs"]
+        for mode, case in runs:
+            script += [f"echo {mode} >/sys/kernel/mm/transparent_hugepage/enabled",
+                       f"LD_PRELOAD={LIBRARY} {PATTERNS} {spelled_out(case)} "
+                       f"<{guest.CGROUP}/memory.current"]
+        # Linux 6.1 never splits a huge page for being mostly unused.
+        outcome = guest.run("\n".join(script), programs=[PATTERNS, LIBRARY], kernel="6.1",
+                            memory_mib=400, cgroup=True)
+        if outcome.status:
+            raise AssertionError(outcome.output)
+        cls.figures = dict(zip(runs, map(float, outcome.output.split())))
+
+    def check_at_most(self, mode, limits):
+        for case, limit in limits.items():
+            with self.subTest(mode=mode, case=case):
+                self.assertLessEqual(self.figures[mode, case], limit)
+
+    def test_a_dense_heap_gets_them_in_a_forked_child_too(self):
+        for case in self.DENSE:
+            with self.subTest(case):
+                self.assertGreaterEqual(self.figures["madvise", case], 24)
+
+    def test_nothing_gets_them_under_never(self):
+        self.check_at_most("never", dict.fromkeys(self.DENSE, 0))
+
+    def test_trimmed_memory_is_no_longer_charged(self):
+        self.check_at_most("madvise", dict(zip(self.TRIMMED, (4, 4, 8 * 2.1 + 4))))
+        self.check_at_most("always", {self.TRIMMED[0]: 4})
+
+    def test_the_resident_size_hides_no_charge(self):
+        self.check_at_most("madvise", dict.fromkeys(self.FREED, 4))
+
+    def test_sparse_memory_gets_none_under_always(self):
+        self.check_at_most("always", dict(zip(self.SPARSE, (20, 6, 1))))
+
+
+class Limits(Cases):
+    def test_mlockall_within_an_ordinary_users_limit(self):
+        if 0 <= resource.getrlimit(resource.RLIMIT_MEMLOCK)[1] < 8 << 20:
+            self.skipTest("this user may lock less than 8 MiB")
+        self.check_at_most(8, "lock-all 3M 500K 80", "lock-all 0 3M 80", "lock-all 2M 1M 5000",
+                           "lock-all 1M 2M 200K")
+
+    def test_a_locked_page_holds_only_itself(self):
+        self.check_near_glibc("locked-pages 12 48M 100", "locked-pages 40 40M 7000",
+                              "locked-pages 10 40M 90K")
+
+    def test_trimmed_address_space_is_unmapped(self):
+        self.check_near_glibc("address-space 48M 3000", "address-space 40M 96",
+                              "address-space 60M 500K", plus=16)
+
+    def test_a_sandbox_that_knows_few_flags(self):
+        self.check_near_glibc("sandbox 48M 700", "sandbox 48M 50K", "sandbox 80M 40M")
+
+
+class Reuse(Cases):
+    def test_a_scratch_buffer_is_faulted_in_once(self):
+        self.check_at_most(0.5, "scratch 48M 150K", "scratch 300M 1M", "scratch 500K 500K")
+
+    def test_calloc_does_not_visit_every_page_of_a_very_large_table(self):
+        self.check_at_most(1000, "zeroed-scratch 64M", "zeroed-scratch 400M")
+
+    def test_trimming_after_each_request_spares_what_each_uses(self):
+        self.check_at_most(0.5, "trim-faults 24K 16 900", "trim-faults 60K 2K 9K")
+
+    def test_trimming_after_each_request_spares_no_more(self):
+        # 256 KiB, and the allocator's own records.
+        self.check_at_most(256 + 128, "trim-leaves 24K 16 900", "trim-leaves 1M 16 900",
+                           "trim-leaves 2M 4K 200K")
+
+    def test_large_arrays_start_on_different_lines(self):
+        self.check_at_most(8, "same-line 48 300000", "same-line 48 1M", "same-line 40 64K",
+                           "same-line 32 40M")
+
+
+class HeapBugs(unittest.TestCase):
+    SIZES = (16, 72, 1000, 3000, "40K", "400K")
+
+    @classmethod
+    def setUpClass(cls):
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+    def check_stops(self, case):
+        with self.subTest(case):
+            done = attempt(case, LIBRARY)
+            # A block that was handed out again may be freed again.
+            if done.stdout != "0.000\n":
+                self.assertEqual(done.returncode, -signal.SIGABRT)
+                self.assertRegex(done.stderr, r"\Agtmalloc: .*\n\Z")
+
+    def check_second_free_stops(self, pattern):
+        for size, others in itertools.product(self.SIZES, (0, 1, 40, 3000)):
+            if isinstance(size, int) or others < 100:
+                self.check_stops(f"{pattern} {size} {others}")
+
+    def test_a_second_free_after_other_frees(self):
+        self.check_second_free_stops("twice")
+
+    def test_a_second_free_after_a_refill(self):
+        self.check_second_free_stops("twice-around-refill")
+
+    def test_a_second_free_after_a_trim(self):
+        self.check_second_free_stops("twice-around-trim")
+
+    def test_a_second_free_by_another_thread(self):
+        for pattern in ("after-live-thread", "after-ended-thread", "in-other-thread"):
+            self.check_second_free_stops(f"twice-{pattern}")
+
+    def test_realloc_of_a_freed_block(self):
+        self.check_second_free_stops("realloc-freed")
+
+    def test_a_misaligned_pointer_stops_at_once(self):
+        for size, offset in itertools.product(self.SIZES, (1, 4, 8)):
+            self.check_stops(f"inside {size} {offset}")
+
+    def test_a_pointer_into_a_block_stops_before_it_is_back_in_its_slab(self):
+        for size, offset in itertools.product(self.SIZES[1:], (16, 64)):
+            self.check_stops(f"inside-then-trim {size} {offset}")
+
+    def test_an_overwritten_link_does_not_choose_the_next_block(self):
+        for target, size, others, words in itertools.product(
+                ("global", "live-block"), self.SIZES[:5], (0, 300), (1, 2)):
+            case = f"link-to-{target} {size} {others} {words}"
+            with self.subTest(case):
+                done = attempt(case, LIBRARY)
+                self.assertIn((done.returncode, done.stdout),
+                              [(0, "0.000\n"), (-signal.SIGABRT, ""), (-signal.SIGSEGV, "")])
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,74 @@
+/* Causes of slowness that can be counted, where a time would depend on the machine. */
+#include "patterns.h"
+
+#include <malloc.h>
+#include <sys/resource.h>
+
+/* Page faults in each round, once the allocator has had time to learn. */
+static double faults_per_round(void (*round)(const size_t *), const size_t *arguments) {
+    enum { WARM_UP = 30, ROUNDS = 200 };
+    struct rusage before, after;
+    for (int i = 0; i < WARM_UP; i++) round(arguments);
+    getrusage(RUSAGE_SELF, &before);
+    for (int i = 0; i < ROUNDS; i++) round(arguments);
+    getrusage(RUSAGE_SELF, &after);
+    return (double)(after.ru_minflt - before.ru_minflt) / ROUNDS;
+}
+
+static void use_scratch(const size_t *arguments) {
+    free(memset(touched(arguments[0]), 1, arguments[1]));
+}
+
+static double scratch(const size_t *arguments) {
+    return faults_per_round(use_scratch, arguments);
+}
+
+/* The page faults, from the start, of 20 zeroed tables that are barely used. */
+static double zeroed_scratch(const size_t *arguments) {
+    struct rusage before, after;
+    getrusage(RUSAGE_SELF, &before);
+    for (int i = 0; i < 20; i++) {
+        char *table = calloc(1, arguments[0]);
+        if (!table) fail("calloc");
+        table[arguments[0] / 3] = 1;
+        free(table);
+    }
+    getrusage(RUSAGE_SELF, &after);
+    return (double)(after.ru_minflt - before.ru_minflt);
+}
+
+static void serve_and_trim(const size_t *arguments) {
+    free_list(build_list(arguments[0], arguments[1], arguments[2]), 0);
+    malloc_trim(0);
+}
+
+static double trim_faults(const size_t *arguments) {
+    return faults_per_round(serve_and_trim, arguments);
+}
+
+/* The KiB that a program which trims after every request is left with. */
+static double trim_leaves(const size_t *arguments) {
+    free(filled(1));
+    double before = resident_mib();
+    trim_faults(arguments);
+    return (resident_mib() - before) * KIB;
+}
+
+/* The most arrays that start on one cache line of their pages, and so compete for one set. */
+static double same_line(const size_t *arguments) {
+    int on_line[PAGE / CACHE_LINE] = {0}, most = 0;
+    for (size_t i = 0; i < arguments[0]; i++) {
+        int *count = &on_line[(uintptr_t)touched(arguments[1]) % PAGE / CACHE_LINE];
+        if (++*count > most) most = *count;
+    }
+    return most;
+}
+
+const struct pattern reuse_patterns[] = {
+    {"scratch", "SIZE USED", scratch},
+    {"zeroed-scratch", "SIZE", zeroed_scratch},
+    {"trim-faults", "BYTES LEAST MOST", trim_faults},
+    {"trim-leaves", "BYTES LEAST MOST", trim_leaves},
+    {"same-line", "COUNT SIZE", same_line},
+    {0},
+};
