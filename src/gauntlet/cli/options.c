@@ -99,11 +99,11 @@ const struct option_spec option_specs[OPTION_COUNT] = {
     [OPTION_NO_SHELL] = {hooks, GIVEN_WORK | FOR_GROWTH, 'N', "no-shell", NULL,
                          "The default; accepted as in hyperfine."},
 
-    [OPTION_METRIC] = {output, GIVEN_WORK, 0, "metric", "NAME=REGEX",
+    [OPTION_METRIC] = {output, GIVEN_WORK, 0, "metric", "NAME[UNIT]=REGEX",
                        "A figure that the program prints, where lower is better: the first group "
-                       "of the last match. The first --metric or --rate is the main metric."},
-    [OPTION_RATE] = {output, GIVEN_WORK, 0, "rate", "NAME=REGEX",
-                     "Likewise, where higher is better."},
+                       "of the last match. The unit is optional, as in p99[ms]. The first --metric or --rate is the main metric."},
+    [OPTION_RATE] = {output, GIVEN_WORK, 0, "rate", "NAME[UNIT]=REGEX",
+                     "Likewise, where higher is better. The default unit is 1/s."},
     [OPTION_EXPECT] = {output, GIVEN_WORK, 0, "expect", "REGEX",
                        "Text that every run must print. Repeatable."},
     [OPTION_OUTPUT] =

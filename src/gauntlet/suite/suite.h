@@ -1,4 +1,4 @@
-// A suite file, read for one mode. docs/suites.md describes the format.
+// A suite file, read for one mode. docs/suite-files.md describes the format.
 //
 //   document, scope, fields       YAML with lines; modes and {variables}; keys into structs
 //   metrics, benchmark, entries   the parts of a file, from the inside out
