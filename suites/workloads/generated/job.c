@@ -86,7 +86,8 @@ size_t slots_for_job(const struct phase *phase) {
 }
 
 /* The streams advance at rates that make them end together. */
-void job_allocate(struct job *job) {
+void job_allocate(struct job *job, pthread_barrier_t *in_step) {
+    enum { MEETINGS = 8 };
     const struct phase *phase = job->phase;
     size_t ticks = 0, done[MOST_STREAMS] = {0};
     for (int i = 0; i < phase->stream_count; i++)
@@ -99,6 +100,8 @@ void job_allocate(struct job *job) {
                 take_step(stream, slots, done[i]++, &job->state);
             slots += stream->live;
         }
+        if (in_step && tick * MEETINGS / ticks > (tick - 1) * MEETINGS / ticks)
+            pthread_barrier_wait(in_step);
     }
 }
 

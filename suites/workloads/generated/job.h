@@ -12,7 +12,9 @@ struct job {
 
 size_t slots_for_job(const struct phase *phase);
 
-void job_allocate(struct job *job);
+/* Jobs that share a barrier meet at it several times, the last time at their end. It may be NULL.
+ */
+void job_allocate(struct job *job, pthread_barrier_t *in_step);
 
 /* Leaves the survivors in their slots, and the other slots null. */
 void job_free(const struct job *job);

@@ -98,6 +98,13 @@ static void change_one_trait(struct phase *phase, uint64_t *state) {
     changes[draw(state, COUNT_OF(changes))](stream, state);
 }
 
+/* A server's threads hold few blocks, of many sizes. */
+static void serve_requests(struct phase *phase, uint64_t *state) {
+    struct stream *stream = &phase->streams[0];
+    *stream = (struct stream){.least = 16, .life = LIFE_REPLACED, .is_brief = true};
+    stream->most = draw_spread(state, 256, 32 * KIB);
+}
+
 static void drift(struct phase *phase, size_t percent) {
     for (int i = 0; i < phase->stream_count; i++) {
         struct stream *stream = &phase->streams[i];
@@ -156,6 +163,8 @@ static void set_counts(struct phase *phase, size_t written, size_t shares, uint6
         if (!count) count = 1;
         stream->live = stream->is_brief ? smaller(count, PICK(state, 1, 2, 8, 32)) : count;
         stream->steps = stream->life == LIFE_HELD ? count : 3 * count;
+        /* Brief blocks are quick, and a thread's caches take many of them to fill. */
+        if (stream->is_brief && phase->jobs > 1) stream->steps *= 4;
     }
 }
 
@@ -179,6 +188,7 @@ void draw_recipe(struct recipe *recipe, uint64_t seed) {
         else
             draw_streams(phase, &state);
         draw_crew(phase, &state, is_threaded, forks && i);
+        if (phase->crew == CREW_TOGETHER && one_in(&state, 3)) serve_requests(phase, &state);
         phase->frees_shuffled = one_in(&state, 3);
         phase->clears = i && one_in(&state, 5);
         phase->trims = one_in(&state, 10);

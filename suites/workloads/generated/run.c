@@ -1,7 +1,7 @@
 /* Gives each phase's jobs to threads or forked workers, and measures the peak.
  *
- * Threads that run at once all finish allocating before any frees, so that the peak depends little
- * on the scheduler. The table of pointers is outside the heap, and no part of the figure. */
+ * Threads that run at once keep in step, as they would with a core each, so that the peak depends
+ * little on the scheduler. The table of pointers is outside the heap, and no part of the figure. */
 #include "job.h"
 
 #include <malloc.h>
@@ -14,14 +14,13 @@ static struct job jobs[MOST_THREADS];
 /* Pooled threads start when first needed, and sleep between jobs until the process ends. */
 static sem_t wake[MOST_THREADS], finished;
 static int pool_size;
-static pthread_barrier_t all_allocated;
+static pthread_barrier_t in_step;
 
 static void *do_job(void *argument) {
     struct job *job = argument;
     const struct phase *phase = job->phase;
-    job_allocate(job);
+    job_allocate(job, phase->crew == CREW_TOGETHER ? &in_step : NULL);
     if (phase->crew == CREW_TOGETHER) {
-        pthread_barrier_wait(&all_allocated);
         job_free(phase->is_handed_over ? &jobs[(job - jobs + 1) % phase->jobs] : job);
     } else if (!phase->is_handed_over) {
         job_free(job);
@@ -47,10 +46,10 @@ static void start_pooled(int index) {
 }
 
 static void run_together(const struct phase *phase) {
-    pthread_barrier_init(&all_allocated, NULL, phase->jobs);
+    pthread_barrier_init(&in_step, NULL, phase->jobs);
     for (int i = 0; i < phase->jobs; i++) start_pooled(i);
     for (int i = 0; i < phase->jobs; i++) sem_wait(&finished);
-    pthread_barrier_destroy(&all_allocated);
+    pthread_barrier_destroy(&in_step);
 }
 
 static void run_in_turn(const struct phase *phase) {
@@ -72,7 +71,7 @@ static double run_forked(const struct phase *phase) {
     for (int i = 0; i < phase->jobs; i++) {
         pid_t worker = fork();
         if (worker == 0) {
-            job_allocate(&jobs[i]);
+            job_allocate(&jobs[i], NULL);
             *sum += private_mib() - (double)(slots_for_job(phase) * sizeof(void *)) / MIB;
             _exit(0);
         }
