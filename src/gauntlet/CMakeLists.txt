@@ -14,6 +14,6 @@ function(gauntlet_layer name)
     target_link_libraries(gauntlet_${name} PUBLIC ${ARGN})
 endfunction()
 
-foreach(layer base model symbols stats judge read process allocators trial proof settings race suite tune growth blame render cli)
+foreach(layer base model symbols stats judge read process allocators revisions trial proof settings race suite tune growth blame render cli)
     add_subdirectory(${layer})
 endforeach()

@@ -133,7 +133,8 @@ static void compare_variants(struct case_file *file, const struct benchmark_plan
             buffer_printf(&programs[side], "%s\n", command->words.items[i]);
         variables_set_all(&settings[side], &variants[side]->environment);
     }
-    file->same_program = text_equal(programs[0].data, programs[1].data);
+    file->same_program = text_equal(programs[0].data, programs[1].data) &&
+                         variants[0]->revision == variants[1]->revision;
     file->allocator_differs = !text_equal(variants[0]->allocator.path, variants[1]->allocator.path);
     compare_settings(file, &settings[0], &settings[1]);
     compare_settings(file, &settings[1], &settings[0]);

@@ -51,8 +51,7 @@ static int blame(const struct arguments *arguments, struct error *error) {
     if (blame_check_installed(error) &&
         (suite ? prepare_suite(&racing, suite, error) : prepare_program(&racing, error)))
         status = racing_report(&racing, race_and_explain(&racing, error), error);
-    racing_free(&racing);
-    return interrupt_signal() ? 128 + interrupt_signal() : status;
+    return racing_end(&racing, status);
 }
 
 const struct cli_command blame_command = {

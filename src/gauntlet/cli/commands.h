@@ -13,7 +13,7 @@ struct cli_command {
     const char *summary;   // a phrase, for the list of commands
     const char *usages[3]; // what may follow the name; the unused are NULL
     const char *description;
-    struct example examples[6];
+    struct example examples[8];
     bool program_follows; // the first operand ends the options, as `--` does
 
     // Returns the exit status. If it sets the error, that is printed.

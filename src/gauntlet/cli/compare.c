@@ -8,8 +8,7 @@ static int compare(const struct arguments *arguments, struct error *error) {
     if (racing_read_program(&racing, error) && racing_prepare(&racing, error))
         status =
             racing_report(&racing, race_in_sequence(&racing.plan, racing.result, error), error);
-    racing_free(&racing);
-    return status;
+    return racing_end(&racing, status);
 }
 
 const struct cli_command compare_command = {
@@ -28,8 +27,9 @@ const struct cli_command compare_command = {
             {"Two tunings of one allocator",
              "gauntlet compare -a system,huge=system \\\n"
              "      --env huge:GLIBC_TUNABLES=glibc.malloc.hugetlb=1 -- ./app"},
-            {"Two builds, failing if the new one is over 5% slower",
-             "gauntlet compare -n old -n new --fail-above 5% old/app new/app"},
+            {"Two builds", "gauntlet compare -n old -n new old/app new/app"},
+            {"Two git revisions, failing if the second is over 3% slower",
+             "gauntlet compare --git main,HEAD --build make --fail-above 3% -- ./app"},
             {"A server, by the rate that its client prints",
              "gauntlet compare --server 'redis-server --port 0 --unixsocket {dir}/s' \\\n"
              "      --ready 'redis-cli -s {dir}/s ping' --rate 'set=([0-9.]+) requests' \\\n"

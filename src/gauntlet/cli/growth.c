@@ -48,8 +48,7 @@ static int growth(const struct arguments *arguments, struct error *error) {
     if (following_check_installed(error) && read_options(arguments, &options, error) &&
         read_program(&racing, error) && racing_prepare(&racing, error))
         status = racing_report(&racing, follow(&racing, options, error), error);
-    racing_free(&racing);
-    return status;
+    return racing_end(&racing, status);
 }
 
 const struct cli_command growth_command = {

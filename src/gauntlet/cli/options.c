@@ -36,6 +36,11 @@ const struct option_spec option_specs[OPTION_COUNT] = {
     [OPTION_ALLOCATOR] = {variants, RACING | FOR_GROWTH, 'a', "allocator", "LIST",
                           "Allocators to race, the baseline first: names from `gauntlet "
                           "allocators`, NAME=PATH or NAME=ALLOCATOR. Comma-separated or repeated."},
+    [OPTION_GIT] = {variants, FOR_COMPARE | FOR_BLAME | FOR_SUITE, 0, "git", "REVISIONS",
+                    "Git revisions to race, each in a private copy, such as main,HEAD. A dot is "
+                    "the working tree as it stands."},
+    [OPTION_BUILD] = {variants, FOR_COMPARE | FOR_BLAME | FOR_SUITE, 0, "build", "COMMAND",
+                      "Builds each revision, once, through a shell."},
     [OPTION_COMMAND_NAME] = {variants, RACING | FOR_GROWTH, 'n', "command-name", "NAME",
                              "Names the commands or servers, in order."},
     [OPTION_ENV] = {variants, RACING | FOR_GROWTH, 0, "env", "VARIANT:VAR=VALUE",
@@ -101,7 +106,8 @@ const struct option_spec option_specs[OPTION_COUNT] = {
 
     [OPTION_METRIC] = {output, GIVEN_WORK, 0, "metric", "NAME[UNIT]=REGEX",
                        "A figure that the program prints, where lower is better: the first group "
-                       "of the last match. The unit is optional, as in p99[ms]. The first --metric or --rate is the main metric."},
+                       "of the last match. The unit is optional, as in p99[ms]. The first --metric "
+                       "or --rate is the main metric."},
     [OPTION_RATE] = {output, GIVEN_WORK, 0, "rate", "NAME[UNIT]=REGEX",
                      "Likewise, where higher is better. The default unit is 1/s."},
     [OPTION_EXPECT] = {output, GIVEN_WORK, 0, "expect", "REGEX",

@@ -11,7 +11,7 @@
 
 enum { MOST_RUNS = 10000000 };
 
-static const char *shell_of(const struct arguments *arguments) {
+const char *shell_of(const struct arguments *arguments) {
     const char *shell = option_value(arguments, OPTION_SHELL);
     if (option_value(arguments, OPTION_NO_SHELL)) return NULL;
     if (text_equal(shell, "default")) return "sh";

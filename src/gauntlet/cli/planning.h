@@ -5,6 +5,9 @@
 #include "cli/arguments.h"
 #include "trial/plan.h"
 
+// The shell that commands run through, or NULL.
+const char *shell_of(const struct arguments *arguments);
+
 // The benchmark that compare's operands and options describe.
 bool read_benchmark(const struct arguments *arguments, struct benchmark_plan *benchmark,
                     struct error *error);

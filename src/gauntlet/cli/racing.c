@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/judging.h"
 #include "cli/planning.h"
+#include "cli/revisions.h"
 #include "cli/sweep.h"
 #include "model/merge.h"
 #include "process/interrupt.h"
@@ -15,10 +16,13 @@ struct racing racing_new(const struct arguments *arguments) {
     return (struct racing){.arguments = arguments, .result = result_new()};
 }
 
-void racing_free(struct racing *racing) {
+int racing_end(struct racing *racing, int status) {
     race_plan_free(&racing->plan);
     result_free(racing->result);
     checkpoint_free(&racing->checkpoint);
+    return interrupt_signal()     ? 128 + interrupt_signal()
+           : racing->build_failed ? STATUS_FAILED
+                                  : status;
 }
 
 static bool check_selected(const struct racing *racing, const char *name, struct error *error) {
@@ -89,12 +93,14 @@ bool racing_prepare(struct racing *racing, struct error *error) {
     const struct arguments *arguments = racing->arguments;
     racing->result->invocation = invocation_of(arguments);
     return read_race_options(arguments, &racing->plan, error) &&
+           read_revisions(arguments, &racing->plan, error) &&
            read_variants(arguments, &racing->plan, error) &&
            arrange_sweep(arguments, &racing->plan, error) &&
            read_criteria(arguments, &racing->result->criteria, error) &&
            check_criteria(racing, error) && prepare_exports(racing, error) &&
            turns_check_plan(&racing->plan, error) &&
-           cgroup_acquire(&racing->plan.limits, arguments->argv, error);
+           cgroup_acquire(&racing->plan.limits, arguments->argv, error) &&
+           prepare_revisions(racing, error);
 }
 
 int racing_report(struct racing *racing, enum exit_status status, struct error *error) {
@@ -111,6 +117,5 @@ int racing_report(struct racing *racing, enum exit_status status, struct error *
     else if (status == STATUS_DONE)
         error_format(error, "interrupted before the first whole round; there is nothing to report");
     if (shown != STATUS_USAGE) checkpoint_discard(&racing->checkpoint);
-    if (interrupt_signal()) return 128 + interrupt_signal();
     return (int)(status == STATUS_DONE || shown == STATUS_USAGE ? shown : status);
 }

@@ -12,11 +12,13 @@ struct racing {
     struct result *result;
     struct presentation presentation;
     struct checkpoint checkpoint;
+    bool build_failed;
 };
 
 // Starts with an empty plan and result.
 struct racing racing_new(const struct arguments *arguments);
-void racing_free(struct racing *racing);
+// Frees it, and returns the tool's exit status: `status`, unless an interrupt or a build ended it.
+int racing_end(struct racing *racing, int status);
 
 // Fills the plan from compare's operands and options.
 bool racing_read_program(struct racing *racing, struct error *error);
@@ -26,5 +28,5 @@ bool racing_read_program(struct racing *racing, struct error *error);
 bool racing_prepare(struct racing *racing, struct error *error);
 
 // Shows and exports the result of a race that ended with `status` and, unless that is STATUS_DONE,
-// with `error`. Returns the tool's exit status.
+// with `error`. Returns the status for racing_end.
 int racing_report(struct racing *racing, enum exit_status status, struct error *error);

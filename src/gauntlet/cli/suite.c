@@ -2,7 +2,6 @@
 #include "cli/commands.h"
 #include "cli/suite_plan.h"
 #include "process/install.h"
-#include "process/interrupt.h"
 #include "race/race.h"
 #include "suite/catalog.h"
 
@@ -54,8 +53,7 @@ static int race_suite(const struct arguments *arguments, const char *operand, st
     int status = STATUS_USAGE;
     if (racing_prepare_suite(&racing, operand, error))
         status = racing_report(&racing, race_plan_run(&racing.plan, racing.result, error), error);
-    racing_free(&racing);
-    return interrupt_signal() ? 128 + interrupt_signal() : status;
+    return racing_end(&racing, status);
 }
 
 static int suite(const struct arguments *arguments, struct error *error) {

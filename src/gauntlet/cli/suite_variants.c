@@ -93,6 +93,15 @@ static void mark_defaults(struct race_plan *plan, const struct suite *suite) {
     }
 }
 
+// The suite's `git` and `build`, unless the command line has its own.
+static void add_revision_options(struct arguments *seen, const struct suite *suite) {
+    if (!option_value(seen, OPTION_GIT))
+        vector_each(name, &suite->revisions)
+            vector_push(&seen->options, (struct given_option){OPTION_GIT, *name});
+    if (suite->build && option_value(seen, OPTION_GIT) && !option_value(seen, OPTION_BUILD))
+        vector_push(&seen->options, (struct given_option){OPTION_BUILD, suite->build});
+}
+
 bool racing_prepare_variants(struct racing *racing, const struct suite *suite,
                              struct error *error) {
     const struct arguments *given = racing->arguments;
@@ -108,7 +117,11 @@ bool racing_prepare_variants(struct racing *racing, const struct suite *suite,
         if (!own_variants)
             vector_push(&seen.options, (struct given_option){OPTION_ALLOCATOR, *item});
     }
-    bool prepared = !own_variants || add_variants(racing, suite, &items, error);
+    add_revision_options(&seen, suite);
+    bool prepared = !own_variants || !option_value(&seen, OPTION_GIT) ||
+                    error_set(error, "the suite lists its own variants, so git revisions have no "
+                                     "place; copy it and take out `variants`");
+    prepared = prepared && (!own_variants || add_variants(racing, suite, &items, error));
     racing->arguments = &seen;
     prepared = prepared && racing_prepare(racing, error);
     racing->arguments = given;

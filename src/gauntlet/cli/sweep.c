@@ -99,6 +99,7 @@ static struct variant_plan variant_for(const struct arguments *arguments,
     struct variant_plan variant = {.name = bare ? xstrdup(facts_value(parameters, 0))
                                                 : name_with(given, parameters),
                                    .allocator = allocator_copy(&model->allocator),
+                                   .revision = model->revision,
                                    .environment = variant_settings(model, benchmark)};
     facts_fill(&variant.parameters, parameters);
     return variant;

@@ -94,8 +94,7 @@ static int tune(const struct arguments *arguments, struct error *error) {
         status =
             racing_report(&racing, tune_run(&racing.plan, &options, racing.result, error), error);
     candidate_list_free(&options.candidates);
-    racing_free(&racing);
-    return status;
+    return racing_end(&racing, status);
 }
 
 const struct cli_command tune_command = {

@@ -29,7 +29,7 @@ static bool system_is_another(const struct race_plan *plan) {
 static void add_default_allocators(const struct race_plan *plan, size_t builds,
                                    allocator_list *allocators) {
     allocator_list known = allocators_known();
-    bool only_system = builds > 1 || plan->runs_once;
+    bool only_system = builds > 1 || plan->revisions.list.count || plan->runs_once;
     vector_each(allocator, &known) {
         bool wanted = text_equal(allocator->name, "glibc") ? !only_system && system_is_another(plan)
                       : only_system                        ? text_equal(allocator->name, "system")
@@ -102,19 +102,37 @@ static bool multiply(struct race_plan *plan, const string_list *builds,
     return true;
 }
 
+// Stand-ins for the commands that would tell the builds apart, with the revisions' names as text.
+static bool name_revisions(const struct race_plan *plan, const command_list *commands,
+                           command_list *names, struct error *error) {
+    vector_each(revision, &plan->revisions.list) {
+        vector_push(names, (struct command){.text = xstrdup(revision->name)});
+    }
+    return !names->count || commands->count == 1 || commands->count == names->count ||
+           error_set(error, "--git: there are %zu commands; give one, or one for each revision",
+                     commands->count);
+}
+
 static bool add_variants(const struct arguments *arguments, struct race_plan *plan,
                          struct error *error) {
     const command_list *builds = builds_of(plan);
     if (!builds) return error_set(error, "there is no benchmark to run");
     string_list names = {0};
     allocator_list allocators = {0};
+    command_list revisions = {0};
+    bool added = name_revisions(plan, builds, &revisions, error);
+    if (revisions.count) builds = &revisions;
     bool listed = option_value(arguments, OPTION_ALLOCATOR) != NULL;
     if (!listed) add_default_allocators(plan, builds->count, &allocators);
-    bool added = read_allocators(arguments, &allocators, error) &&
-                 read_build_names(arguments, builds, &names, error);
+    added = added && read_allocators(arguments, &allocators, error) &&
+            read_build_names(arguments, builds, &names, error);
+    if (revisions.count == 1 && !names.count) string_list_add(&names, revisions.items->text);
     bool only_system = allocators.count == 1 && text_equal(allocators.items->name, "system");
     added = added && multiply(plan, &names, &allocators, !only_system, error);
     vector_each(variant, &plan->variants) variant->by_default = !listed && variant->allocator.path;
+    vector_each(variant, &plan->variants)
+        if (revisions.count) variant->revision = &plan->revisions.list.items[variant->build];
+    command_list_free(&revisions);
     allocator_list_free(&allocators);
     string_list_free(&names);
     return added;

@@ -48,4 +48,5 @@ static inline const char *facts_value(const struct facts *facts, size_t number) 
 #define DETAIL_LIBRARY "library" // the path of the library that was preloaded
 #define DETAIL_VERSION "version"
 #define DETAIL_BUILD_ID "build-id"
-#define DETAIL_FILE "file" // the path that the variant was named after
+#define DETAIL_COMMIT "commit" // of its git revision
+#define DETAIL_FILE "file"     // the path that the variant was named after

@@ -39,6 +39,9 @@ static void describe_variant(struct race *race, const struct variant_plan *varia
         facts_set(details, "server", subject_of(only, variant->build)->text);
     facts_set(details, DETAIL_ALLOCATOR, variant->allocator.name);
     if (variant->allocator.path) facts_set(details, DETAIL_LIBRARY, variant->allocator.path);
+    const struct revision *revision = variant->revision;
+    if (revision && revision->commit) facts_set(details, DETAIL_COMMIT, revision->commit);
+    if (revision && revision->uncommitted) facts_set(details, "uncommitted", "yes");
     if (!variant->environment.count) return;
     struct command settings =
         command_of_words(variant->environment.items, variant->environment.count);
@@ -53,7 +56,7 @@ void qualify_by_inspection(struct race *race, struct course *course) {
         describe_variant(race, variant);
         // A program that --setup builds, or that is found from another folder, is not there yet.
         bool can_inspect = variant->allocator.path && !plan->setup.text && !plan->directory &&
-                           !plan->prepare.count && !race->plan->runs_once;
+                           !variant->revision && !plan->prepare.count && !race->plan->runs_once;
         const char *program = subject_of(plan, variant->build)->words.items[0];
         struct error why;
         if (!allocator_check(&variant->allocator, &why) ||

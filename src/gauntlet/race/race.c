@@ -104,20 +104,33 @@ struct race *race_new(const struct race_plan *plan, struct result *result, struc
     return race;
 }
 
-static enum hook_outcome run_hook(struct race *race, struct course *course, const char *role,
-                                  const struct command *command, struct error *error) {
+static enum hook_outcome run_hook_in(struct race *race, struct course *course,
+                                     const struct revision *revision, const char *role,
+                                     const struct command *command, struct error *error) {
     string_list variables = variables_inherited();
     variables_set_all(&variables, &course->plan->environment);
+    char *directory = revision_enter(revision, course->plan->directory, &variables);
     race->current_heat = NULL;
     progress_clear(&race->progress);
-    enum hook_outcome outcome =
-        hook_run(&course->hooks, &race->workspace, role,
-                 (struct process_setup){.command = command,
-                                        .placeholders.dir = course->folder,
-                                        .variables = &variables,
-                                        .directory = course->plan->directory},
-                 NULL, error);
+    enum hook_outcome outcome = hook_run(&course->hooks, &race->workspace, role,
+                                         (struct process_setup){.command = command,
+                                                                .placeholders.dir = course->folder,
+                                                                .variables = &variables,
+                                                                .directory = directory},
+                                         NULL, error);
+    free(directory);
     string_list_free(&variables);
+    return outcome;
+}
+
+// Once, or once in each revision's copy: what it makes there is that revision's alone.
+static enum hook_outcome run_hook(struct race *race, struct course *course, const char *role,
+                                  const struct command *command, struct error *error) {
+    const struct revisions *revisions = &race->plan->revisions;
+    enum hook_outcome outcome =
+        run_hook_in(race, course, revisions->list.items, role, command, error);
+    for (size_t i = 1; i < revisions->list.count && outcome == HOOK_DONE; i++)
+        outcome = run_hook_in(race, course, &revisions->list.items[i], role, command, error);
     return outcome;
 }
 

@@ -81,12 +81,23 @@ static bool read_runs(const struct node *node, const struct scope *scope, void *
                       "give at least 1, or take it out to run until verdicts are clear"));
 }
 
+// For a shell, so each variable's value is quoted.
+static bool read_script(const struct node *node, const struct scope *scope, void *target,
+                        struct error *error) {
+    char **script = target;
+    free(*script);
+    *script = expect_text(node, error) ? scope_expand(scope, node, AS_COMMAND, error) : NULL;
+    return *script != NULL;
+}
+
 static const struct field suite_fields[] = {
     {.key = "version"},
     {"description", read_text, AT(description)},
     {.key = "benchmarks"},
     {"variants", read_variants, 0},
     {"allocators", read_allocators, AT(allocators)},
+    {"git", read_texts, AT(revisions)},
+    {"build", read_script, AT(build)},
     {"baseline", read_text, AT(criteria.baseline)},
     {"controls", read_texts, AT(criteria.controls)},
     {"main-metric", read_text, AT(criteria.main_metric)},
@@ -200,6 +211,8 @@ void suite_free(struct suite *suite) {
     }
     vector_free(&suite->variants);
     string_list_free(&suite->allocators);
+    string_list_free(&suite->revisions);
+    free(suite->build);
     criteria_free(&suite->criteria);
     *suite = (struct suite){0};
 }

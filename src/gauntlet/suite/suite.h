@@ -33,6 +33,8 @@ struct suite {
     VECTOR(struct suite_variant) variants;
     bool has_builds;        // a variant has variables, so each has its own commands
     string_list allocators; // items of -a; "all" stands for those that `compare` would race
+    string_list revisions;  // items of --git
+    char *build;
 
     // Zero where the file does not say.
     size_t runs, warmup;

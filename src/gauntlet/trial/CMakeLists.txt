@@ -1,1 +1,1 @@
-gauntlet_layer(trial gauntlet_allocators)
+gauntlet_layer(trial gauntlet_allocators gauntlet_revisions)

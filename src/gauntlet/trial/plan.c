@@ -199,4 +199,5 @@ void race_plan_free(struct race_plan *plan) {
     vector_free(&plan->limits.sizes);
     command_free(&plan->limits.neighbour);
     free(plan->limits.cgroup);
+    revisions_free(&plan->revisions);
 }

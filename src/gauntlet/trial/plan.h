@@ -7,6 +7,7 @@
 #include "model/result.h"
 #include "process/command.h"
 #include "process/counters.h"
+#include "revisions/revisions.h"
 
 #include <sched.h>
 
@@ -73,9 +74,10 @@ struct variant_plan {
     char *name;
     struct allocator allocator;
     size_t build;
-    string_list environment; // NAME=VALUE, for the program or, if there is one, the server
-    struct facts parameters; // the values of a sweep that it stands for
-    bool by_default;         // the user did not name it, so its failure does not stop the race
+    const struct revision *revision; // the plan's, in whose copy its commands start; or NULL
+    string_list environment;         // NAME=VALUE, for the program or, if there is one, the server
+    struct facts parameters;         // the values of a sweep that it stands for
+    bool by_default; // the user did not name it, so its failure does not stop the race
 };
 
 struct memory_limit {
@@ -100,6 +102,7 @@ enum sequence {
 struct race_plan {
     VECTOR(struct benchmark_plan) benchmarks;
     VECTOR(struct variant_plan) variants;
+    struct revisions revisions; // if there are any, each is a build
     struct limit_plan limits;
     size_t runs; // 0 to go on until the verdicts are clear
     size_t warmup;

@@ -13,7 +13,7 @@ struct process_setup stage_setup(const struct stage *stage, const struct command
     return (struct process_setup){.command = command,
                                   .placeholders = {stage->folder, stage->ready},
                                   .variables = &stage->plain_variables,
-                                  .directory = stage->benchmark->directory,
+                                  .directory = stage->directory,
                                   .keep_tail = stage->trial->open_ended};
 }
 

@@ -19,6 +19,7 @@ struct stage {
     struct error *error;
 
     char *folder, *ready;
+    char *directory; // where its commands start; NULL for the current one
     string_list plain_variables, subject_variables;
     hook_list hooks;
     struct cgroup group;

@@ -32,6 +32,7 @@ string_list trial_variables(struct workspace *workspace, const struct trial *tri
     string_list settings = variant_settings(trial->variant, trial->benchmark);
     variables_set_all(&variables, &settings);
     string_list_free(&settings);
+    free(revision_enter(trial->variant->revision, trial->benchmark->directory, &variables));
     preload_allocator(&variables, workspace, trial->variant->allocator.path);
     preload(&variables, workspace, trial->instrument);
     if (trial->instrument_variables) variables_set_all(&variables, trial->instrument_variables);
@@ -110,6 +111,8 @@ void stage_open(struct stage *stage, struct workspace *workspace, const struct t
                             .outer_on_wait = workspace->on_wait,
                             .outer_context = workspace->context};
     variables_set_all(&stage->plain_variables, &trial->benchmark->environment);
+    stage->directory = revision_enter(trial->variant->revision, trial->benchmark->directory,
+                                      &stage->plain_variables);
     variables_pad(&stage->subject_variables, trial->padded_size, trial->extra_padding);
 }
 
@@ -129,6 +132,7 @@ void stage_close(struct stage *stage) {
     string_list_free(&stage->subject_variables);
     string_list_free(&stage->plain_variables);
     free(stage->ready);
+    free(stage->directory);
     free(stage->folder);
 }
 

@@ -1,0 +1,1 @@
+gauntlet_layer(revisions gauntlet_process)
