@@ -105,7 +105,7 @@ to *env*, *variables*, *requires* and *server*, and replaces the others.
 	true has the variants take turns, as with *--turns*. Where that does not suit
 	the program, ordinary runs take over with a note.
 
-*expect*, *ignore-lines*, *timeout*, *pin*, *counters*
+*expect*, *ignore-lines*, *ignore-failure*, *timeout*, *pin*, *counters*
 	As the options of those names.
 
 *proof*
