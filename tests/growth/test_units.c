@@ -137,6 +137,9 @@ static void a_day_of_looks_stays_bounded_and_even(void **state) {
 SHAPE(tidy_leak, at < 0.9 ? 50 * at : 450 * (1 - at), 0, at < 0.9 ? 0 : 45 - 450 * (1 - at))
 SHAPE(rounds, 10 * at + (sawtooth(at, 10) < 0.9 && at < 1 ? 20 * sawtooth(at, 10) : 0), 0, 0)
 
+// Only the upper half of each earlier round is seen.
+SHAPE(brief_troughs, 40 * at + (at < 1 ? 10 + 10 * sawtooth(at, 10) : 0), 0, 0)
+
 static double end_of(shape *form) {
     history looks = history_of(form, 10, 200, 1);
     history_drop_ending(&looks);
@@ -150,6 +153,7 @@ static void only_a_teardown_is_dropped(void **state) {
     assert_float_equal(end_of(tidy_leak), 9, 0.11);
     assert_float_equal(end_of(burst), 10, 0.01);
     assert_float_equal(end_of(rounds), 10, 0.01);
+    assert_float_equal(end_of(brief_troughs), 10, 0.01);
 }
 
 int main(void) {

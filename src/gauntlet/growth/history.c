@@ -78,12 +78,14 @@ static size_t start_of_last_fall(const history *looks) {
 }
 
 // A program that works in rounds ends with a fall like those before, which is part of its work.
+// Looks may miss the depth of those, so half as much will do if it ends no lower than they did.
 static bool fell_as_far_before(const history *looks, size_t top) {
     double fall = demand(&looks->items[top]) - demand(vector_last(looks)), high = 0;
     for (const struct look *look = looks->items; look < looks->items + top; look++) {
         if (look->time < looks->items[top].time / 2) continue;
         high = fmax(high, demand(look));
-        if (high - demand(look) > 0.8 * fall) return true;
+        bool was_lower = demand(look) <= demand(vector_last(looks));
+        if (high - demand(look) > (was_lower ? 0.4 : 0.8) * fall) return true;
     }
     return false;
 }
