@@ -2,8 +2,9 @@
 # What following a program with `gauntlet growth` costs: following.sh [BUILD [PART...]]
 #   redis   Redis's throughput under it, over that without, in alternating runs
 #   blocks  the instrument's memory for each of 50 million live blocks
-# BUILD must have the tests. tests/growth/soak_planted.py measures how right it is.
+# tests/growth/soak_planted.py measures how right it is.
 set -eu
+source=$(cd "$(dirname "$0")/.." && pwd)
 build=$(cd "${1:-build}" && pwd)
 [ $# -eq 0 ] || shift
 [ $# -gt 0 ] || set -- redis blocks
@@ -35,7 +36,8 @@ redis() {
 }
 
 blocks() {
-    count=50000000 program=$build/tests/growth/growth-awkward
+    count=50000000 program=./awkward
+    cc -O2 -D_GNU_SOURCE -fno-builtin -pthread -o $program "$source/tests/growth/fixtures/awkward.c"
     "$program" blocks $count
     plain=$(cat resident)
     "$build/bin/gauntlet" growth --export-json result -- "$program" blocks $count >/dev/null

@@ -1,4 +1,4 @@
-"""Every planted service under five allocators. Prints the table of docs/growth.md."""
+"""Every planted service under five allocators. Prints the table of docs/overheads.md."""
 
 import sys
 import unittest

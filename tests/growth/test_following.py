@@ -109,6 +109,11 @@ class Endings(planted.TestCase):
         self.check_leak(self.entry("--for", "0.8", "--server", f"'{PLANTED}' leak_for_ever 1",
                                    "--ready", "true", "--", "sleep", 1000), "time")
 
+    def test_output_is_not_kept_without_bound(self):
+        chatty = self.script("chatty", "head -c 60000000 /dev/zero; stat -Lc %s /proc/$PPID/fd/1 > kept")
+        self.growth("--", chatty)
+        self.assertLess(int(self.lines("kept")[0]), 17 * MIB)
+
     def test_bad_usage(self):
         self.assertIn("--for", self.growth("--for", "0", "--", "true", status=2).said)
         self.assertIn("not found", self.growth("--", "no-such-program", status=2).said)

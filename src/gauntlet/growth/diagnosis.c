@@ -92,7 +92,7 @@ static enum outside_kind kind_that_grew(const history *looks, struct period peri
 static bool is_in_use(const trend *live, double waste) {
     const struct trend_point *last = vector_last(live);
     struct level level = trend_level(live, (struct period){last->time / 2, last->time});
-    return level.mean - level.low >= waste / 4 && trend_recurs(live, waste / 2);
+    return level.mean - level.low >= (level.high - level.low) / 4 && trend_recurs(live, waste / 2);
 }
 
 // Each part gets the bytes that it has to answer for: what it gains in a whole run at its present

@@ -37,12 +37,21 @@ static void on_client(void *context, bool running) {
         clock_now() - following->watch.started;
 }
 
+static bool is_mostly_followed(const history *looks) {
+    double resident = 0, unfollowed = 0;
+    size_t followed = 0;
+    vector_each(look, looks) {
+        resident += look_resident(look);
+        unfollowed += look->outside[OUTSIDE_UNFOLLOWED];
+        followed += look->followed;
+    }
+    return followed && unfollowed <= resident / 2;
+}
+
 static char *find_refusal(const struct following *following, const struct allocator *allocator) {
     const struct observer *observer = &following->watch.observer;
-    const history *looks = &following->watch.looks;
-    const struct look *peak = looks->count ? history_peak(looks) : NULL;
     struct error why;
-    if (!peak || !peak->followed || peak->outside[OUTSIDE_UNFOLLOWED] > look_resident(peak) / 2) {
+    if (!is_mostly_followed(&following->watch.looks)) {
         const char *subject = following->outcome.subject;
         if (subject && !program_takes_preload(subject, &why)) return xstrdup(why.text);
         return xstrdup(observer->obstacle ? observer->obstacle
@@ -91,6 +100,7 @@ bool following_run(struct following *following, struct workspace *workspace, str
                (trial_run(workspace, &trial, &following->outcome, error) ||
                 (watch->looks.count && interrupt_signal()));
     workspace->interrupts_heeded = heeded;
+    history_drop_torn(&watch->looks);
     if (ran) following->refusal = find_refusal(following, &trial.variant->allocator);
     unlink(path);
     string_list_free(&variables);

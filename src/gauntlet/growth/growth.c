@@ -116,7 +116,7 @@ static void write_entry(struct inquest *inquest, struct heat *heat, size_t varia
         entry->sentence = growth_sentence(entry, NULL);
         return;
     }
-    history_drop_torn(looks);
+    history_drop_moving(looks);
     if (end == WATCH_SUBJECT_ENDED) history_drop_ending(looks);
     struct diagnosis diagnosis = diagnose(looks, following->work);
     write_looks(entry, looks);

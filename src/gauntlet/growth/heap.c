@@ -308,5 +308,4 @@ void heap_account(struct heap *heap, const mapping_list *mappings, struct look *
     read_memory(heap, heap->address + offsetof(struct growth_tables, fresh.moves_begun), &begun,
                 sizeof begun);
     look->is_moving |= begun != heap->tables.fresh.moves_ended;
-    look->is_torn |= look->is_moving;
 }

@@ -32,18 +32,34 @@ void history_add(history *looks, struct look look) {
     vector_push(looks, look);
 }
 
-void history_drop_torn(history *looks) {
+static bool is_torn(const struct look *look) {
+    return look->is_torn;
+}
+
+static bool is_moving(const struct look *look) {
+    return look->is_moving;
+}
+
+static void drop_marked(history *looks, bool (*is_marked)(const struct look *)) {
     size_t whole = 0;
-    vector_each(look, looks) whole += !look->is_torn;
+    vector_each(look, looks) whole += !is_marked(look);
     if (whole <= looks->count / 4) return;
     struct look *kept = looks->items;
     vector_each(look, looks) {
-        if (look->is_torn)
+        if (is_marked(look))
             look_free(look);
         else
             *kept++ = *look;
     }
     looks->count = whole;
+}
+
+void history_drop_torn(history *looks) {
+    drop_marked(looks, is_torn);
+}
+
+void history_drop_moving(history *looks) {
+    drop_marked(looks, is_moving);
 }
 
 static void keep_through(history *looks, size_t last) {

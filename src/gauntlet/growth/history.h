@@ -11,8 +11,9 @@ typedef VECTOR(struct look) history;
 // one of the latest or the highest.
 void history_add(history *looks, struct look look);
 
-// Unless that would leave too few.
+// Each drops the looks that have that mark, unless too few would be left.
 void history_drop_torn(history *looks);
+void history_drop_moving(history *looks);
 
 // For a program that ended by itself: drops the looks from after it began to end.
 void history_drop_ending(history *looks);

@@ -26,7 +26,7 @@ struct look {
     pid_t largest;
     bool ending;    // a process has begun to exit
     bool is_moving; // realloc was at work on a large block, whose new pages pass for outside
-    bool is_torn;   // that, or a process came or went meanwhile, so it may be well off
+    bool is_torn;   // a process came or went meanwhile, so it may be well off
 };
 
 static inline double look_resident(const struct look *look) {

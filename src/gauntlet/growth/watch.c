@@ -34,11 +34,13 @@ static double thread_cpu_time(void) {
     return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
 }
 
-// A torn look is taken again for `patience` seconds. Returns the CPU time that it took.
+// A look that is torn or moving is taken again for `patience` seconds. Returns the CPU time that it
+// took.
 static double take_look(struct growth_watch *watch, double patience) {
     double before = thread_cpu_time(), deadline = clock_now() + patience;
     struct look look = {0};
-    for (int try = 0; try == 0 || (look.is_torn && clock_now() < deadline); try++) {
+    for (int try = 0; try == 0 || ((look.is_torn || look.is_moving) && clock_now() < deadline);
+         try++) {
         look_free(&look);
         if (try) usleep(1000);
         double start = clock_now();
