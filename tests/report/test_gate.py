@@ -179,6 +179,11 @@ class Drift(GateCase):
         self.says(3, "--fail-above", "peak-rss=5%",
                   self.apart("before", 1, speed=100), self.apart("after", 1.3, speed=50))
 
+    def test_cpu_time_follows_the_speed_and_not_the_load(self):
+        before, words = self.apart("before", 1, speed=100), ("--main-metric", "user")
+        self.says(3, *words, before, self.apart("after", 1.3, speed=100, busy=0.5))
+        self.says(4, *words, before, self.apart("after", 1.3, speed=70))
+
     def test_without_a_sound_record_the_samples_decide(self):
         for speed in None, "fast", "-1", "inf":
             self.says(3, self.apart("before", 1, speed=100), self.apart("after", 1.3, speed=speed))

@@ -119,8 +119,8 @@ static void warn_of_few_boots(struct judgement *judgement) {
         double alpha = comparison->alpha / (double)family_of(judgement, comparison);
         warn(judgement, "few-boots",
              "%s and %s were measured apart, in %zu and %zu boots, so each run counts as a sample "
-             "and whatever changes between boots or over time can pass for a difference. With %zu "
-             "boots a side, the boot is the sample.",
+             "and a boot's own luck can pass for a difference. With %zu boots a side, the boot is "
+             "the sample.",
              comparison->baseline->variant, comparison->variant->variant,
              comparison->baseline_boots, comparison->variant_boots, least_per_side(alpha));
         return;

@@ -83,6 +83,12 @@ static double computing_share(const struct result *result, const struct series *
     return fmin(cpu / series_median(series) / (1 - state.busy), 1);
 }
 
+// The runner's other times are CPU time, which a wait for a CPU does not add to.
+static bool includes_waiting(const struct series *series) {
+    return !metric_is_built_in(series->metric) || text_equal(series->metric, "wall") ||
+           text_equal(series->metric, "stall");
+}
+
 // What the second machine may have cost, from no change at all up to the whole of the difference.
 static bool cost_of_machine(const struct result *result, const struct comparison *comparison,
                             struct estimate *cost) {
@@ -94,6 +100,7 @@ static bool cost_of_machine(const struct result *result, const struct comparison
                         computing_share(result, comparison->variant, after));
     // A program may feel either cause without the other, so they must not cancel.
     double causes[] = {before.speed / after.speed, (1 - before.busy) / (1 - after.busy)};
+    if (!includes_waiting(comparison->variant)) causes[1] = 1;
     double faster = 1 / (fmin(causes[0], 1) * fmin(causes[1], 1));
     double slower = fmax(causes[0], 1) * fmax(causes[1], 1);
     *cost = (struct estimate){1, 1 / (1 + share * (faster - 1)), 1 + share * (slower - 1)};

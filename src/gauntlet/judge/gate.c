@@ -254,6 +254,8 @@ static char *describe(const struct judgement *judgement, const struct gate *gate
         buffer_puts(&text, " wherever there is a baseline; ");
         put_gap(&text, judgement->baseline, gaps->added, gaps->added_count);
     }
+    if (check->outcome == GATE_PASSED && found->worst->drift_source == DRIFT_BY_CONTROLS)
+        buffer_puts(&text, ", judging against the control");
     buffer_putc(&text, '.');
     return buffer_take(&text);
 }
