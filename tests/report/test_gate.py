@@ -141,12 +141,13 @@ class BrokenRuns(GateCase):
 
 
 class Drift(GateCase):
-    def apart(self, name, centre, control=None, speed=None, busy=0, cpu_share=1):
+    def apart(self, name, centre, control=None, speed=None, busy=0, cpu_share=1, error=0):
         def runs(value, **more):
             return series("system", around(value, seed=f"{name} {more}"), race=name, **more)
         rows = [runs(centre), runs(centre * cpu_share, metric="user"), runs(1e-6, metric="system"),
                 runs(1e6 * centre, metric="peak-rss", unit="B")]
-        record = {"machine-speed": str(speed), "machine-busy": str(busy)} if speed else {}
+        record = {"machine-speed": str(speed), "machine-speed-error": str(error),
+                  "machine-busy": str(busy)} if speed else {}
         return self.save(name, *rows, *([runs(control, benchmark="idle")] if control else []),
                          environment=record, controls=["idle"] if control else [])
 
@@ -162,9 +163,10 @@ class Drift(GateCase):
 
     def test_a_slower_or_busier_machine_explains_what_it_can(self):
         before = self.apart("before", 1, speed=100)
-        for change in {"speed": 75}, {"speed": 100, "busy": 0.25}, {"speed": 125, "busy": 0.25}:
+        for change in ({"speed": 75}, {"speed": 100, "busy": 0.25}, {"speed": 125, "busy": 0.25},
+                       {"speed": 100, "error": 0.2}):
             after = self.apart("after", 1.3, **change)
-            self.assertIn("speed or load had changed", self.says(4, before, after))
+            self.assertIn("speed or load may have changed", self.says(4, before, after))
             self.assertIn("machine changed", self.result(before, after)["conclusion"])
             self.says(3, before, self.apart("after", 2, **change))
 

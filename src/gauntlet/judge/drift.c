@@ -62,6 +62,7 @@ static bool state_behind(const struct result *result, const struct series *serie
         if (!known && !machine_state_read(&result->sources.items[source].environment, &state))
             return false;
         mean->speed += state.speed / (double)series->samples.count;
+        mean->speed_error += state.speed_error / (double)series->samples.count;
         mean->busy += state.busy / (double)series->samples.count;
     }
     return true;
@@ -98,11 +99,14 @@ static bool cost_of_machine(const struct result *result, const struct comparison
         return false;
     double share = fmax(computing_share(result, comparison->baseline, before),
                         computing_share(result, comparison->variant, after));
+    const double one_sided_95 = 1.645;
+    double doubt = exp(one_sided_95 * hypot(before.speed_error, after.speed_error));
+    double slowing = before.speed / after.speed;
+    double crowding =
+        includes_waiting(comparison->variant) ? (1 - before.busy) / (1 - after.busy) : 1;
     // A program may feel either cause without the other, so they must not cancel.
-    double causes[] = {before.speed / after.speed, (1 - before.busy) / (1 - after.busy)};
-    if (!includes_waiting(comparison->variant)) causes[1] = 1;
-    double faster = 1 / (fmin(causes[0], 1) * fmin(causes[1], 1));
-    double slower = fmax(causes[0], 1) * fmax(causes[1], 1);
+    double faster = 1 / (fmin(slowing / doubt, 1) * fmin(crowding, 1));
+    double slower = fmax(slowing * doubt, 1) * fmax(crowding, 1);
     *cost = (struct estimate){1, 1 / (1 + share * (faster - 1)), 1 + share * (slower - 1)};
     return true;
 }

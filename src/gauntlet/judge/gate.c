@@ -184,7 +184,7 @@ static void explain_doubt(struct buffer *text, const struct gate *gate,
                     "of \"lower\" or \"higher\"");
     } else if (drift_is_to_blame(gate, worst)) {
         buffer_printf(text,
-                      "was measured on a machine whose speed or load had changed by up to %s, "
+                      "was measured on a machine whose speed or load may have changed by up to %s, "
                       "which could explain the outcome; race both sides in one command",
                       format_percent(fmax(worst->drift.high, 1 / worst->drift.low) - 1).text);
     } else if (!isnan(found->evidence.interval.low)) {

@@ -7,8 +7,9 @@
 #include <stdbool.h>
 
 struct machine_state {
-    double speed; // of a fixed piece of work, in runs for each second of CPU time; positive
-    double busy;  // the share of the CPUs' time that went to others, from 0 to below 1
+    double speed;       // of a fixed piece of work, in runs for each second of CPU time; positive
+    double speed_error; // its standard error, as a share
+    double busy;        // the share of the CPUs' time that went to others, from 0 to below 1
 };
 
 void machine_state_record(struct facts *environment, struct machine_state state);

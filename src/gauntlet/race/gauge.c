@@ -27,21 +27,30 @@ static double tick(void) {
     return 1 / (double)sysconf(_SC_CLK_TCK);
 }
 
-static struct machine_load load_now(const cpu_set_t *cpus) {
+// Also finds the CPU that has been the busiest since the last call.
+static struct machine_load load_now(struct gauge *gauge) {
     enum { USER, NICE, SYSTEM, IDLE, IO_WAIT, IRQ, SOFT_IRQ, STEAL, FIELDS }; // of /proc/stat
     enum { LONGEST_FILE = 1 << 24 };
     struct machine_load load = {.clock = clock_now(),
                                 .ours = cpu_used(RUSAGE_SELF) + cpu_used(RUSAGE_CHILDREN)};
+    double most = 0;
     struct buffer text = {0};
     struct error unreadable; // and then nothing else seems to run
     file_read("/proc/stat", LONGEST_FILE, &text, &unreadable);
     for (char *rest = text.data, *line; (line = strsep(&rest, "\n"));) {
         if (!text_starts_with(line, "cpu") || !isdigit((unsigned char)line[3])) continue;
         size_t cpu = strtoul(line + 3, &line, 10);
-        if (!CPU_ISSET(cpu, cpus)) continue;
+        if (!CPU_ISSET(cpu, &gauge->cpus)) continue;
         double ticks[FIELDS];
         for (int i = 0; i < FIELDS; i++) ticks[i] = strtod(line, &line);
-        load.busy += (ticks[USER] + ticks[NICE] + ticks[SYSTEM]) * tick();
+        double busy = (ticks[USER] + ticks[NICE] + ticks[SYSTEM]) * tick();
+        while (gauge->busy_so_far.count <= cpu) vector_push(&gauge->busy_so_far, busy);
+        if (busy - gauge->busy_so_far.items[cpu] > most) {
+            most = busy - gauge->busy_so_far.items[cpu];
+            gauge->busiest = (int)cpu;
+        }
+        gauge->busy_so_far.items[cpu] = busy;
+        load.busy += busy;
         load.stolen += ticks[STEAL] * tick();
     }
     buffer_free(&text);
@@ -67,25 +76,42 @@ static void work(uint32_t steps) {
     }
 }
 
+// A virtual machine's CPUs speed up and slow down each by itself, so the probe goes where the runs
+// have just been.
 static void probe(struct gauge *gauge) {
     enum { WARMING_STEPS = 1 << 16, TIMED_STEPS = 1 << 19 };
+    cpu_set_t own, one = {0};
+    if (gauge->busiest >= 0) CPU_SET((size_t)gauge->busiest, &one);
+    bool moved = gauge->busiest >= 0 && sched_getaffinity(0, sizeof own, &own) == 0 &&
+                 sched_setaffinity(0, sizeof one, &one) == 0;
     work(WARMING_STEPS);
     double before = thread_seconds();
     work(TIMED_STEPS);
     vector_push(&gauge->probes, thread_seconds() - before);
+    if (moved) sched_setaffinity(0, sizeof own, &own);
     gauge->last_probe = clock_now();
 }
 
 struct gauge gauge_start(const cpu_set_t *pinned) {
-    struct gauge gauge = {.cpus = *pinned};
+    struct gauge gauge = {.cpus = *pinned, .busiest = -1};
     if (!CPU_COUNT(pinned)) sched_getaffinity(0, sizeof gauge.cpus, &gauge.cpus);
-    gauge.start = load_now(&gauge.cpus);
-    probe(&gauge);
+    gauge.start = load_now(&gauge);
+    gauge.last_probe = gauge.start.clock;
     return gauge;
 }
 
 void gauge_probe(struct gauge *gauge) {
-    if (clock_now() - gauge->last_probe >= PROBE_INTERVAL) probe(gauge);
+    if (clock_now() - gauge->last_probe < PROBE_INTERVAL) return;
+    load_now(gauge);
+    probe(gauge);
+}
+
+// From the mean, since a long run feels every slow spell. A probe that was interrupted is cut down.
+static struct machine_state speed_of(double *probes, size_t count) {
+    double longest = 2 * median_of(probes, count), n = (double)count, mean = 0, squares = 0;
+    for (size_t i = 0; i < count; i++) mean += fmin(probes[i], longest) / n;
+    for (size_t i = 0; i < count; i++) squares += pow(fmin(probes[i], longest) / mean - 1, 2);
+    return (struct machine_state){.speed = 1 / mean, .speed_error = sqrt(squares / (n - 1) / n)};
 }
 
 void warn_if_busy(struct result *result, struct machine_load used, double cpus) {
@@ -107,17 +133,17 @@ void warn_if_busy(struct result *result, struct machine_load used, double cpus) 
 
 void gauge_finish(struct gauge *gauge, struct result *result, bool may_warn) {
     enum { FEWEST_PROBES = 5 };
+    struct machine_load start = gauge->start, end = load_now(gauge);
     while (gauge->probes.count < FEWEST_PROBES) probe(gauge);
-    struct machine_load start = gauge->start, end = load_now(&gauge->cpus);
     struct machine_load used = {end.clock - start.clock, end.busy - start.busy,
                                 end.stolen - start.stolen, end.ours - start.ours};
     double cpus = fmax(CPU_COUNT(&gauge->cpus), 1);
     // One tick may be rounding, and would be a large share of a short race.
     double lost = fmax(used.busy + used.stolen - used.ours - tick(), 0);
-    machine_state_record(
-        result_environment(result),
-        (struct machine_state){.speed = 1 / median_of(gauge->probes.items, gauge->probes.count),
-                               .busy = lost / (used.clock * cpus)});
+    struct machine_state state = speed_of(gauge->probes.items, gauge->probes.count);
+    state.busy = lost / (used.clock * cpus);
+    machine_state_record(result_environment(result), state);
     if (may_warn) warn_if_busy(result, used, cpus);
     vector_free(&gauge->probes);
+    vector_free(&gauge->busy_so_far);
 }

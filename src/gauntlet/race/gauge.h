@@ -15,8 +15,10 @@ struct machine_load {
 struct gauge {
     cpu_set_t cpus;
     struct machine_load start;
-    VECTOR(double) probes; // the CPU seconds that each took
-    double last_probe;     // by the clock
+    VECTOR(double) busy_so_far; // seconds, for each CPU
+    int busiest;                // of late; -1 until one has been
+    VECTOR(double) probes;      // the CPU seconds that each took
+    double last_probe;          // by the clock
 };
 
 // Watches the CPUs that the runs are pinned to or, if that set is empty, all that they may use.
