@@ -79,8 +79,11 @@ def print_ratios(title: str, result: Result, metric: str) -> None:
         if comparison["metric"] == metric:
             ratios[comparison["benchmark"]][comparison["variant"]] = comparison["ratio"]
     print_header(title, [baseline, *others, f"{OURS} over the best other"])
+    in_turns = {s["benchmark"] for s in result["series"]
+                if s["metric"] == metric and s.get("turns")}
     for row, values in cells.items():
-        print_ratio_row(row, amount(values[baseline], units[row]), ratios[row], others, ratio_text)
+        name = f"{row} (not in turns)" if in_turns and row not in in_turns else row
+        print_ratio_row(name, amount(values[baseline], units[row]), ratios[row], others, ratio_text)
     whole = [row for row in ratios.values() if len(row) == len(others)]
     means = {v: statistics.geometric_mean(row[v] for row in whole) for v in others}
     print_ratio_row(f"Geometric mean of {len(whole)}", "1", means, others, "{:.3f}".format)
