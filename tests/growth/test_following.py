@@ -130,7 +130,8 @@ class Unfollowed(planted.TestCase):
 
     def test_static(self):
         static = FIXTURES / "growth-static"
-        self.assert_near(self.check("statically linked", "--", static, "leak", 0.6)["resident"], 52 * MIB, 0.15)
+        entry = self.check("statically linked", "--", static, "leak", 0.6)
+        self.assert_near(entry["resident"], 52 * MIB, 0.15)
         self.check("statically linked", "-a", "gtmalloc", "--",
                    self.script("service", f"'{static}' leak 0.6; exit"))
 

@@ -65,8 +65,7 @@ void peak_write_cause(struct dossier *dossier, const struct dossier *baseline, d
             "live blocks: more of them, more rounding, or untouched pages made resident",
         [MEMORY_FRAGMENTATION] = "fragmentation: free space in pages that live blocks pin",
         [MEMORY_RETAINED] = "retained memory: free pages that the allocator keeps",
-        [MEMORY_OUTSIDE] = "outside the heap's blocks: code, stacks, mappings, and the allocator's "
-                           "records and unused huge pages"};
+        [MEMORY_OUTSIDE] = "outside the blocks: stacks, mappings, records, unused huge pages"};
     struct blame_entry *entry = &dossier->entry;
     if (!peaks_differ(dossier, baseline, margin)) {
         entry->memory_cause = xstrdup("none");

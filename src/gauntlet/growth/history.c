@@ -20,10 +20,10 @@ const struct look *history_peak(const history *looks) {
 void history_add(history *looks, struct look look) {
     if (looks->count == MOST_LOOKS) {
         const struct look *peak = history_peak(looks);
-        struct look *end = looks->items + looks->count, *spare = NULL;
+        struct look *end = looks->items + looks->count,
+                    *spare = &looks->items[peak == looks->items + 1 ? 2 : 1];
         for (struct look *each = looks->items + 1; each < end - LATEST_KEPT; each++)
-            if (each != peak &&
-                (!spare || each[1].time - each[-1].time < spare[1].time - spare[-1].time))
+            if (each != peak && each[1].time - each[-1].time < spare[1].time - spare[-1].time)
                 spare = each;
         look_free(spare);
         memmove(spare, spare + 1, (size_t)(end - spare - 1) * sizeof *spare);

@@ -125,7 +125,7 @@ void sites_choose(struct growth_entry *entry, enum site_choice choice, const his
         char *key = key_of(path.steps);
         size_t number = index_add(&keys, key);
         free(key);
-        if (number == groups.count)
+        if (number >= groups.count)
             vector_push(&groups, (struct group){{.stack = stack->stack}, path});
         struct stack_figures *sum = &groups.items[number].figures;
         sum->bytes += stack->bytes;

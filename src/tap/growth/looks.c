@@ -38,7 +38,8 @@ static void await_look(void) {
 }
 
 void looks_note_change(int64_t live_bytes) {
-    int64_t now = live += live_bytes, highest = peak, seen = peak_seen;
+    int64_t now = atomic_fetch_add(&live, live_bytes) + live_bytes;
+    int64_t highest = peak, seen = peak_seen;
     if (now > highest) peak = now;
     if (now < highest - highest / FALL && highest >= WORTH_A_LOOK &&
         highest > seen + seen / NEW_PEAK && !tables->fresh.ending &&
