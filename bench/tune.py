@@ -56,8 +56,13 @@ def row(build: pathlib.Path, program: Program, trials: int) -> str:
     recommendations, seconds = [], []
     for _ in range(trials):
         start = time.monotonic()
-        recommendations.append(gauntlet(build, program, "tune", "--budget", "2m")["tuned"])
+        result = gauntlet(build, program, "tune", "--budget", "2m")
         seconds.append(time.monotonic() - start)
+        recommendations.append(result["tuned"])
+        if bool(result["tuned"]) != bool(program.planted):
+            saved = build / f"tune-miss-{program.name}-{len(seconds)}.json"
+            saved.write_text(json.dumps(result))
+            print(f"{program.name}: a miss is in {saved}", file=sys.stderr)
     made = [variant("tuned", tuned) for tuned in recommendations if tuned]
     for options in sorted(set(made)):
         print(f"{program.name}: {made.count(options)} x {shlex.join(options)}", file=sys.stderr)

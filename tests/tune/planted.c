@@ -38,7 +38,7 @@ static uint64_t scratch(size_t scale) {
         char *blocks[12];
         for (size_t i = 0; i < 12; i++) blocks[i] = touched(512 * (size_t)KIB);
         for (size_t i = 0; i < 12; i++) free(blocks[i]);
-        sum += compute(2600000);
+        sum += compute(2100000);
     }
     return sum;
 }

@@ -26,6 +26,7 @@ int main(void) {
     static const double seconds[] = {0.1, 0.5, 1, 2};
     puts("| Machine | One run | Recommended, where nothing helps | Found, where one setting does "
          "| Mean time to find it |\n| --- | ---: | ---: | ---: | ---: |");
-    for (size_t i = 0; i < COUNT_OF(seconds); i++) print_row(&calm_host, seconds[i]);
-    for (size_t i = 0; i < COUNT_OF(seconds); i++) print_row(&noisy_host, seconds[i]);
+    const struct host *hosts[] = {&calm_host, &noisy_host, &shared_host};
+    for (size_t host = 0; host < COUNT_OF(hosts); host++)
+        for (size_t i = 0; i < COUNT_OF(seconds); i++) print_row(hosts[host], seconds[i]);
 }

@@ -8,7 +8,9 @@
 
 #include <math.h>
 
-const struct host calm_host = {"calm", 0.02, 0.01, 0}, noisy_host = {"noisy", 0.06, 0.08, 0.05};
+const struct host calm_host = {"calm", .jitter = 0.02, .drift = 0.01};
+const struct host noisy_host = {"noisy", .jitter = 0.06, .drift = 0.08, .stalls = 0.05};
+const struct host shared_host = {"shared", .jitter = 0.03, .drift = 0.02, .steps = 0.3};
 
 struct world {
     const struct program *program;
@@ -16,6 +18,7 @@ struct world {
     struct random *random;
     struct search search;
     double now, slowness;
+    bool has_neighbour;
     size_t runs;
 };
 
@@ -51,7 +54,9 @@ static struct effect run(struct world *world, struct effect truth) {
     struct random *random = world->random;
     double kept = exp(-world->program->seconds / 5), step = (random_unit(random) - 0.5) * sqrt(12);
     world->slowness = kept * world->slowness + sqrt(1 - kept * kept) * host->drift * step;
-    double noise = world->slowness - host->jitter * log(1 - random_unit(random));
+    if (random_unit(random) < 0.1) world->has_neighbour = !world->has_neighbour;
+    double noise = world->slowness + world->has_neighbour * log1p(host->steps) -
+                   host->jitter * log(1 - random_unit(random));
     double stall = random_unit(random) < host->stalls ? 1.5 : 1;
     struct effect seen = {world->program->seconds * truth.time * exp(noise) * stall,
                           truth.memory * (1 + 0.01 * random_unit(random))};

@@ -22,9 +22,11 @@ struct host {
     const char *name;
     double jitter; // the spread of a run's time, with a long slow tail
     double drift;  // the spread of the machine's speed, which wanders over about five seconds
+    double
+        steps; // how much slower it is beside a neighbour, who comes and goes every ten runs or so
     double stalls; // the share of runs that take half as long again
 };
-extern const struct host calm_host, noisy_host;
+extern const struct host calm_host, noisy_host, shared_host;
 
 struct simulated {
     bool recommended;

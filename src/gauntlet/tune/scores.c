@@ -9,10 +9,10 @@ enum { ENOUGH_REPEATS = 8 };
 #define ASSUMED_NOISE 0.05
 #define LEAST_NOISE 0.005
 
-// Interference only ever slows a run, so the worst third is left out.
+// Interference only ever slows a run, so about the worst quarter is left out.
 static double typical(double *costs, size_t count) {
     sort_doubles(costs, count);
-    size_t kept = (2 * count + 1) / 3;
+    size_t kept = count - (count + 2) / 4;
     double sum = 0;
     for (size_t i = 0; i < kept; i++) sum += costs[i];
     return sum / (double)kept;
@@ -24,58 +24,65 @@ static void fit_contenders(struct search *search, size_t measure, const double *
         if (!has_score(contender)) continue;
         size_t count = 0;
         vector_each(run, &contender->runs)
-            scratch[count++] = run->costs[measure] - drift[run->round];
+            scratch[count++] = run->costs[measure] - drift[run->place];
         contender->scores[measure] = typical(scratch, count);
     }
 }
 
-// One run fits its own score exactly, and says nothing about its round.
-static void fit_rounds(const struct search *search, size_t measure, double *drift,
-                       double *scratch) {
-    for (size_t round = 0; round <= search->rounds; round++) {
-        size_t count = 0;
-        vector_each(contender, &search->contenders) {
-            if (!has_score(contender) || contender->runs.count < 2) continue;
-            vector_each(run, &contender->runs) {
-                if (run->round == round)
-                    scratch[count++] = run->costs[measure] - contender->scores[measure];
-            }
+// How slow the machine was at each run, judged by how far the runs around it were from their own
+// scores. A contender with one run fits its score exactly, and says nothing.
+static void fit_drift(const struct search *search, size_t measure, double *drift,
+                      double *residuals) {
+    enum { EACH_SIDE = 4 };
+    for (size_t i = 0; i < search->runs; i++) residuals[i] = NAN;
+    vector_each(contender, &search->contenders) {
+        if (!has_score(contender) || contender->runs.count < 2) continue;
+        vector_each(run, &contender->runs) {
+            residuals[run->place] = run->costs[measure] - contender->scores[measure];
         }
-        drift[round] = count ? median_of(scratch, count) : 0;
+    }
+    for (size_t i = 0; i < search->runs; i++) {
+        double near[2 * EACH_SIDE];
+        size_t count = 0;
+        for (size_t step = 1; step < search->runs && count < COUNT_OF(near) - 1; step++) {
+            if (i >= step && !isnan(residuals[i - step])) near[count++] = residuals[i - step];
+            if (i + step < search->runs && !isnan(residuals[i + step]))
+                near[count++] = residuals[i + step];
+        }
+        drift[i] = count ? median_of(near, count) : 0;
     }
 }
 
-// From the differences between each contender's successive runs.
-static double noise_of(const struct search *search, size_t measure, const double *drift,
-                       double *scratch) {
-    const double median_to_deviation = 1.4826 / M_SQRT2;
+// From the mean difference between a contender's successive runs. A median would miss a machine
+// that is slow for a minority of them; the cap keeps one stall from counting for too much.
+static double noise_of(const struct search *search, size_t measure, const double *drift) {
+    const double most = 0.5, mean_to_deviation = 1 / M_2_SQRTPI;
     size_t count = 0;
+    double sum = 0;
     vector_each(contender, &search->contenders) {
-        for (size_t i = 1; i < contender->runs.count; i++) {
+        for (size_t i = 1; i < contender->runs.count; i++, count++) {
             const struct observation *run = &contender->runs.items[i], *before = run - 1;
-            scratch[count++] = fabs(run->costs[measure] - drift[run->round] -
-                                    before->costs[measure] + drift[before->round]);
+            sum += fmin(most, fabs(run->costs[measure] - drift[run->place] -
+                                   before->costs[measure] + drift[before->place]));
         }
     }
-    double noise = count ? median_of(scratch, count) * median_to_deviation : 0;
+    double noise = count ? sum / (double)count * mean_to_deviation : 0;
     return fmax(noise, count < ENOUGH_REPEATS ? ASSUMED_NOISE : LEAST_NOISE);
 }
 
-// A cost is taken to be the contender's own plus the machine's drift in that round. Contenders miss
-// rounds, so the two are fitted in turn until they settle.
+// A cost is taken to be the contender's own plus the machine's drift at that moment. Neither is
+// known, so the two are fitted in turn until they settle.
 void search_score(struct search *search) {
     enum { PASSES = 6 };
-    size_t runs = 0;
-    vector_each(contender, &search->contenders) runs += contender->runs.count;
-    double *scratch = xcalloc(runs, sizeof *scratch);
+    double *scratch = xcalloc(search->runs, sizeof *scratch);
     for (size_t measure = 0; measure < search->measure_count; measure++) {
-        double *drift = xcalloc(search->rounds + 1, sizeof *drift);
+        double *drift = xcalloc(search->runs, sizeof *drift);
         fit_contenders(search, measure, drift, scratch);
         for (int pass = 0; pass < PASSES && !search->measures[measure].steady; pass++) {
-            fit_rounds(search, measure, drift, scratch);
+            fit_drift(search, measure, drift, scratch);
             fit_contenders(search, measure, drift, scratch);
         }
-        search->noise[measure] = noise_of(search, measure, drift, scratch);
+        search->noise[measure] = noise_of(search, measure, drift);
         double baseline = search->contenders.items[BASELINE].scores[measure];
         vector_each(contender, &search->contenders) contender->scores[measure] -= baseline;
         free(drift);
@@ -117,15 +124,18 @@ size_t search_leader(const struct search *search) {
                : BASELINE;
 }
 
-// A shortfall that noise could explain is forgiven, but never much of the leader's gain.
+// A shortfall that noise could explain is forgiven, but never much of the leader's gain. More is
+// forgiven to a part of the leader: of many combinations, one is bound to be lucky.
 static bool does_as_well(const struct search *search, const struct contender *contender,
                          const struct contender *leader) {
     double error = hypot(score_error(search, contender, GOAL), score_error(search, leader, GOAL));
-    double allowed = fmax(search->margin, fmin(2 * error, -leader->scores[GOAL] / 4));
+    bool is_part = contender_includes(leader, contender);
+    double allowed = fmax(
+        search->margin, fmin((is_part ? 3 : 2) * error, -leader->scores[GOAL] / (is_part ? 2 : 4)));
     bool keeps_a_gain =
         contender->scores[GOAL] < -search->margin || leader->scores[GOAL] >= -search->margin;
     return keeps_a_gain && contender->scores[GOAL] - leader->scores[GOAL] <= allowed &&
-           3 * contender->runs.count >= leader->runs.count;
+           (is_part || 3 * contender->runs.count >= leader->runs.count);
 }
 
 size_t search_choice(const struct search *search) {

@@ -127,13 +127,14 @@ static void add_best_beyond_limits(const struct search *search, field *entries) 
 
 // False if the search must end.
 static bool run_once(struct search *search, size_t index) {
-    struct observation run = {.round = search->rounds};
+    struct observation run = {.place = search->runs};
     double seconds = 0;
     enum run_outcome outcome = search->run(search->context, index, run.costs, &seconds);
     struct contender *contender = &search->contenders.items[index];
     contender->failed = outcome == RUN_FAILED;
     contender->seconds = seconds;
     if (outcome == RUN_DONE) vector_push(&contender->runs, run);
+    search->runs += outcome == RUN_DONE;
     return outcome == RUN_DONE || (outcome == RUN_FAILED && index != BASELINE);
 }
 

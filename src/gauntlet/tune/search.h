@@ -20,7 +20,7 @@ struct measure {
 };
 
 struct observation {
-    size_t round;
+    size_t place; // among all the runs of the search
     double costs[MOST_MEASURES];
 };
 
@@ -53,7 +53,7 @@ struct search {
     bool (*compatible)(void *context, size_t part, size_t other_part);
     double (*now)(void *context);
 
-    size_t rounds;
+    size_t rounds, runs;
     double noise[MOST_MEASURES]; // the standard deviation of one run's cost
 };
 
