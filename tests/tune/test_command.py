@@ -54,7 +54,7 @@ class Choosing(Tuning):
 
     def test_luck_in_the_search_is_not_believed(self):
         lucky = ("case $GLIBC_TUNABLES in *top_pad*) echo >>runs\n"
-                 "[ $(wc -l <runs) -gt 4 ] || cost=50;; esac")
+                 "[ $(wc -l <runs) -gt 8 ] || cost=50;; esac")
         run = self.tune(*BY_COST, "-a", "system", "--", self.costing(lucky))
         self.assertEqual(self.tried["system+big-steps"]["outcome"], "proposed")
         self.assertIsNone(run.result["tuned"])
@@ -82,6 +82,16 @@ class Choosing(Tuning):
         self.assertIn("--keep ruled out system+one-arena", run.said)
         self.assertAlmostEqual(self.tune(*both, "--keep", "size=31%", "--", app)
                                .result["tuned"]["ratio"], 0.5)
+
+    def test_a_cost_that_shows_late_or_seldom_gives_way_to_the_next_best(self):
+        both = (*BY_COST, "--metric", "size=size ([0-9]+)", "--keep", "size=10%", "-a", "system")
+        app = self.costing("size=100", "case $GLIBC_TUNABLES in *top_pad*arena_max=1*) cost=90;; *arena_max=1*) cost=50; echo >>runs",
+                           "[ $(wc -l <runs) -le 8 ] || size=200;; *top_pad*) cost=80;; esac",
+                           "echo size $size")
+        run = self.tune(*both, "--", app)
+        self.assertEqual(run.variants, ["system", "system+big-steps"])
+        self.assertAlmostEqual(run.result["tuned"]["ratio"], 0.8)
+        self.assertIn("one-arena was dropped: in a fresh race, it was beyond", run.said)
 
     def test_a_rate_is_better_higher(self):
         app = self.costing(ONE_ARENA, 'case $GLIBC_TUNABLES in *top_pad*) cost=150;; esac')

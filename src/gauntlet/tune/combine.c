@@ -55,8 +55,8 @@ static bool join(const struct search *search, const struct contender *base,
 
 // Two settings are worth joining if the first helps, and the second helps too or brings the first
 // back within the limits.
-static bool is_promising(const struct search *search, const struct contender *base,
-                         const struct contender *bare, const struct contender *joined) {
+static bool is_worth_trying(const struct search *search, const struct contender *base,
+                            const struct contender *bare, const struct contender *joined) {
     double error = hypot(score_error(search, base, GOAL), score_error(search, bare, GOAL));
     bool base_helps = base->scores[GOAL] < bare->scores[GOAL] - fmax(search->margin, error);
     bool gains = joined->scores[GOAL] < base->scores[GOAL] - search->margin;
@@ -74,7 +74,7 @@ static bool best_combination(const struct search *search, struct contender *best
             struct contender joined;
             if (single->allocator != base->allocator || single->part_count != 1 ||
                 !has_score(single) || !join(search, base, single, bare, &joined) ||
-                !is_promising(search, base, bare, &joined) || joined.scores[GOAL] >= to_beat)
+                !is_worth_trying(search, base, bare, &joined) || joined.scores[GOAL] >= to_beat)
                 continue;
             to_beat = joined.scores[GOAL];
             *best = joined;

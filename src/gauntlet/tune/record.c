@@ -39,6 +39,8 @@ static void record_outcome(struct tuner *tuner, size_t index, size_t proposed,
 
 void record_search(struct tuner *tuner, size_t proposed) {
     struct tuning *tuning = &tuner->result->tuning;
+    vector_each(earlier, &tuning->tried) schema_free(&tried_candidate_schema, earlier);
+    tuning->tried.count = 0;
     for (size_t i = 0; i < tuner->search.contenders.count; i++) {
         const struct contender *contender = &tuner->search.contenders.items[i];
         const struct variant_plan *variant = &configuration_of(tuner, i)->variant;
@@ -77,6 +79,7 @@ void record_troubles(struct tuner *tuner) {
         const char *name = configuration->variant.name, *tail = configuration->stderr_tail;
         // Running out of memory is one of the answers that a limit was set to get.
         bool asked_for = tuner->options->named && configuration->reason != FAILURE_OOM &&
+                         !configuration->was_proposed &&
                          !tuner->search.contenders.items[i].part_count;
         if (i == BASELINE || asked_for || (!any_other_ran && !tuner->stopped))
             result_fail(result, tuner->race->heats.items->name, name, NO_ROUND,

@@ -9,10 +9,11 @@ enum { ENOUGH_REPEATS = 8 };
 #define ASSUMED_NOISE 0.05
 #define LEAST_NOISE 0.005
 
-// Interference only ever slows a run, so about the worst quarter is left out.
-static double typical(double *costs, size_t count) {
+// Interference only ever slows a run, so about the worst quarter is left out. A large run of memory
+// is the contender's own doing, as when a huge page happens to fit, and counts.
+static double typical(double *costs, size_t count, bool steady) {
     sort_doubles(costs, count);
-    size_t kept = count - (count + 2) / 4;
+    size_t kept = steady ? count : count - (count + 2) / 4;
     double sum = 0;
     for (size_t i = 0; i < kept; i++) sum += costs[i];
     return sum / (double)kept;
@@ -25,7 +26,7 @@ static void fit_contenders(struct search *search, size_t measure, const double *
         size_t count = 0;
         vector_each(run, &contender->runs)
             scratch[count++] = run->costs[measure] - drift[run->place];
-        contender->scores[measure] = typical(scratch, count);
+        contender->scores[measure] = typical(scratch, count, search->measures[measure].steady);
     }
 }
 

@@ -8,7 +8,8 @@
 
 enum {
     LEAST_ROUNDS = 4,
-    MOST_ROUNDS = 24, // enough to tell 5% apart on a machine with 8% of noise
+    MOST_ROUNDS = 24,    // enough to tell 5% apart on a machine with 8% of noise
+    RUNS_TO_PROPOSE = 8, // so that a cost which shows in only some runs is likely to have shown
     SMALLEST_FIELD = 3,
     COMBINATIONS_A_ROUND = 3,
     MOST_COMBINATIONS = 12,
@@ -93,7 +94,8 @@ static bool choice_is_clear(const struct search *search, const field *ranked) {
     }
     bool alone = ranked->count == 1 && ranked->items->contender == search_leader(search) &&
                  search->contenders.items[ranked->items->contender].runs.count >= LEAST_ROUNDS;
-    return search->rounds >= LEAST_ROUNDS && (all_settled || alone);
+    return search->rounds >= MOST_ROUNDS ||
+           (search->rounds >= LEAST_ROUNDS && (all_settled || alone));
 }
 
 // Cuts the field to `width`, or to what leaves time for the smaller rounds that follow.
@@ -123,6 +125,13 @@ static void add_best_beyond_limits(const struct search *search, field *entries) 
     vector_each(entry, entries)
         if (&all[entry->contender] == best) return;
     vector_push(entries, (struct entry){.contender = (size_t)(best - all)});
+}
+
+static void add_untested_choice(const struct search *search, field *entries) {
+    size_t choice = search_choice(search);
+    const struct contender *contender = &search->contenders.items[choice];
+    if (is_promising(search, contender) && contender->runs.count < RUNS_TO_PROPOSE)
+        vector_push(entries, (struct entry){.contender = choice});
 }
 
 // False if the search must end.
@@ -176,15 +185,16 @@ void search_run(struct search *search) {
     struct random random = {search->seed};
     bool going = run_first_round(search);
     double deadline = search->deadline;
-    for (search_score(search); going && search->rounds + 1 < MOST_ROUNDS; search_score(search)) {
+    for (search_score(search); going; search_score(search)) {
         search->rounds++;
         size_t room = most_contenders - search->contenders.count;
-        if (search->rounds > 1)
+        if (search->rounds > 1 && search->rounds + RUNS_TO_PROPOSE <= MOST_ROUNDS)
             search_combine(search, room < COMBINATIONS_A_ROUND ? room : COMBINATIONS_A_ROUND);
         field ranked = rank_contenders(search);
         if (choice_is_clear(search, &ranked)) ranked.count = 0;
         cut_field(search, &ranked, width, deadline - search->now(search->context));
         add_best_beyond_limits(search, &ranked);
+        if (!ranked.count) add_untested_choice(search, &ranked);
         going = ranked.count && run_round(search, &ranked, &random, deadline);
         width *= FIELD_SHRINKS_BY;
         vector_free(&ranked);

@@ -79,6 +79,11 @@ static inline bool has_score(const struct contender *contender) {
     return contender->runs.count && !contender->failed;
 }
 
+// Whether it is expected to beat the baseline, within the limits.
+static inline bool is_promising(const struct search *search, const struct contender *contender) {
+    return contender->scores[GOAL] < -search->margin && !limit_broken(search, contender);
+}
+
 // combine.c
 
 // Adds the combinations that the scores make most promising, at most `most`.

@@ -20,15 +20,15 @@ double tune_search_share(double budget, double run_seconds) {
     return fmax(budget - reserve, budget / 5);
 }
 
-// A proposal that is not even expected to win only has to give the report its figures.
-static bool is_promising(const struct search *search, const struct contender *proposed) {
-    return proposed->scores[GOAL] < -search->margin && !limit_broken(search, proposed);
+static double seconds_left(const struct tuner *tuner) {
+    return tuner->started + tuner->budget - clock_now();
 }
 
+// A proposal that is not even expected to win only has to give the report its figures.
 static double confirming_budget(const struct tuner *tuner, const struct contender *proposed) {
     double round = tuner->search.contenders.items[BASELINE].seconds + proposed->seconds;
     double untimed = 2 * tuner->proof_seconds + round * (double)tuner->plan->warmup;
-    double left = tuner->started + tuner->budget - clock_now() - untimed;
+    double left = seconds_left(tuner) - untimed;
     size_t most = is_promising(&tuner->search, proposed) ? MOST_ROUNDS : USUAL_ROUNDS;
     return fmax(fmin(left, round * (double)most * 1.1), round / 2);
 }
@@ -56,6 +56,57 @@ static enum exit_status confirm(struct tuner *tuner, size_t proposed) {
     goal_remove_gates(result);
     if (text_equal(result->tuning.outcome, TUNING_CONFIRMED)) record_winner(tuner, proposed, ratio);
     return status;
+}
+
+// Empties the result of its race, and keeps what was there before it.
+static void forget_race(struct result *result, size_t warnings, size_t notes) {
+    struct result *fresh = result_new(), old = *result;
+    *result = *fresh;
+    *fresh = old;
+    result->criteria = old.criteria;
+    result->tuning = old.tuning;
+    result->invocation = old.invocation;
+    fresh->criteria = (struct criteria){0};
+    fresh->tuning = (struct tuning){0};
+    fresh->invocation = NULL;
+    for (size_t i = 0; i < warnings; i++)
+        warning_add(&result->warnings, old.warnings.items[i].code, old.warnings.items[i].text);
+    for (size_t i = 0; i < notes; i++) string_list_add(&result->notes, old.notes.items[i]);
+    result_free(fresh);
+}
+
+// The next best, if the race showed that the proposal costs too much or does not work; otherwise
+// BASELINE. One that merely showed no gain has no successor: that would give luck a second try.
+static size_t next_proposal(struct tuner *tuner, size_t proposed) {
+    struct search *search = &tuner->search;
+    const char *outcome = tuner->result->tuning.outcome;
+    bool costs_too_much = text_equal(outcome, TUNING_OVER_LIMIT);
+    if (interrupt_signal() || !(costs_too_much || text_equal(outcome, TUNING_FAILED)) ||
+        seconds_left(tuner) < (2 * USUAL_ROUNDS + 4) * search->contenders.items[BASELINE].seconds)
+        return BASELINE;
+    search->contenders.items[proposed].failed = true;
+    size_t next = search_choice(search);
+    search->contenders.items[proposed].failed = false;
+    if (!is_promising(search, &search->contenders.items[next])) return BASELINE;
+    configuration_fail(tuner, proposed, FAILURE_OUTPUT,
+                       costs_too_much ? "in a fresh race, it was beyond a bound of --keep"
+                                      : "in a fresh race, it failed or printed something else",
+                       NULL);
+    configuration_of(tuner, proposed)->was_proposed = true;
+    return next;
+}
+
+static enum exit_status confirm_best(struct tuner *tuner, size_t proposed) {
+    enum { MOST_PROPOSALS = 3 };
+    size_t warnings = tuner->result->warnings.count, notes = tuner->result->notes.count;
+    for (int proposals = 1;; proposals++) {
+        enum exit_status status = confirm(tuner, proposed);
+        if (status != STATUS_DONE || proposals == MOST_PROPOSALS) return status;
+        proposed = next_proposal(tuner, proposed);
+        if (proposed == BASELINE) return status;
+        forget_race(tuner->result, warnings, notes);
+        record_search(tuner, proposed);
+    }
 }
 
 static void warn_of_short_budget(struct tuner *tuner) {
@@ -101,7 +152,7 @@ static enum exit_status search_and_confirm(struct tuner *tuner) {
     enum exit_status status = tuner->stopped && !interrupt_signal() ? STATUS_USAGE : STATUS_DONE;
     string_set(&tuning->outcome, TUNING_FAILED);
     if (!tuner->stopped && has_baseline) warn_of_short_budget(tuner);
-    if (!tuner->stopped && proposed != BASELINE) status = confirm(tuner, proposed);
+    if (!tuner->stopped && proposed != BASELINE) status = confirm_best(tuner, proposed);
     if (interrupt_signal() && !tuner->result->tuned.allocator)
         string_set(&tuning->outcome, TUNING_INTERRUPTED);
     record_troubles(tuner);

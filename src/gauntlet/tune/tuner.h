@@ -15,8 +15,9 @@
 // What the search's contender of the same number is, and what became of it.
 struct configuration {
     struct variant_plan variant;
-    bool checked; // its turn has come, and its settings have been checked
-    bool refused; // it never ran, because it would not have been what it claims
+    bool checked;      // its turn has come, and its settings have been checked
+    bool refused;      // it never ran, because it would not have been what it claims
+    bool was_proposed; // and the fresh race ruled it out
     enum failure_reason reason;
     char *trouble, *stderr_tail; // NULL unless it failed or was refused
 };
