@@ -39,7 +39,7 @@ benchmarks and 100 variants.
 *main-metric*
 	The default is the first benchmark's first metric, else wall.
 
-*baseline*, *margin*, *runs*, *warmup*, *budget*, *keep-going*
+*baseline*, *margin*, *runs*, *warmup*, *budget*, *keep-going*, *git*, *build*
 	As the options of those names in *gauntlet*(1).
 
 # KEYS OF A BENCHMARK
