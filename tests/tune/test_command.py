@@ -85,7 +85,8 @@ class Choosing(Tuning):
 
     def test_a_cost_that_shows_late_or_seldom_gives_way_to_the_next_best(self):
         both = (*BY_COST, "--metric", "size=size ([0-9]+)", "--keep", "size=10%", "-a", "system")
-        app = self.costing("size=100", "case $GLIBC_TUNABLES in *top_pad*arena_max=1*) cost=90;; *arena_max=1*) cost=50; echo >>runs",
+        app = self.costing("size=100", "case $GLIBC_TUNABLES in *top_pad*arena_max=1*) cost=90;; "
+                           "*arena_max=1*) cost=50; echo >>runs",
                            "[ $(wc -l <runs) -le 8 ] || size=200;; *top_pad*) cost=80;; esac",
                            "echo size $size")
         run = self.tune(*both, "--", app)
