@@ -114,7 +114,7 @@ def log_ratios(result: Result, variant: str) -> list[list[float]]:
 def mean_ratio(result: Result, variant: str) -> str:
     """The geometric mean over benchmarks, and its standard error."""
     groups = log_ratios(result, variant)
-    mean = math.exp(statistics.mean(map(statistics.mean, groups)))
+    mean = math.exp(statistics.mean((statistics.mean(each) for each in groups)))
     error = math.sqrt(sum(statistics.variance(each) / len(each) for each in groups)) / len(groups)
     return f"{mean:.3f} ± {mean * error:.3f}"
 
