@@ -41,8 +41,12 @@ class Screen(ReportCase):
         self.assertIn("\nserver CPU time\n", self.text("--fail-above", "server-cpu=50%", "race.json"))
 
     def test_single_runs_give_no_table_for_each_variant(self):
-        text = self.text(self.race(6, 30, runs=1))
-        self.assertLessEqual(len(text.splitlines()), 24, text)
+        for words in (), ("--control", "row 0"):
+            text = self.text(*words, self.race(5, 30, runs=1))
+            self.assertLessEqual(len(text.splitlines()), 24, text)
+
+    def test_a_moved_control_does_not_bring_them_back(self):
+        self.assertNotIn("over alloc0: time", self.text("--control", "row 0", self.race(5, 11)))
 
 
 if __name__ == "__main__":

@@ -115,7 +115,6 @@ static void join_benchmarks(struct race_plan *plan) {
     struct benchmark_plan *first = plan->benchmarks.items;
     for (size_t i = 1; i < plan->benchmarks.count; i++) {
         struct benchmark_plan *other = &plan->benchmarks.items[i];
-        plan->variants.items[i].build = i;
         take_commands(&first->programs, &other->programs);
         take_commands(&first->prepare, &other->prepare);
         take_commands(&first->conclude, &other->conclude);
@@ -123,6 +122,7 @@ static void join_benchmarks(struct race_plan *plan) {
         benchmark_plan_free(other);
     }
     plan->benchmarks.count = 1;
+    vector_each(variant, &plan->variants) variant->build = (size_t)(variant - plan->variants.items);
 }
 
 // Whether the combinations differ in more than the builds of one benchmark can.

@@ -256,11 +256,13 @@ static void note_samples_used(struct judgement *judgement) {
 // The ratio is not that of the medians, which puzzles a reader when the two point opposite ways.
 static void note_contrary_medians(struct judgement *judgement) {
     // Among many benchmarks some always will, by a hair.
-    double visible = index_count(&judgement->result->benchmarks) == 1 ? 0.005 : 0.02;
+    bool several = index_count(&judgement->result->benchmarks) > 1;
+    double visible = several ? 0.02 : 0.005;
     vector_each(comparison, &judgement->comparisons) {
         const struct series *series = comparison->variant;
         double ratio = comparison->ratio.value;
         double of_medians = comparison->variant_median / comparison->baseline_median;
+        if (several && isnan(comparison->p)) continue;
         if (!comparison->leads && !metric_is_peak_memory(series->metric)) continue;
         if (!((ratio - 1) * (of_medians - 1) < 0 && fabs(ratio - of_medians) > visible)) continue;
         vector_push(&judgement->notes,

@@ -48,30 +48,45 @@ struct figure format_estimate(const struct comparison *comparison) {
                : format_ratio(comparison->ratio.value);
 }
 
+static void add_interval(struct table *table, struct figure low, struct figure high,
+                         struct estimate estimate, double key) {
+    char *text = isnan(estimate.low) ? xstrdup("") : xformat("%s to %s", low.text, high.text);
+    table_cell(table, text, key, TONE_QUIET);
+    free(text);
+}
+
+static void add_ratio(struct table *table, struct estimate ratio) {
+    table_cell(table, format_ratio(ratio.value).text, ratio.value, TONE_PLAIN);
+    add_interval(table, format_ratio(ratio.low), format_ratio(ratio.high), ratio, ratio.low);
+}
+
+static void add_bar_and_verdict(struct table *table, double ratio, enum verdict verdict) {
+    table_cell(table, "", log(ratio), verdict_tone(verdict));
+    table_cell(table, verdict_name(verdict), NAN, verdict_tone(verdict));
+}
+
 void add_finding(struct table *table, const struct comparison *comparison) {
-    bool has_ratio = !isnan(comparison->ratio.value);
-    const struct estimate *shown = has_ratio ? &comparison->ratio : &comparison->difference;
-    const char *unit = has_ratio ? "" : comparison->variant->unit;
-    struct figure low = has_ratio ? format_ratio(shown->low) : format_signed(shown->low, unit);
-    struct figure high = has_ratio ? format_ratio(shown->high) : format_signed(shown->high, unit);
-    char *interval = isnan(shown->low) ? xstrdup("") : xformat("%s to %s", low.text, high.text);
-    enum tone tone = verdict_tone(comparison->verdict);
-    table_cell(table, format_estimate(comparison).text, comparison->ratio.value, TONE_PLAIN);
-    table_cell(table, interval, comparison->ratio.low, TONE_QUIET);
+    if (isnan(comparison->ratio.value)) {
+        struct estimate difference = comparison->difference;
+        const char *unit = comparison->variant->unit;
+        table_cell(table, format_estimate(comparison).text, NAN, TONE_PLAIN);
+        add_interval(table, format_signed(difference.low, unit),
+                     format_signed(difference.high, unit), difference, NAN);
+    } else {
+        add_ratio(table, comparison->ratio);
+    }
     table_cell(table,
                comparison->is_control && comparison->leads
                    ? "control"
                    : format_ratio(comparison->over_control).text,
                comparison->over_control, TONE_PLAIN);
-    table_cell(table, "", log(comparison->ratio.value), tone);
-    table_cell(table, verdict_name(comparison->verdict), NAN, tone);
-    free(interval);
+    add_bar_and_verdict(table, comparison->ratio.value, comparison->verdict);
 }
 
 void add_overall_finding(struct table *table, const struct overall *overall) {
-    add_finding(table, &(struct comparison){.ratio = {overall->ratio, overall->low, overall->high},
-                                            .over_control = overall->over_control,
-                                            .verdict = overall->verdict});
+    add_ratio(table, (struct estimate){overall->ratio, overall->low, overall->high});
+    table_cell(table, format_ratio(overall->over_control).text, overall->over_control, TONE_PLAIN);
+    add_bar_and_verdict(table, overall->ratio, overall->verdict);
 }
 
 void add_no_finding(struct table *table, const char *remark, enum tone tone) {

@@ -117,7 +117,8 @@ bool add_matrix(table_list *tables, const struct judgement *judgement, size_t me
                 struct extent extent) {
     size_t width = extent.width;
     // A moved control makes each row's ratio to it the figure to read, and a cell has no room.
-    if (judgement->control_moved || index_count(&judgement->result->variants) <= FEWEST_COLUMNS)
+    if ((judgement->control_moved && !extent.cramped) ||
+        index_count(&judgement->result->variants) <= FEWEST_COLUMNS)
         return false;
     comparison_list comparisons = comparisons_on(judgement, metric);
     if (comparisons.count == 0) return false;

@@ -60,11 +60,10 @@ static void place_summaries(struct layout *layout, const id_list *essential, siz
     table_list_free(join ? &apart : &together);
 }
 
-static bool has_news(const struct judgement *judgement, size_t metric) {
+static bool has_clear_change(const struct judgement *judgement, size_t metric) {
     vector_each(comparison, &judgement->comparisons) {
         if (comparison->variant->metric_id == metric &&
-            (comparison->is_control || comparison->verdict == VERDICT_BETTER ||
-             comparison->verdict == VERDICT_WORSE))
+            (comparison->verdict == VERDICT_BETTER || comparison->verdict == VERDICT_WORSE))
             return true;
     }
     return false;
@@ -72,16 +71,19 @@ static bool has_news(const struct judgement *judgement, size_t metric) {
 
 // As many benchmarks as fit in `room`; but a few of the clear changes even if none do.
 static bool place_benchmarks(struct layout *layout, size_t metric, size_t room, bool needed) {
-    for (size_t rows = room > FEWEST_ROWS ? room : FEWEST_ROWS;;) {
+    enum { MOST_OVERFLOW = 18 }; // lines, of tables that a matrix would say less well
+    struct extent extent = {room > FEWEST_ROWS ? room : FEWEST_ROWS, layout->style->width, false};
+    for (;;) {
         table_list tables = {0};
-        add_benchmark_tables(&tables, layout->judgement, metric,
-                             (struct extent){rows, layout->style->width});
+        add_benchmark_tables(&tables, layout->judgement, metric, extent);
         size_t height = height_of(&tables, layout->style);
-        if (height <= room || rows == FEWEST_ROWS)
-            return place(layout, &tables, needed || has_news(layout->judgement, metric));
+        bool shortest = extent.rows == FEWEST_ROWS && (extent.cramped || height <= MOST_OVERFLOW);
+        if (height <= room || shortest)
+            return place(layout, &tables, needed || has_clear_change(layout->judgement, metric));
         table_list_free(&tables);
         size_t fewer = (height - room + 1) / 2; // a row with a long name takes two lines
-        rows = rows > FEWEST_ROWS + fewer ? rows - fewer : FEWEST_ROWS;
+        extent.cramped = extent.rows == FEWEST_ROWS;
+        extent.rows = extent.rows > FEWEST_ROWS + fewer ? extent.rows - fewer : FEWEST_ROWS;
     }
 }
 
@@ -108,8 +110,9 @@ static void place_named_metrics(struct layout *layout, const id_list *metrics) {
         table_list tables = {0};
         add_summary_table(&tables, judgement, *metric, NOT_FOUND);
         if (index_count(&judgement->result->variants) == 1)
-            add_benchmark_tables(&tables, judgement, *metric,
-                                 (struct extent){layout->lines, layout->style->width});
+            add_benchmark_tables(
+                &tables, judgement, *metric,
+                (struct extent){.rows = layout->lines, .width = layout->style->width});
         if (!tables.count) continue;
         if (!place(layout, &tables, false)) return;
         layout->shown[*metric] = true;

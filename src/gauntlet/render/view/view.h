@@ -34,6 +34,7 @@ void lead_by_interest(comparison_ref *comparisons, size_t count, size_t leading)
 struct extent {
     size_t rows;  // a longer table shows only its largest changes
     size_t width; // of the terminal, where not all rows are shown
+    bool cramped; // there is no room for a table for each variant
 };
 
 // Whether several variants share one benchmark, so that a summary says all.
