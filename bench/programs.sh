@@ -6,6 +6,6 @@ set -eu
 
 # One proof for each allocator spares a round.
 sed "s/^proof:.*/proof: once/" "$bench/../suites/programs.yaml" >"$work/programs.yaml"
-race programs "$work/programs.yaml" "$(in_full 12 3)"
+race programs "$work/programs.yaml" "$(in_full 12 2)"
 table "$work/programs.json" "Wall time" wall
 table "$work/programs.json" "Peak memory" peak-rss
