@@ -174,6 +174,8 @@ struct settings_verdict settings_check(struct workspace *workspace, const struct
     vector_each(setting, &settings) {
         if (!verdict.refusal) judge_setting(programs, count, setting, &verdict);
     }
+    // An interrupt leaves questions unanswered, and that says nothing about the settings.
+    if (workspace_interrupted(workspace)) settings_verdict_free(&verdict);
     free(programs);
     string_list_free(&variables);
     setting_list_free(&settings);
@@ -183,6 +185,7 @@ struct settings_verdict settings_check(struct workspace *workspace, const struct
 void settings_verdict_free(struct settings_verdict *verdict) {
     free(verdict->refusal);
     string_list_free(&verdict->unchecked);
+    *verdict = (struct settings_verdict){0};
 }
 
 const char *settings_allocator(struct workspace *workspace, const struct evidence *evidence) {
