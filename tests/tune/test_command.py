@@ -83,9 +83,9 @@ class Choosing(Tuning):
         self.assertAlmostEqual(self.tune(*both, "--keep", "size=31%", "--", app)
                                .result["tuned"]["ratio"], 0.5)
 
-    def test_a_cost_that_shows_late_or_seldom_gives_way_to_the_next_best(self):
+    def test_a_cost_that_shows_late_gives_way_to_the_next_best(self):
         both = (*BY_COST, "--metric", "size=size ([0-9]+)", "--keep", "size=10%", "-a", "system")
-        app = self.costing("size=100", "case $GLIBC_TUNABLES in *top_pad*arena_max=1*) cost=90;; "
+        app = self.costing("size=100", "case $GLIBC_TUNABLES in *top_pad*arena_max=1*) cost=90;;",
                            "*arena_max=1*) cost=50; echo >>runs",
                            "[ $(wc -l <runs) -le 8 ] || size=200;; *top_pad*) cost=80;; esac",
                            "echo size $size")
