@@ -226,12 +226,16 @@ struct rivals {
 static struct rivals rivals_of(const struct judgement *judgement, const struct field *field) {
     const struct standing *best = field->best;
     const char *metric = best->first->variant->metric;
+    enum { MOST_RIVALS = 200 }; // each costs a pass over the result; the rest stay unranked
+    size_t tried = 0;
     struct rivals rivals = {0};
     vector_push(&rivals.equal, best);
     for (const struct standing *each = field->all; each < field->end; each++) {
         if (each == best || !in_field(each)) continue;
         enum verdict verdict =
-            judge_head_to_head(judgement->result, name_of(best), name_of(each), metric);
+            tried++ < MOST_RIVALS
+                ? judge_head_to_head(judgement->result, name_of(best), name_of(each), metric)
+                : VERDICT_UNCLEAR;
         if (verdict == VERDICT_SAME)
             vector_push(&rivals.equal, each);
         else if (verdict != VERDICT_BETTER && rivals.unranked_count++ == 0)

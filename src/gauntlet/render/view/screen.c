@@ -7,6 +7,8 @@
 #include "render/view/summary.h"
 #include "render/view/sweeps.h"
 
+enum { TABLE_FRAME = 4 }; // a blank line, a title, the columns' titles and a footer
+
 struct layout {
     const struct judgement *judgement;
     const struct style *style;
@@ -72,7 +74,8 @@ static bool has_clear_change(const struct judgement *judgement, size_t metric) {
 // As many benchmarks as fit in `room`; but a few of the clear changes even if none do.
 static bool place_benchmarks(struct layout *layout, size_t metric, size_t room, bool needed) {
     enum { MOST_OVERFLOW = 18 }; // lines, of tables that a matrix would say less well
-    struct extent extent = {room > FEWEST_ROWS ? room : FEWEST_ROWS, layout->style->width, false};
+    struct extent extent = {room > FEWEST_ROWS + TABLE_FRAME ? room - TABLE_FRAME : FEWEST_ROWS,
+                            layout->style->width, false};
     for (;;) {
         table_list tables = {0};
         add_benchmark_tables(&tables, layout->judgement, metric, extent);
@@ -174,7 +177,6 @@ static char *describe_rest(const struct layout *layout, const id_list *metrics, 
 
 struct screen screen_of(const struct judgement *judgement, const struct style *style,
                         size_t lines) {
-    enum { TABLE_FRAME = 4 }; // a blank line, a title, the columns' titles and a footer
     const struct result *result = judgement->result;
     id_list essential = chosen_metrics(judgement, METRICS_ESSENTIAL);
     id_list usual = chosen_metrics(judgement, METRICS_USUAL);
