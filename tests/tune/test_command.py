@@ -8,7 +8,7 @@ import xml.etree.ElementTree
 
 import tool
 
-PLANTED = tool.BUILD / "tests" / "tune" / "tune-planted"
+PLANTED = tool.BUILD / "bench" / "tune" / "tune-planted"
 BY_COST = ("--metric", "cost=cost ([0-9]+)", "--keep", "peak-rss=10000%")
 ONE_ARENA = 'case $GLIBC_TUNABLES in *arena_max=1*) cost=$((cost - 30));; esac'
 TOP_PAD = 'case $GLIBC_TUNABLES in *top_pad*) cost=$((cost - 20));; esac'

@@ -34,7 +34,7 @@ PROGRAMS = [
 
 def gauntlet(build: pathlib.Path, program: Program, *arguments: str) -> Any:
     command = [str(build / "bin" / "gauntlet"), *arguments, "--main-metric", program.metric,
-               "--export-json", "-", "--", str(build / "tests" / "tune" / "tune-planted"),
+               "--export-json", "-", "--", str(build / "bench" / "tune" / "tune-planted"),
                program.name, str(program.scale)]
     return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
 
