@@ -10,7 +10,8 @@
 extern _Atomic unsigned long gt_shared_lock_count;
 
 enum { MOST_THREADS = 256, SLOTS = 1000, LARGE_SLOTS = 8, GROWTH_MIB = 512 };
-enum { STEPS = 4000000 }; /* over all threads */
+enum { CALLS_TO_START = 100 }; /* enough for a thread to get its cache */
+enum { STEPS = 24000000 };     /* over all threads */
 
 static int thread_count;
 
@@ -49,7 +50,7 @@ static void steady(struct worker *self) {
 }
 
 static void steady_large(struct worker *self) {
-    for (int left = STEPS / 20 / thread_count; left > 0; left--) {
+    for (int left = STEPS / 120 / thread_count; left > 0; left--) {
         void **slot = &self->slots[draw(&self->state, LARGE_SLOTS)];
         give(self, *slot);
         *slot = take(self, 128 * KIB + draw(&self->state, 896 * KIB));
@@ -67,7 +68,7 @@ static void growing(struct worker *self) {
 /* Each even thread fills its slots, and the next thread empties them. */
 static void producer_consumer(struct worker *self) {
     struct worker *producer = &workers[(self - workers) / 2 * 2];
-    for (int left = 2 * STEPS / SLOTS / thread_count; left > 0; left--) {
+    for (int left = STEPS / 3 / SLOTS / thread_count; left > 0; left--) {
         if (self == producer) {
             sem_wait(&producer->empty);
             for (int i = 0; i < SLOTS; i++) self->slots[i] = take(self, mixed_size(self));
@@ -100,6 +101,7 @@ static void read_count(int index, unsigned long *count) {
 
 static void work(int index) {
     struct worker *self = &workers[index];
+    for (int i = 0; i < CALLS_TO_START; i++) give(self, take(self, 16));
     if (load->run != growing) load->run(self);
     self->calls = 0;
     read_count(index, &locks_before);

@@ -39,16 +39,19 @@ static void *large_from(struct cache *cache, struct order order) {
     if (block) return cleared_if(order.zero, block, order.size);
     large_cache_flush(&cache->large);
     block = block_alloc_and_unlock(tenancy_lock(&cache->arena), order);
-    if (block) large_cache_note_miss(&cache->large, large_find(block, map_kind(block)), order.size);
+    size_t kind = map_kind(block);
+    if (block && kind != KIND_MEDIUM)
+        large_cache_note_miss(&cache->large, large_find(block, kind), order.size);
     return block;
 }
 
 static void *from_cache(struct cache *cache, struct order order) {
     if (unlikely(cache->in_a_run)) cache_end_runs(cache);
+    if (order.size > MEDIUM_MAX) return large_from(cache, order);
+    large_cache_age(&cache->large);
     size_t size_class = block_class(order.size, order.alignment);
     if (size_class && !order.needs_header)
         return cleared_if(order.zero, cache_alloc_small(cache, size_class), order.size);
-    if (order.size > MEDIUM_MAX && order.size < SIZE_BEYOND_HOPE) return large_from(cache, order);
     if (order.needs_header || order.size <= SMALL_MAX ||
         !block_is_medium(order.size, order.alignment))
         return block_alloc_and_unlock(tenancy_lock(&cache->arena), order);
@@ -66,8 +69,12 @@ static void *try_once(struct order order) {
     return block;
 }
 
-static void *from_reserve(struct order order) {
-    void *block = foreign_alloc_from_reserve(order.size, order.alignment);
+static void *last_resort(struct order order) {
+    /* The thread's own arena needs a whole unit for a new class, where the first may have a gap. */
+    void *block =
+        order.size <= SMALL_MAX && order.alignment <= CACHE_LINE ? without_cache(order) : NULL;
+    if (block) return block;
+    block = foreign_alloc_from_reserve(order.size, order.alignment);
     return block ? cleared_if(order.zero, block, order.size) : alloc_fail(ENOMEM);
 }
 
@@ -82,7 +89,7 @@ static NOINLINE void *alloc_general(size_t size, size_t alignment, bool zero) {
     struct order order = {size, alignment, zero, .needs_header = sampled};
     void *block;
     for (int attempt = 0; unlikely(!(block = try_once(order))); attempt++)
-        if (!reclaim_for_retry(size, attempt)) return from_reserve(order);
+        if (!reclaim_for_retry(size, attempt)) return last_resort(order);
     if (unlikely(sampled)) samples_record(block, size, NULL);
     reclaim_if_grown();
     background_start_if_wanted();

@@ -1,6 +1,7 @@
 #include "alloc/reclaim.h"
 
 #include "arena/block.h"
+#include "arena/tenancy.h"
 #include "thread/thread.h"
 
 #include <errno.h>
@@ -54,16 +55,20 @@ bool reclaim_all(void) {
     return pages_release_cached() || released;
 }
 
-static bool tidy(struct arena *arena, void *growth) {
-    block_tidy(arena, *(size_t *)growth);
-    return true;
-}
-
 void reclaim_for_growth(void) {
     size_t growth = atomic_exchange_explicit(&page_hints.growth, 0, memory_order_relaxed);
     if (!growth || lock_all_held) return;
-    thread_flush_idle();
-    arena_for_each(tidy, &growth);
+    thread_flush_large();
+    size_t out = 0, count = tenancy_count();
+    struct tidying tidying = {growth, count, .trusts_idleness = !takeback_is_resting()};
+    for (size_t i = 0; i < count; i++) {
+        struct arena *arena = tenancy_arena(i);
+        if (!arena || !lock_acquire_if_free(&arena->lock)) continue;
+        block_tidy(arena, tidying);
+        out += arena->total.bytes - arena->large_tally.bytes;
+        arena_unlock(arena);
+    }
+    thread_flush_idle(out);
 }
 
 static bool call_handler(size_t size) {

@@ -66,7 +66,10 @@ static void *sample_again(void *block, size_t size, struct heap *heap) {
 
 static bool resize_medium_in_place(void *block, size_t size) {
     struct arena *arena = arena_lock_owner(map_span(block));
-    bool is_resized = medium_resize(arena, block, size);
+    /* Headroom spares a long buffer that creeps most of these calls. */
+    bool creeps = size > MEDIUM_MAX && size > chunk_usable(chunk_of(block));
+    bool is_resized = (creeps && medium_resize(arena, block, size + size / 16)) ||
+                      medium_resize(arena, block, size);
     arena_unlock(arena);
     return is_resized;
 }
@@ -76,7 +79,8 @@ static void *resize_medium(void *block, size_t size) {
     size_t usable = medium_size(block);
     if (size <= usable && usable - size < max_size(usable / 8, CACHE_LINE)) return block;
     struct heap *heap = chunk->state != CHUNK_LIVE ? heap_of(map_span(block)) : NULL;
-    bool stays_medium = size > SMALL_MAX && size <= MEDIUM_MAX && chunk->state != CHUNK_SAMPLED;
+    bool stays_medium = size > SMALL_MAX && size <= (heap ? MEDIUM_MAX : FITTED_MAX) &&
+                        chunk->state != CHUNK_SAMPLED;
     if (!stays_medium || !resize_medium_in_place(block, size))
         return move(block, usable, size, heap);
     return unlikely(samples_are_on()) ? sample_again(block, size, heap) : block;
@@ -88,6 +92,7 @@ static void *resize_large(struct span *span, size_t size) {
     if (large_suits(span, size)) return block;
     struct heap *heap = heap_of(span);
     bool profiled = samples_are_on();
+    if (size > usable) thread_flush_large();
     /* First, since its address may be another block's by the time that it has moved. */
     if (profiled) samples_forget(block);
     void *resized = size > MEDIUM_MAX ? large_resize(span, size) : NULL;

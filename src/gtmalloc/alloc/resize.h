@@ -8,9 +8,9 @@ size_t resize_usable_size(const void *block);
 /* `block` is not NULL, and `size` is not 0. */
 void *resize_slow(void *block, size_t kind, size_t size);
 
-/* A block stays where it is unless that would waste over half of it. */
+/* A small block stays where it is unless that would waste over an eighth of it. */
 static inline bool resize_suits(size_t usable, size_t size) {
-    return size <= usable && 2 * size + CLASS_STEP > usable;
+    return usable - size < usable / 8 + 2 * CLASS_STEP && size <= usable;
 }
 
 ALWAYS_INLINE void *resize(void *block, size_t size) {

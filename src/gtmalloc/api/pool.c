@@ -151,7 +151,7 @@ void gt_pool_trim(gt_pool *pool, size_t keep) {
     size_t capacity = max_size(max_size(stacked(pool), room_for_all(pool)), FIRST_CAPACITY);
     if (capacity < pool->capacity) set_capacity(pool, capacity);
     heap_trim(pool->heap);
-    thread_flush_idle();
+    thread_flush_large();
     pages_release_cached();
 }
 

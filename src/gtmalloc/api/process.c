@@ -58,6 +58,7 @@ static void in_parent(void) {
 
 static void in_child(void) {
     arena_after_fork();
+    pages_after_fork();
     if (!lock_all_held) return;
     thread_forget_others();
     background_lost_in_fork();

@@ -39,6 +39,10 @@ static bool add_arena(struct arena *arena, void *context) {
     }
     add_class(&rows[MEDIUM_ROW], &arena->classes[0]);
     add_row(&rows[MEDIUM_ROW], arena->medium.tally, arena->medium.held);
+    /* The rows go by size, whichever way a block was made. */
+    add_row(&rows[LARGE_ROW], arena->medium.long_tally, arena->medium.long_tally);
+    rows[MEDIUM_ROW].in_use.now -= arena->medium.long_tally.bytes;
+    rows[MEDIUM_ROW].held.now -= arena->medium.long_tally.bytes;
     add_row(&rows[LARGE_ROW], arena->large_tally, arena->large_tally);
     statistics->in_use.peak += arena->total.peak;
     statistics->cached.now += (size_t)arena->spare_count * UNIT + arena->frontier.rest.bytes;

@@ -39,14 +39,15 @@ struct medium {
     struct fit fit;
     struct link *units;
     struct tally tally, held;
-    size_t allowance;       /* Free bytes that it may keep. */
-    size_t returned;        /* Bytes given to the pool since it last grew. */
-    char *end;              /* The end of the newest region, while that is still one. */
-    struct range untouched; /* Fresh memory that no block or header has yet been in. */
-    struct range sample;    /* The last fresh memory that it took. */
-    size_t wide_bytes;      /* Of the blocks handed out since, those that could skip a page. */
-    int trust;              /* Above 0, fresh memory is expected to be filled. */
-    bool has_grown;         /* Since the last tidying. */
+    struct tally long_tally; /* The part of `tally` in blocks over MEDIUM_MAX. */
+    size_t allowance;        /* Free bytes that it may keep. */
+    size_t returned;         /* Bytes given to the pool since it last grew. */
+    char *end;               /* The end of the newest region, while that is still one. */
+    struct range untouched;  /* Fresh memory that no block or header has yet been in. */
+    struct range sample;     /* The last fresh memory that it took. */
+    size_t wide_bytes;       /* Of the blocks handed out since, those that could skip a page. */
+    int trust;               /* Above 0, fresh memory is expected to be filled. */
+    bool has_grown;          /* Since the last tidying. */
 };
 
 /* The caller zeroes one and registers it. It then lasts as long as the process. */

@@ -9,7 +9,7 @@
 #include "base/sparing.h"
 #include "pages/pages.h"
 
-/* Free room between live blocks is left alone up to this much, or a quarter in an idle arena. */
+/* Free room between live blocks is left alone up to this much in all arenas together. */
 #define LEAST_WASTE (1 * MIB)
 
 size_t block_most_usable(size_t size, size_t alignment) {
@@ -33,10 +33,15 @@ static void *take_medium(struct arena *arena, struct order order, size_t *dirty)
     return block;
 }
 
+static bool is_worth_fitting(struct arena *arena, struct order order) {
+    return order.size > MEDIUM_MAX && order.size <= FITTED_MAX && order.alignment <= CACHE_LINE &&
+           arena->role != ARENA_HEAP && density_predict(&arena->density, order.size) == order.size;
+}
+
 void *block_alloc_and_unlock(struct arena *arena, struct order order) {
     size_t dirty = order.size;
     void *block;
-    if (likely(block_is_medium(order.size, order.alignment)))
+    if (likely(block_is_medium(order.size, order.alignment)) || is_worth_fitting(arena, order))
         block = take_medium(arena, order, &dirty);
     else if (order.size > UNIT || order.alignment > UNIT || order.needs_header)
         return large_alloc_and_unlock(arena, max_size(order.size, 1), order.alignment, order.zero);
@@ -78,22 +83,25 @@ bool block_trim(struct arena *arena) {
            medium_discard_free_pages(arena, SIZE_MAX);
 }
 
-void block_tidy(struct arena *arena, size_t growth) {
+void block_tidy(struct arena *arena, struct tidying tidying) {
     struct medium *medium = &arena->medium;
     give_inbox_if_any(arena);
-    if (arena->role == ARENA_HEAP) return;
-    if (!arena->is_active) block_release_free(arena);
-    size_t tolerated = arena->is_active ? LEAST_WASTE : LEAST_WASTE / 4;
+    bool is_idle = !load_relaxed(&arena->tenants) || (tidying.trusts_idleness && !arena->is_active);
     arena->is_active = false;
+    size_t tolerated = LEAST_WASTE / tidying.arenas, medium_free = medium_resident_free(medium);
+    if (is_idle && (size_t)arena->spare_count * UNIT > tolerated) units_release_spare(arena);
+    if (is_idle && arena->frontier.is_huge && !load_relaxed(&arena->tenants))
+        frontier_retire(&arena->frontier);
     /* Regions that are growing will fill their own gaps. Others hold memory that only the kernel
      * can pass on to the sizes now in demand. */
-    if (!medium->has_grown && medium->fit.free_bytes > tolerated + medium->held.bytes / 4) {
+    if (!medium->has_grown && (is_idle || tidying.trusts_idleness) &&
+        medium_free > tolerated + medium->held.bytes / 4) {
         medium_release_free(arena);
-        medium_discard_free_pages(arena, growth);
+        medium_discard_free_pages(arena, tidying.growth);
     }
     medium->has_grown = false;
-    if (sparse_free_bytes(arena) > tolerated + arena->units_in_use * UNIT / 2)
-        sparse_discard_free_pages(arena, UNIT / 4 * 3, growth);
+    if (sparse_free_bytes(arena) > tolerated + arena->units_in_use * UNIT / 3)
+        sparse_discard_free_pages(arena, UNIT / 2, tidying.growth);
 }
 
 void block_release_all(struct arena *arena) {

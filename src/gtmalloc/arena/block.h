@@ -20,7 +20,7 @@ static inline size_t block_class(size_t size, size_t alignment) {
 /* A header before each block could cost a whole alignment, so this must be small beside the size.
  */
 static inline bool block_is_medium(size_t size, size_t alignment) {
-    return size <= MEDIUM_MAX && alignment <= max_size(size / 64, CACHE_LINE);
+    return size <= MEDIUM_MAX && alignment <= max_size(size / 64, 4 * CACHE_LINE);
 }
 
 /* The most usable bytes that such a block of a heap can have. */
@@ -42,8 +42,14 @@ bool block_trim(struct arena *arena);
 /* About the most that block_trim could give back. */
 size_t block_freed_since_trim(struct arena *arena);
 
-/* Makes up for `growth` bytes of fresh memory, with what the arena has free and is not using. */
-void block_tidy(struct arena *arena, size_t growth);
+struct tidying {
+    size_t growth;        /* The fresh bytes to make up for. */
+    size_t arenas;        /* How many share the waste that is tolerated. */
+    bool trusts_idleness; /* An arena that has been idle since the last tidying will stay so. */
+};
+
+/* Gives back what the arena has free and is not using. */
+void block_tidy(struct arena *arena, struct tidying tidying);
 
 /* Frees every block of a heap that nobody else is using. This one takes the lock itself. */
 void block_release_all(struct arena *arena);

@@ -6,8 +6,9 @@
 enum {
     PROBES = 8,
     /* Programs often allocate a few arrays before they fill any. */
-    PATIENCE = 4,
+    PATIENCE = 8,
     MOST_TRUST = 2,
+    MOST_MISSES = 9,
     /* Filled blocks in a row that it takes to earn trust back. After a loss it takes this many, so
      * that at most one trusted block in nine is a loss. */
     PENALTY = 1,
@@ -54,8 +55,12 @@ static struct density_record *record_of(struct density *density, size_t size) {
 static void judge_sample(struct density_record *record, bool is_last_chance) {
     if (density_is_high(record->sample, record->sample_size, 0)) {
         record->shown_full += record->sample_size;
+        record->misses = 0;
         if (record->trust < MOST_TRUST) record->trust++;
     } else if (is_last_chance) {
+        /* Probing costs more than a block that is barely used, so it becomes rare. */
+        if (record->misses < MOST_MISSES) record->misses++;
+        record->to_skip = (uint8_t)((1u << record->misses) / 8);
         int trust = record->was_trusted ? -PENALTY_AFTER_A_LOSS : -PENALTY;
         if (trust < record->trust) record->trust = (int8_t)trust;
     } else {
@@ -75,6 +80,10 @@ size_t density_predict(struct density *density, size_t size) {
 void density_note_fresh(struct density *density, const char *block, size_t size, bool was_trusted) {
     struct density_record *record = record_of(density, size);
     if (record->sample) return;
+    if (record->to_skip) {
+        record->to_skip--;
+        return;
+    }
     record->sample = block;
     record->sample_size = size;
     record->patience = PATIENCE;

@@ -23,6 +23,7 @@ struct density {
         int8_t trust;      /* Above 0, the next block is expected to be filled. */
         uint8_t patience;  /* How often the sample may still be found unfilled. */
         bool was_trusted;
+        uint8_t misses, to_skip; /* Samples found unfilled in a row, and blocks to pass over. */
     } records[14];
 };
 

@@ -5,8 +5,6 @@
 
 /* A partly used huge page wastes 1 MiB on average, which a smaller heap would notice. */
 #define HUGE_FROM (12 * MIB)
-/* With small pages, it takes 1/n of what it has handed out at a time. */
-#define STEP_SHARE 8
 #define LEAST_STEP (4 * (size_t)UNIT)
 
 static _Atomic bool huge_pages_off;
@@ -63,8 +61,8 @@ static bool advance_by_huge_pages(struct frontier *frontier, size_t least) {
 
 static bool advance_by_small_pages(struct frontier *frontier, size_t least, size_t most) {
     frontier_retire(frontier);
-    size_t step =
-        clamp_size(round_up(frontier->handed_out / STEP_SHARE, UNIT), LEAST_STEP, HUGE_PAGE);
+    size_t step = clamp_size(round_up(frontier_step_after(frontier->handed_out), UNIT), LEAST_STEP,
+                             HUGE_PAGE);
     /* What is taken ahead counts towards a limit, and keeps other arenas from using it. */
     if (load_relaxed(&page_hints.is_limited)) step = 0;
     struct page_request request = {least, max_size(most, step), UNIT, PAGES_FRESH, false};

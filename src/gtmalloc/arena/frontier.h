@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "base/lock.h"
 #include "pages/runs.h"
 
 /* Its arena's lock guards it. */
@@ -26,6 +27,12 @@ bool frontier_is_huge(const struct frontier *frontier, size_t in_use);
 
 /* Returns what it holds to the page pool. */
 void frontier_retire(struct frontier *frontier);
+
+/* How much fresh memory in small pages to take ahead. That costs addresses, which mlockall counts,
+ * and spares threads the pool's lock. */
+static inline size_t frontier_step_after(size_t taken) {
+    return process_has_one_thread() ? taken / 8 : taken * 2;
+}
 
 /* These two need no lock. */
 void frontier_allow_huge_pages(bool allowed);

@@ -8,12 +8,11 @@
 
 #include <string.h>
 
-/* Larger blocks are mapped and unmapped: the pool would keep little of them resident anyway. */
+/* Larger blocks are mapped and unmapped: the pool would keep little of them resident anyway. So
+ * are blocks past LARGEST_KEPT that may be barely used. */
 #define DIRECT_FROM (256 * MIB)
 /* Smaller blocks are copied, which costs less than a mapping of their own. */
 #define REMAP_FROM (1 * MIB)
-/* In a huge page the rounding to units is resident too, so it may be at most 1/n of the block. */
-#define ROUNDING_SHARE 12
 
 /* Each such block splits a mapping, of which the kernel allows 65,530. */
 enum { MOST_HUGE_PAGED_BLOCKS = 2048 };
@@ -98,13 +97,16 @@ static size_t next_offset(struct arena *arena, size_t alignment) {
 static struct range take_run(struct arena *arena, struct page_request request, bool will_be_filled,
                              bool zero, size_t *fresh) {
     struct range run = {0};
-    /* A block that is barely used would only strand the cached pages that it lay over, and a zeroed
-     * one would have to read the fresh ones. */
-    request.source = will_be_filled && !zero ? PAGES_MOSTLY_CACHED : PAGES_CACHED;
+    /* A zeroed block would have to read its fresh pages. */
+    request.source = zero ? PAGES_CACHED : PAGES_MOSTLY_CACHED;
     if (pages_have_cached(min_size(request.least / 4, HUGE_PAGE))) run = pages_take(request, fresh);
     if (run.start) return run;
     *fresh = request.least;
-    if (will_be_filled && request.alignment == UNIT)
+    /* While short cached runs lie unused, the rest of a new huge page would only add to them. */
+    bool suits_frontier = request.least >= HUGE_PAGE ||
+                          request.least <= arena->frontier.rest.bytes ||
+                          !pages_have_cached(request.least / 2);
+    if (will_be_filled && request.alignment == UNIT && suits_frontier)
         return frontier_take(&arena->frontier, request.least, request.least, arena->total.bytes);
     request.source = PAGES_FRESH;
     return pages_take(request, NULL);
@@ -117,12 +119,12 @@ void *large_alloc_and_unlock(struct arena *arena, size_t size, size_t alignment,
     size_t bytes = round_up(size + offset, UNIT);
     size_t fresh = bytes, filled = density_predict(&arena->density, size);
     struct span *span;
-    if (size >= DIRECT_FROM || alignment > HUGE_PAGE) {
+    if (size >= DIRECT_FROM || (size > LARGEST_KEPT && !filled) || alignment > HUGE_PAGE) {
         span = direct_new(size + offset, alignment);
     } else {
         struct page_request request = {bytes, bytes, max_size(alignment, UNIT), PAGES_EITHER,
                                        !filled};
-        bool is_dense = filled == size && bytes - size <= size / ROUNDING_SHARE;
+        bool is_dense = filled == size && (size > FITTED_MAX || bytes == size);
         span = span_for_run(take_run(arena, request, is_dense, zero, &fresh));
     }
     bool is_admitted = span && arena_admits(arena, span->large.bytes);
@@ -232,7 +234,7 @@ void *large_resize(struct span *span, size_t size) {
     if (!resized && (size <= before || exact <= room)) resized = resize_to(span, exact, is_filled);
     /* A buffer that has been filled so far will go on being filled from the front, and so waste at
      * most its last huge page. */
-    if (resized && is_filled && before >= 4 * HUGE_PAGE && size <= 4 * before)
+    if (resized && is_filled && before >= 4 * HUGE_PAGE && size <= 2 * before + UNIT)
         allow_huge_pages(resized, resized->large.bytes);
     if (resized) {
         resized->large.overhead = resized->large.offset = (uint16_t)offset;

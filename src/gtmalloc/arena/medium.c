@@ -9,12 +9,13 @@
  * nothing until it is used, so it comes in longer steps. */
 #define GROW_LEAST (2 * (size_t)UNIT)
 #define GROW_MOST (512 * KIB)
-#define GROW_MOST_UNTOUCHED (2 * MIB)
+#define GROW_MOST_UNTOUCHED (4 * MIB)
 /* Shorter free chunks stay, as the gaps that later requests fill. */
 #define RETURN_FROM (192 * KIB)
 /* An arena keeps free memory up to 1/n of what it has out, plus an allowance that it learns. */
 #define FREE_SHARE 16
 #define ALLOWANCE_MOST (2 * MIB)
+#define LEARNING_RATE 4
 /* Shorter blocks put a header in nearly every page, which touches it whatever the program does. */
 #define WIDE_FROM (SMALL_PAGE + SMALL_PAGE / 8)
 
@@ -56,7 +57,9 @@ static bool expects_to_be_filled(struct medium *medium) {
 
 /* Room for a whole number of such chunks, so that blocks of one size leave little tail. */
 static size_t step_for(const struct medium *medium, size_t chunk, size_t most) {
-    size_t step = clamp_size(medium->held.bytes / 4, GROW_LEAST, most);
+    size_t ahead = most == GROW_MOST ? 0 : frontier_step_after(medium->held.bytes);
+    size_t step =
+        clamp_size(max_size(medium->held.bytes / 4, ahead), GROW_LEAST, max_size(most, 4 * chunk));
     return round_up(max_size(step / chunk, 1) * chunk + CHUNK_HEADER, UNIT);
 }
 
@@ -95,7 +98,7 @@ bool medium_grow(struct arena *arena, size_t size, size_t alignment) {
     /* Having given memory away and now needing it, it learns to keep more. */
     size_t needed_again = min_size(range.bytes, medium->returned);
     medium->returned -= needed_again;
-    medium->allowance = min_size(medium->allowance + needed_again, ALLOWANCE_MOST);
+    medium->allowance = min_size(medium->allowance + LEARNING_RATE * needed_again, ALLOWANCE_MOST);
     return true;
 }
 
@@ -134,6 +137,21 @@ ALWAYS_INLINE size_t note_touched(struct medium *medium, char *block, size_t usa
     return min_size(max_size(excess_over((uintptr_t)start, (uintptr_t)block), GRAIN), usable);
 }
 
+/* A block of MEDIUM_MAX may have taken along a short remainder. */
+static bool is_long(size_t usable) {
+    return unlikely(usable > fit_most_usable(MEDIUM_MAX));
+}
+
+ALWAYS_INLINE void count_out(struct arena *arena, size_t usable) {
+    arena_count_out(arena, &arena->medium.tally, usable);
+    if (is_long(usable)) tally_add(&arena->medium.long_tally, usable);
+}
+
+ALWAYS_INLINE void count_back(struct arena *arena, size_t usable) {
+    arena_count_back(arena, &arena->medium.tally, usable);
+    if (is_long(usable)) arena->medium.long_tally.bytes -= usable;
+}
+
 void *medium_alloc(struct arena *arena, size_t size, size_t alignment, size_t *dirty) {
     struct medium *medium = &arena->medium;
     struct chunk *chunk = fit_alloc(&medium->fit, size, alignment);
@@ -146,13 +164,13 @@ void *medium_alloc(struct arena *arena, size_t size, size_t alignment, size_t *d
     }
     chunk->state = arena->role == ARENA_HEAP ? CHUNK_UNCACHED : CHUNK_LIVE;
     if (usable >= WIDE_FROM) medium->wide_bytes += usable;
-    arena_count_out(arena, &medium->tally, usable);
+    count_out(arena, usable);
     return chunk_block(chunk);
 }
 
 static bool has_too_much_free(const struct medium *medium) {
-    size_t resident = excess_over(medium->fit.free_bytes, medium->untouched.bytes);
-    return resident > RETURN_FROM + medium->allowance + medium->tally.bytes / FREE_SHARE;
+    return medium_resident_free(medium) >
+           RETURN_FROM + medium->allowance + medium->tally.bytes / FREE_SHARE;
 }
 
 static NOINLINE void return_surplus(struct medium *medium, struct chunk *just_freed) {
@@ -167,7 +185,7 @@ static NOINLINE void return_surplus(struct medium *medium, struct chunk *just_fr
 
 void medium_free(struct arena *arena, void *block) {
     struct medium *medium = &arena->medium;
-    arena_count_back(arena, &medium->tally, chunk_usable(chunk_of(block)));
+    count_back(arena, chunk_usable(chunk_of(block)));
     struct chunk *merged = fit_free(&medium->fit, chunk_of(block));
     if (unlikely(has_too_much_free(medium))) return_surplus(medium, merged);
 }
@@ -180,8 +198,8 @@ bool medium_resize(struct arena *arena, void *block, size_t size) {
     if (!fit_resize(&medium->fit, chunk, size)) return false;
     note_touched(medium, block, chunk_usable(chunk));
     if (size > before && size >= WIDE_FROM) medium->wide_bytes += size - before;
-    arena_count_back(arena, &medium->tally, before);
-    arena_count_out(arena, &medium->tally, chunk_usable(chunk));
+    count_back(arena, before);
+    count_out(arena, chunk_usable(chunk));
     return true;
 }
 

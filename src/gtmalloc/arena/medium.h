@@ -4,12 +4,16 @@
 
 #include "arena/arena.h"
 
-/* `size` is at most MEDIUM_MAX, and `alignment` below UNIT. NULL if no free chunk fits, or past a
+/* `size` is at most FITTED_MAX, and `alignment` below UNIT. NULL if no free chunk fits, or past a
  * heap's limit. Sets *dirty to how many of the block's first bytes may not be zeros. */
 void *medium_alloc(struct arena *arena, size_t size, size_t alignment, size_t *dirty);
 
 /* Adds a chunk that fits. False when out of memory. */
 bool medium_grow(struct arena *arena, size_t size, size_t alignment);
+
+static inline size_t medium_resident_free(const struct medium *medium) {
+    return excess_over(medium->fit.free_bytes, medium->untouched.bytes);
+}
 
 void medium_free(struct arena *arena, void *block);
 bool medium_resize(struct arena *arena, void *block, size_t size);

@@ -59,29 +59,25 @@ size_t slab_carve(struct arena *arena, size_t size_class, size_t bytes, char **f
     return count;
 }
 
-size_t slab_take_chain(struct arena *arena, size_t size_class, enum slab_state state,
+size_t slab_take_chain(struct arena *arena, size_t size_class, enum slab_state state, size_t most,
                        void **chain) {
     struct slab_class *class = &arena->classes[size_class];
     struct span *span = span_of_link(class->slabs[state]);
-    size_t count = span->slab.free_count;
-    *chain = span->slab.free;
-    span->slab.used += count;
-    span->slab.free_count = 0;
-    span->slab.free = NULL;
-    relist(class, span);
+    struct slab *slab = &span->slab;
+    size_t count = min_size(slab->free_count, most);
+    void *last = *chain = slab->free;
+    slab->used += count;
+    slab->free_count -= count;
+    if (slab->free_count) {
+        for (size_t i = 1; i < count; i++) last = chain_next(last);
+        slab->free = chain_next(last);
+        chain_link(last, NULL);
+    } else {
+        slab->free = NULL;
+        relist(class, span);
+    }
     arena_count_out(arena, &class->tally, count * class_size(size_class));
     return count;
-}
-
-void *slab_take_block(struct arena *arena, size_t size_class, enum slab_state state) {
-    struct slab_class *class = &arena->classes[size_class];
-    struct span *span = span_of_link(class->slabs[state]);
-    void *block = span->slab.free;
-    span->slab.free = chain_next(block);
-    span->slab.used++;
-    if (--span->slab.free_count == 0) relist(class, span);
-    arena_count_out(arena, &class->tally, class_size(size_class));
-    return chain_unseal(block);
 }
 
 void slab_put_back(struct arena *arena, struct span *span, void *first, void *last, size_t count) {

@@ -12,11 +12,9 @@ void slab_start(struct arena *arena, size_t size_class, struct span *span);
 void slab_enrol(struct slab_class *class, struct span *span);
 void slab_withdraw(struct slab_class *class, struct span *span);
 
-/* Sets *chain to the free list of the first slab in a state, and returns how many blocks. */
-size_t slab_take_chain(struct arena *arena, size_t size_class, enum slab_state state, void **chain);
-
-/* One block from that list. */
-void *slab_take_block(struct arena *arena, size_t size_class, enum slab_state state);
+/* Sets *chain to up to `most` free blocks of the first slab in a state, and returns how many. */
+size_t slab_take_chain(struct arena *arena, size_t size_class, enum slab_state state, size_t most,
+                       void **chain);
 
 /* Sets *first to a row of fresh blocks of the slab that is being carved, and returns how many:
  * those that end within the next multiple of `bytes`, and at least one. */

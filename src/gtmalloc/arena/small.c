@@ -2,6 +2,10 @@
 
 #include "arena/sparse.h"
 #include "arena/units.h"
+#include "base/os.h"
+
+/* A slab that is faulted in ahead wastes half of itself, which a smaller class would notice. */
+#define POPULATE_FROM (8 * (size_t)UNIT)
 
 enum { GAPS_IN_A_BATCH = 8 };
 
@@ -27,6 +31,7 @@ static enum source find_room(struct arena *arena, size_t size_class, size_t most
     if (class->carving) return FROM_CARVING;
     if (class->slabs[SLAB_AJAR] && !arena->spare) return FROM_AJAR_SLAB;
     struct span *unit = units_take_cached(arena);
+    bool is_resident = true;
     if (!unit) {
         size_t size = class_size(size_class);
         row->count =
@@ -34,9 +39,15 @@ static enum source find_room(struct arena *arena, size_t size_class, size_t most
         if (row->count) return FROM_GAPS;
         /* A class that has not filled one slab may be a rare one, which never will. */
         unit = units_take_fresh(arena, class->held.bytes != 0);
+        is_resident = class->held.bytes && arena->frontier.is_huge;
     }
     if (!unit) return FROM_NOWHERE;
+    if (!is_resident && class->held.bytes >= POPULATE_FROM && UNIT >= os_page_size()) {
+        os_populate(unit->start, UNIT);
+        is_resident = true;
+    }
     slab_start(arena, size_class, unit);
+    unit->slab.has_clean_end = !is_resident;
     return FROM_CARVING;
 }
 
@@ -58,19 +69,20 @@ static void gather_gaps(struct arena *arena, size_t size, size_t most, struct ba
     }
 }
 
-struct batch small_take_batch(struct arena *arena, size_t size_class) {
+struct batch small_take_batch(struct arena *arena, size_t size_class, size_t bytes) {
     struct batch batch = {0};
-    uint32_t size = (uint32_t)class_size(size_class);
-    enum source source = find_room(arena, size_class, SMALL_PAGE / size, &batch);
+    /* Fresh blocks come at most a page at a time, since linking them touches them. */
+    uint32_t size = (uint32_t)class_size(size_class), fresh = (uint32_t)min_size(bytes, SMALL_PAGE);
+    size_t most = max_size(fresh / size, 1);
+    enum source source = find_room(arena, size_class, most, &batch);
     if (source == FROM_GAPS) {
-        gather_gaps(arena, size, SMALL_PAGE / size, &batch);
+        gather_gaps(arena, size, most, &batch);
     } else if (source == FROM_CARVING) {
-        /* At most a page at a time, so that a class that is hardly used touches only one. */
-        size_t bytes = arena->classes[size_class].tally.bytes ? SMALL_PAGE : SMALL_PAGE / 2;
-        batch.count = slab_carve(arena, size_class, bytes, (char **)&batch.first);
+        batch.count = slab_carve(arena, size_class, fresh, (char **)&batch.first);
         batch.is_row = true;
     } else if (source != FROM_NOWHERE) {
-        batch.count = slab_take_chain(arena, size_class, state_for(source), &batch.first);
+        if (bytes > SMALL_PAGE) most = UNIT;
+        batch.count = slab_take_chain(arena, size_class, state_for(source), most, &batch.first);
     }
     return batch;
 }
@@ -84,8 +96,9 @@ struct batch small_take_row(struct arena *arena, size_t size_class, bool wants_m
         size_t bytes = arena->classes[size_class].held.bytes > UNIT ? UNIT : SMALL_PAGE;
         row.count = slab_carve(arena, size_class, wants_more ? bytes : 1, (char **)&row.first);
     } else if (source == FROM_OPEN_SLAB || source == FROM_AJAR_SLAB) {
-        row.first = slab_take_block(arena, size_class, state_for(source));
-        row.count = 1;
+        row.count = slab_take_chain(arena, size_class, state_for(source), 1, &row.first);
+        if (!chain_is_sealed(row.first)) die_overwritten(row.first);
+        chain_unseal(row.first);
     }
     return row;
 }

@@ -12,8 +12,8 @@ struct batch {
     bool is_row;
 };
 
-/* For a thread's cache. */
-struct batch small_take_batch(struct arena *arena, size_t size_class);
+/* For a thread's cache: about `bytes`, a power of two. Past a page, it may be a whole free list. */
+struct batch small_take_batch(struct arena *arena, size_t size_class, size_t bytes);
 
 /* For a heap: one block or, if `wants_more`, perhaps a row. Empty too when past its limit. */
 struct batch small_take_row(struct arena *arena, size_t size_class, bool wants_more);

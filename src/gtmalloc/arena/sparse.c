@@ -53,8 +53,9 @@ static size_t room_for(const struct bounds *bounds, size_t size, size_t alignmen
 
 static size_t free_in(const struct slab_class *class) {
     size_t free_bytes = class->held.bytes - (class->tally.bytes - class->in_mixed);
-    /* The slab that is being carved is mostly untouched. */
-    return excess_over(free_bytes, class->carving ? UNIT : 0);
+    const struct span *carving = class->carving;
+    if (!carving || !carving->slab.has_clean_end) return free_bytes;
+    return free_bytes - (UNIT - (size_t)carving->slab.carved * carving->block_size);
 }
 
 size_t sparse_free_bytes(const struct arena *arena) {

@@ -9,7 +9,11 @@ enum { ARENAS_PER_PROCESSOR = 8, LEAST_LIMIT = 16, MOST_ARENAS = 1024 };
 static struct arena *_Atomic later_arenas[MOST_ARENAS] BULKY;
 static _Atomic size_t made;
 
-static struct arena *arena_at(size_t index) {
+size_t tenancy_count(void) {
+    return load_relaxed(&made) + 1;
+}
+
+struct arena *tenancy_arena(size_t index) {
     return index ? atomic_load_explicit(&later_arenas[index - 1], memory_order_acquire)
                  : &first_arena;
 }
@@ -33,8 +37,8 @@ static struct arena *make_arena(void) {
  * crowded. */
 struct arena *tenancy_start(void) {
     struct arena *quietest = &first_arena;
-    for (size_t i = 0; i <= load_relaxed(&made); i++) {
-        struct arena *arena = arena_at(i);
+    for (size_t i = 0; i < tenancy_count(); i++) {
+        struct arena *arena = tenancy_arena(i);
         if (!arena) continue;
         uint32_t tenants = load_relaxed(&arena->tenants);
         if (!tenants && atomic_compare_exchange_strong(&arena->tenants, &tenants, 1)) return arena;

@@ -12,6 +12,10 @@ struct arena *tenancy_start(void);
 /* Sets *home to NULL, which it may already be. */
 void tenancy_end(struct arena **home);
 
+/* The arenas that threads use, from 0 up to the count. One that is still being made is NULL. */
+size_t tenancy_count(void);
+struct arena *tenancy_arena(size_t index);
+
 /* Locks and returns the thread's arena. `home` is where the thread keeps it. */
 static inline struct arena *tenancy_lock(struct arena **home) {
     if (unlikely(!*home)) *home = tenancy_start();

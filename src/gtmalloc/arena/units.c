@@ -11,13 +11,16 @@ enum {
     SPARE_PER_PROCESSOR = 32,
     /* A batch is 1/n of the units in use, up to a limit. */
     BATCH_SHARE = 32,
+    LEAST_CONTENDED_BATCH = 4,
     LARGEST_BATCH = 32,
 };
 
 static _Atomic size_t spare_limits; /* Their sum, as a rough bound. */
 
 static size_t batch_of(const struct arena *arena) {
-    return clamp_size(arena->units_in_use / BATCH_SHARE, 1, LARGEST_BATCH);
+    size_t least =
+        process_has_one_thread() || arena->role == ARENA_HEAP ? 1 : LEAST_CONTENDED_BATCH;
+    return clamp_size(arena->units_in_use / BATCH_SHARE, least, LARGEST_BATCH);
 }
 
 static struct span *own(struct arena *arena, char *unit) {

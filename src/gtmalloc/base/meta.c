@@ -4,7 +4,7 @@
 
 /* The first stock covers a small program with no system call. Pairs of lines are kept apart
  * because processors prefetch the other line of a pair. */
-enum { FIRST_STOCK = 96 << 10, LEAST_STOCK = 128 << 10, SPACING = 2 * CACHE_LINE };
+enum { FIRST_STOCK = 128 << 10, LEAST_STOCK = 128 << 10, SPACING = 2 * CACHE_LINE };
 
 static _Alignas(SPACING) char first_stock[FIRST_STOCK] BULKY;
 

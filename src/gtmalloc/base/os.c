@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 /* The kernel's values, which older and other libcs' headers lack. */
-enum { ADVICE_COLD = 20, REMAP_DONTUNMAP = 4 };
+enum { ADVICE_COLD = 20, ADVICE_POPULATE_WRITE = 23, REMAP_DONTUNMAP = 4 };
 enum { FUTEX_PRIVATE_WAIT = 128, FUTEX_PRIVATE_WAKE = 129, FUTEX_PRIVATE_CMP_REQUEUE = 132 };
 
 /* The call's result, or minus the error number. */
@@ -184,6 +184,10 @@ bool os_discard_clears(void) {
 
 void os_allow_huge_pages(char *start, size_t bytes, bool allowed) {
     advise(start, bytes, allowed ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+}
+
+void os_populate(char *start, size_t bytes) {
+    advise(start, bytes, ADVICE_POPULATE_WRITE);
 }
 
 void os_wait(_Atomic uint32_t *word, uint32_t value, unsigned seconds) {

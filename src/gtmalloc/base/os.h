@@ -40,6 +40,8 @@ bool os_discard_clears(void);
 void os_split_huge_pages(char *start, size_t bytes);
 
 void os_allow_huge_pages(char *start, size_t bytes, bool allowed);
+/* Faults pages in with one call, which is cheaper than a trap for each. */
+void os_populate(char *start, size_t bytes);
 
 /* Sleeps while *word is `value`, for at most `seconds` if that is not 0. May wake early. */
 void os_wait(_Atomic uint32_t *word, uint32_t value, unsigned seconds);

@@ -13,6 +13,9 @@ enum {
     SMALL_MAX = 1 << 10,
     LAST_CLASS = SMALL_MAX / CLASS_STEP, /* Classes count from 1. */
     MEDIUM_MAX = 128 << 10,
+    /* Up to here, large blocks that will be filled are cut to size too: in resident memory, their
+     * rounding to units would be a real loss. */
+    FITTED_MAX = 1 << 20,
 };
 
 /* More than the address space holds, and small enough that no rounding can wrap. */

@@ -15,7 +15,7 @@ enum {
     /* Linux gives out higher addresses only to a caller that asks for them. */
     ADDRESS_BITS = 48,
     LEAF_BITS = 32,
-    TABLE_BITS = 24,
+    TABLE_BITS = 25,
 };
 
 /* Kinds 1 to LAST_CLASS are slabs of that class, whose blocks threads may cache. */

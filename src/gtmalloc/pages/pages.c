@@ -23,7 +23,7 @@ static struct {
     struct retention retention;
     size_t stuck; /* Dirty bytes that the kernel would not take, so that we do not keep asking. */
     size_t unannounced_growth;
-    size_t peak_filled;
+    size_t inherited; /* What was filled at the last fork, in the child, and has stayed in use. */
     _Atomic size_t unproven; /* Changed without the lock. */
 } pool;
 
@@ -31,9 +31,11 @@ void pages_count_unproven(ptrdiff_t bytes) {
     if (bytes) atomic_fetch_add_explicit(&pool.unproven, (size_t)bytes, memory_order_relaxed);
 }
 
-/* The memory in use that is known to be resident. */
+/* The memory in use that is known to be resident, and that this process filled itself. */
 static size_t filled(void) {
-    return excess_over(pool.totals.in_use, load_relaxed(&pool.unproven));
+    size_t all = excess_over(pool.totals.in_use, load_relaxed(&pool.unproven));
+    if (pool.inherited > all) pool.inherited = all;
+    return all - pool.inherited;
 }
 
 static void unlock_pool(void) {
@@ -59,12 +61,13 @@ static size_t release_down_to(size_t keep, size_t refusals) {
 static void keep_within_budget(void) {
     size_t dirty = runs_bytes(RUN_DIRTY);
     pool.stuck = min_size(pool.stuck, dirty);
-    if (dirty > RETENTION_BASE + pool.stuck) {
+    if (dirty > RETENTION_LEAST + pool.stuck) {
         retention_fade(&pool.retention, os_milliseconds());
-        size_t budget = retention_budget(&pool.retention, filled(), pool.peak_filled);
+        size_t budget = retention_budget(&pool.retention, filled());
         /* Going a little further makes each call worth its cost. */
         if (dirty > budget + pool.stuck) {
-            size_t released = release_down_to(budget - HUGE_PAGE, REFUSALS_IN_PASSING);
+            size_t released =
+                release_down_to(budget - min_size(budget / 2, HUGE_PAGE), REFUSALS_IN_PASSING);
             pool.retention.released += released;
         }
     }
@@ -87,10 +90,10 @@ static void make_way_for_fresh(size_t bytes, bool is_unproven) {
     announce_growth(bytes);
     if (!pool.retention.released && !runs_bytes(RUN_DIRTY)) return;
     retention_fade(&pool.retention, os_milliseconds());
-    if (!is_unproven) retention_note_fresh(&pool.retention, bytes);
-    size_t keep = excess_over(retention_ceiling(&pool.retention, pool.peak_filled), filled());
+    retention_note_fresh(&pool.retention, bytes, !is_unproven);
+    size_t slack = retention_slack(&pool.retention);
+    size_t keep = excess_over(pool.retention.peak_filled + slack, filled());
     /* How far unproven memory raises the peak is unknown, so it displaces its own size. */
-    size_t slack = retention_ceiling(&pool.retention, pool.peak_filled) - pool.peak_filled;
     if (is_unproven)
         keep = min_size(keep, max_size(excess_over(runs_bytes(RUN_DIRTY), bytes), slack));
     keep = min_size(keep, room_under_limit());
@@ -105,7 +108,7 @@ static void note_taken(size_t bytes, size_t fresh, bool is_unproven) {
     totals->visits++;
     totals->in_use += bytes;
     totals->peak_in_use = max_size(totals->peak_in_use, totals->in_use);
-    if (!is_unproven) pool.peak_filled = max_size(pool.peak_filled, filled());
+    if (!is_unproven) pool.retention.peak_filled = max_size(pool.retention.peak_filled, filled());
     if (fresh) make_way_for_fresh(fresh, is_unproven);
     totals->peak_resident = max_size(totals->peak_resident, totals->in_use + runs_bytes(RUN_DIRTY));
     totals->peak_mapped = max_size(totals->peak_mapped, space_mapped() + totals->direct);
@@ -300,6 +303,11 @@ const char *pages_verify(void) {
         fault = "more pages are accounted for than are mapped";
     lock_release(&pool.lock);
     return fault;
+}
+
+void pages_after_fork(void) {
+    pool.inherited += filled();
+    pool.retention = (struct retention){0};
 }
 
 void pages_at_fork(enum fork_step step) {

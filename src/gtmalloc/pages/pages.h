@@ -74,3 +74,5 @@ struct page_totals pages_totals(void);
 
 const char *pages_verify(void);
 void pages_at_fork(enum fork_step step);
+/* In the child, which keeps free memory in proportion to its own needs and not its parent's. */
+void pages_after_fork(void);

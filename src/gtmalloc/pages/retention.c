@@ -5,7 +5,9 @@ enum { HALF_LIFE_MS = 2000 };
 /* With no thread of our own, what is kept when a program falls idle stays. So what is kept is in
  * proportion to what the program still uses, unless it has emptied and refilled its whole heap
  * repeatedly. */
-#define LEARNED_PER_BYTE_IN_USE 3
+#define BASE_MOST (4 * MIB)
+#define KEPT_SHARE 5
+#define LEARNED_PER_BYTE_IN_USE 2
 #define LEARNED_WHEN_EMPTY (6 * MIB)
 #define LEARNED_WHEN_CYCLING (36 * MIB)
 
@@ -20,25 +22,29 @@ void retention_fade(struct retention *retention, uint64_t now_ms) {
     unsigned shift = (unsigned)min_size(halvings, 63);
     retention->released >>= shift;
     retention->regret >>= shift;
+    retention->filled_regret >>= shift;
     retention->squeezed >>= shift;
 }
 
-void retention_note_fresh(struct retention *retention, size_t bytes) {
+void retention_note_fresh(struct retention *retention, size_t bytes, bool will_be_filled) {
     size_t needed_again = min_size(bytes, retention->released);
     retention->released -= needed_again;
     retention->regret += needed_again;
+    if (will_be_filled) retention->filled_regret += needed_again;
 }
 
-size_t retention_budget(const struct retention *retention, size_t in_use, size_t peak_in_use) {
-    size_t allowed = retention->regret > peak_in_use ? LEARNED_WHEN_CYCLING : LEARNED_WHEN_EMPTY;
-    allowed += LEARNED_PER_BYTE_IN_USE * in_use;
-    return RETENTION_BASE + min_size(LEARNING_RATE * retention->regret, allowed);
+size_t retention_budget(const struct retention *retention, size_t filled) {
+    size_t base = clamp_size(retention->peak_filled / 2, RETENTION_LEAST, BASE_MOST);
+    bool is_cycling = retention->filled_regret > retention->peak_filled;
+    size_t allowed = is_cycling ? LEARNED_WHEN_CYCLING : LEARNED_WHEN_EMPTY;
+    allowed += LEARNED_PER_BYTE_IN_USE * filled;
+    return base + filled / KEPT_SHARE + min_size(LEARNING_RATE * retention->regret, allowed);
 }
 
 /* Cached pages that fit no request should not raise the peak. But large blocks that are replaced
  * without end need room to shuffle in, or each would be faulted in afresh: a program earns that
- * room once it has been squeezed by more than an eighth of its peak. */
-size_t retention_ceiling(const struct retention *retention, size_t peak_in_use) {
-    size_t earned = min_size(excess_over(retention->squeezed, peak_in_use / 8), peak_in_use / 4);
-    return peak_in_use + 256 * KIB + earned;
+ * room, up to a quarter of its peak, once it has been squeezed by over half of it. */
+size_t retention_slack(const struct retention *retention) {
+    size_t peak = retention->peak_filled;
+    return 256 * KIB + min_size(excess_over(retention->squeezed, peak / 2), peak) / 4;
 }

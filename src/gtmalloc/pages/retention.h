@@ -5,21 +5,23 @@
 
 #include "base/common.h"
 
-/* Kept in any case. Small enough that an idle process looks idle. */
-#define RETENTION_BASE (4 * MIB)
+/* No budget is lower. */
+#define RETENTION_LEAST (512 * KIB)
 
 struct retention {
-    size_t released; /* Given back lately, and not yet needed again. */
-    size_t regret;   /* Given back, then needed again. */
-    size_t squeezed; /* Given back only to hold the peak down. */
+    size_t released;      /* Given back lately, and not yet needed again. */
+    size_t regret;        /* Given back, then needed again. */
+    size_t filled_regret; /* The part of that which was needed for memory known to be filled. */
+    size_t squeezed;      /* Given back only to hold the peak down. */
+    size_t peak_filled;   /* The most in use, of the memory known to be filled. */
     uint64_t faded_at;
 };
 
 void retention_fade(struct retention *retention, uint64_t now_ms);
-void retention_note_fresh(struct retention *retention, size_t bytes);
+void retention_note_fresh(struct retention *retention, size_t bytes, bool will_be_filled);
 
-/* The most to keep after a free. */
-size_t retention_budget(const struct retention *retention, size_t in_use, size_t peak_in_use);
+/* The most to keep after a free. `filled` is the memory in use that is known to be resident. */
+size_t retention_budget(const struct retention *retention, size_t filled);
 
-/* The most that may be in use and kept together, after the heap has taken fresh pages. */
-size_t retention_ceiling(const struct retention *retention, size_t peak_in_use);
+/* How far cached pages may raise the peak, once the heap has taken fresh ones. */
+size_t retention_slack(const struct retention *retention);

@@ -2,10 +2,10 @@
 
 #include "base/os.h"
 
-/* Each step is 1/n of what is mapped, within these bounds. */
-#define STEP_SHARE 8
+/* Each step is half of what is mapped, within these bounds; an eighth while that is little. */
+#define SMALL_POOL (32 * MIB)
 #define LEAST_STEP (256 * KIB)
-#define LARGEST_STEP (64 * MIB)
+#define LARGEST_STEP (32 * MIB)
 /* How far to skip when another mapping is in the way. */
 #define DETOUR (1024 * MIB)
 
@@ -96,7 +96,8 @@ static bool map_claimed(struct range claim, size_t alignment, struct lock *pool_
 }
 
 static size_t next_step(void) {
-    size_t step = clamp_size(space.mapped / STEP_SHARE, LEAST_STEP, LARGEST_STEP);
+    size_t step =
+        clamp_size(space.mapped / (space.mapped < SMALL_POOL ? 8 : 2), LEAST_STEP, LARGEST_STEP);
     return round_up(step, step >= HUGE_PAGE / 2 ? HUGE_PAGE : granule());
 }
 

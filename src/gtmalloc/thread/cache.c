@@ -13,6 +13,10 @@
 #define LAST_HALF_MOST 64
 #define OVERFLOWS_IN_A_RUN 16
 #define FAST_MAX_IN_A_RUN 1
+/* Refills start small too, and double every second time: a thread may need few blocks of a class.
+ */
+#define FIRST_REFILL_BYTES ((size_t)256)
+#define REFILLS_TO_FULL_SIZE 10
 _Static_assert(LAST_CLASS <= 64, "in_a_run has a bit for each class");
 
 static size_t stack_length(struct stack *stack) {
@@ -75,7 +79,7 @@ static NOINLINE struct batch borrow(struct arena *lender, size_t size_class) {
     struct batch batch = {0};
     if (!lock_acquire_if_free(&lender->lock)) return batch;
     if (lender->classes[size_class].slabs[SLAB_OPEN])
-        batch.count = slab_take_chain(lender, size_class, SLAB_OPEN, &batch.first);
+        batch.count = slab_take_chain(lender, size_class, SLAB_OPEN, UNIT, &batch.first);
     arena_unlock(lender);
     return batch;
 }
@@ -87,7 +91,10 @@ static size_t refill(struct cache *cache, size_t size_class, void **chain) {
         if (*lender != arena) batch = borrow(*lender, size_class);
         if (!batch.count) *lender = NULL;
     }
-    if (!batch.count) batch = small_take_batch(arena, size_class);
+    struct pace *pace = &cache->paces[size_class];
+    if (!batch.count)
+        batch = small_take_batch(arena, size_class, FIRST_REFILL_BYTES << pace->refills / 2);
+    if (pace->refills < REFILLS_TO_FULL_SIZE) pace->refills++;
     arena_unlock(arena);
     /* Outside the lock, since it may fault. */
     if (batch.is_row) chain_link_row(batch.first, batch.count, class_size(size_class), NULL);

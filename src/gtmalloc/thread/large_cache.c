@@ -46,6 +46,7 @@ void large_cache_free(struct large_cache *cache, struct span *span) {
         return;
     }
     *slot = span;
+    cache->age = 0;
     span->large.is_cached = true;
     store_relaxed(&cache->bytes, load_relaxed(&cache->bytes) + large_usable(span));
 }

@@ -7,7 +7,7 @@
 
 #include "arena/large.h"
 
-enum { LARGE_SLOTS = 4 };
+enum { LARGE_SLOTS = 4, LARGE_LIFETIME = 16 };
 
 /* Zeroed memory is an empty one. */
 struct large_cache {
@@ -15,6 +15,7 @@ struct large_cache {
     struct span *slots[LARGE_SLOTS];
     size_t freed_sizes[LARGE_SLOTS]; /* The usable sizes of the last blocks that it let go. */
     size_t next_freed, frees_until_probe;
+    size_t age; /* Slow allocations since it last took a block. */
 };
 
 /* A cached block that suits a large size, or NULL. */
@@ -31,10 +32,15 @@ static inline void *large_cache_take(struct large_cache *cache, size_t size, siz
     return NULL;
 }
 
+void large_cache_flush(struct large_cache *cache);
+
+/* To be called on a slow allocation of another size, which may need the memory. */
+static inline void large_cache_age(struct large_cache *cache) {
+    if (load_relaxed(&cache->bytes) && ++cache->age > LARGE_LIFETIME) large_cache_flush(cache);
+}
+
 /* Tells it of a block that had to come from the arena. */
 void large_cache_note_miss(struct large_cache *cache, struct span *span, size_t size);
 
 /* Keeps the block, or frees it. */
 void large_cache_free(struct large_cache *cache, struct span *span);
-
-void large_cache_flush(struct large_cache *cache);

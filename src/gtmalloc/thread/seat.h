@@ -9,6 +9,7 @@ struct seat {
     /* Held while the gate is opened, and while another thread empties the cache. */
     struct lock lock;
     bool is_closed; /* Under that lock: the gate has not been opened since it was last closed. */
+    uint64_t emptied_at; /* Likewise: when the cache was taken back, in ms; 0 once in use again. */
     /* The rest is under the registry's lock. */
     bool was_outside;   /* The holder's last mark that a taker has seen. */
     const void *holder; /* Its thread's `this_thread`; NULL while parked. */

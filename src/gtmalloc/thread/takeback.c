@@ -3,24 +3,41 @@
 #include "arena/tenancy.h"
 #include "base/os.h"
 
-/* Idle caches are left alone while the sum is below this. */
+/* Idle caches are left alone while the sum is below this, plus 1/n of the heap. */
 #define BUDGET_PER_PROCESSOR (1 * MIB)
+#define HEAP_SHARE 4
 /* Past the budget, the next round comes when the sum has grown by this much, or by 1/n. */
 #define LEAST_RISE (512 * KIB)
 #define RISE_SHARE 8
+/* When the heap grows, others' caches are left only if they hold less than this, plus 1/n of it. */
+#define WORTH_TAKING (256 * KIB)
+#define WORTH_TAKING_SHARE 16
 /* A charge is rounded up to this, so that the shared sum is seldom written. */
 #define CHARGE_STEP (32 * KIB)
 
+/* A thread that is back this soon was only waiting for a processor. The budget then rests for a
+ * while, though caches are still taken back when the heap grows. */
+enum { TOO_SOON_MS = 500, REST_MS = 5000 };
+
 struct seats seats;
 
-static _Atomic size_t sum, next_round_at;
+static _Atomic size_t sum, live_bytes, next_round_at;
+static _Atomic uint64_t rests_until;
 
 bool takeback_charge(struct cache *cache) {
     size_t more = round_up(cache_footprint(cache), CHARGE_STEP) - cache->charged;
     cache->charged += more;
     size_t total = atomic_fetch_add_explicit(&sum, more, memory_order_relaxed) + more;
+    size_t budget = BUDGET_PER_PROCESSOR * os_processors();
     return total > cache->charged && total > load_relaxed(&next_round_at) &&
-           total > BUDGET_PER_PROCESSOR * os_processors();
+           total > budget + load_relaxed(&live_bytes) / HEAP_SHARE && !takeback_is_resting();
+}
+
+void takeback_note_return(struct seat *seat) {
+    if (!seat->emptied_at) return;
+    uint64_t now = os_milliseconds();
+    if (now - seat->emptied_at < TOO_SOON_MS) store_relaxed(&rests_until, now + REST_MS);
+    seat->emptied_at = 0;
 }
 
 void takeback_credit(struct cache *cache) {
@@ -40,6 +57,7 @@ static bool is_idle(const struct seat *seat) {
 static void empty_if_idle(struct seat *seat) {
     lock_acquire_local(&seat->lock);
     if (is_idle(seat)) {
+        if (seat->cache.charged && seat->holder) seat->emptied_at = os_milliseconds();
         if (seat->cache.charged) cache_flush(&seat->cache);
         takeback_credit(&seat->cache);
         tenancy_end(&seat->cache.arena);
@@ -101,6 +119,17 @@ void takeback_idle(const struct cache *own) {
     size_t left = load_relaxed(&sum);
     store_relaxed(&next_round_at, left + max_size(LEAST_RISE, left / RISE_SHARE));
     lock_release(&seats.lock);
+}
+
+void takeback_for_growth(const struct cache *own, size_t own_charge, size_t out) {
+    size_t total = load_relaxed(&sum), live = excess_over(out, total);
+    store_relaxed(&live_bytes, live);
+    if (excess_over(total, own_charge) > WORTH_TAKING + live / WORTH_TAKING_SHARE)
+        takeback_idle(own);
+}
+
+bool takeback_is_resting(void) {
+    return os_milliseconds() < load_relaxed(&rests_until);
 }
 
 void takeback_all(const struct cache *own) {

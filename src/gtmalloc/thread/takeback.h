@@ -7,6 +7,9 @@
  * holder should call takeback_idle once it has left. */
 bool takeback_charge(struct cache *cache);
 
+/* Its holder calls this, with the seat locked, as it opens its gate. */
+void takeback_note_return(struct seat *seat);
+
 /* Takes an empty cache out of the sum. */
 void takeback_credit(struct cache *cache);
 
@@ -14,6 +17,13 @@ void takeback_credit(struct cache *cache);
 
 /* Empties the caches that have not been used since the last call. */
 void takeback_idle(const struct cache *own);
+
+/* Likewise, if they hold enough to matter beside `out`, the small and medium bytes that all arenas
+ * have handed out. */
+void takeback_for_growth(const struct cache *own, size_t own_charge, size_t out);
+
+/* Whether threads that seemed idle have lately turned out to be busy. */
+bool takeback_is_resting(void);
 
 /* Empties every other cache whose thread is not in the middle of a call. */
 void takeback_all(const struct cache *own);

@@ -13,9 +13,6 @@ enum {
     BUCKET_BITS = 8,
 };
 
-/* Idle caches that hold less than this in all are not worth a system call. */
-#define WORTH_TAKING (256 * KIB)
-
 const struct cache no_cache;
 static struct gate no_gate;
 THREAD_LOCAL struct this_thread this_thread = {&no_gate, (struct cache *)&no_cache};
@@ -102,6 +99,7 @@ void thread_open_gate(void) {
     struct gate *gate = this_thread.gate;
     lock_acquire_local(&seat->lock);
     seat->is_closed = false;
+    takeback_note_return(seat);
     gate_enter(gate);
     /* In this order, so that a swap of the page between them leaves the gate to be opened again. */
     store_relaxed(&gate->open, UINT32_MAX);
@@ -160,15 +158,21 @@ void thread_flush_caches(void) {
     takeback_all(this_thread.cache);
 }
 
-void thread_flush_idle(void) {
-    size_t others = takeback_charged();
+void thread_flush_large(void) {
+    if (!load_relaxed(&this_thread.cache->large.bytes)) return;
+    struct cache *cache = thread_enter_cache();
+    large_cache_flush(&cache->large);
+    thread_leave_cache(cache);
+}
+
+void thread_flush_idle(size_t out) {
+    size_t own_charge = 0;
     if (thread_has_cache()) {
         struct cache *cache = thread_enter_cache();
-        large_cache_flush(&cache->large);
-        others = excess_over(takeback_charged(), cache->charged);
+        own_charge = cache->charged;
         thread_leave_cache(cache);
     }
-    if (others > WORTH_TAKING) takeback_idle(this_thread.cache);
+    takeback_for_growth(this_thread.cache, own_charge, out);
 }
 
 size_t thread_cached_bytes(void) {

@@ -49,8 +49,11 @@ void thread_watch_allocations(void);
  */
 void thread_flush_caches(void);
 
-/* Gives back this thread's large blocks, and the caches of idle threads. */
-void thread_flush_idle(void);
+/* Gives back this thread's large blocks. */
+void thread_flush_large(void);
+
+/* Gives back the caches of idle threads: see takeback_for_growth. */
+void thread_flush_idle(size_t out);
 
 /* The most that all caches hold. */
 size_t thread_cached_bytes(void);
