@@ -98,8 +98,11 @@ static void hold(const char *unused) {
 
 /* Leaves 6 MiB cached. */
 static void idle(const char *ends_by_pthread_exit) {
-    keep(memset(malloc(3 * MIB), 1, 3 * MIB));
-    free(last);
+    /* Memory that has been needed again is kept. */
+    for (int round = 0; round < 3; round++) {
+        keep(memset(malloc(3 * MIB), 1, 3 * MIB));
+        free(last);
+    }
     wait_for_input();
     if (ends_by_pthread_exit) pthread_exit(NULL);
 }

@@ -5,7 +5,7 @@
 #include "base/os.h"
 
 /* A slab that is faulted in ahead wastes half of itself, which a smaller class would notice. */
-#define POPULATE_FROM (8 * (size_t)UNIT)
+#define POPULATE_FROM (32 * (size_t)UNIT)
 
 enum { GAPS_IN_A_BATCH = 8 };
 

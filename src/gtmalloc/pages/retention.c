@@ -9,7 +9,7 @@ enum { HALF_LIFE_MS = 2000 };
 #define KEPT_SHARE 5
 #define LEARNED_PER_BYTE_IN_USE 2
 #define LEARNED_WHEN_EMPTY (6 * MIB)
-#define LEARNED_WHEN_CYCLING (36 * MIB)
+#define LEARNED_WHEN_CYCLING (24 * MIB)
 
 /* Each byte that had to be faulted in again earns this many. At 1, a program would pay for all of
  * the room that it needs, a byte at a time. */

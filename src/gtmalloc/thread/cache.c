@@ -4,13 +4,14 @@
 #include "arena/tenancy.h"
 #include "arena/walk.h"
 
-/* A stack starts short, which costs little memory and keeps the slabs' order. One that both
- * overflows and runs dry is too short for its program, and doubles. */
+/* A stack starts short, which costs little memory and keeps the slabs' order. One that keeps
+ * overflowing and running dry is too short for its program, and doubles. */
 #define FIRST_HALF_BYTES (2 * KIB)
 #define LAST_HALF_BYTES (16 * KIB)
 #define FIRST_HALF_LEAST 4
 #define FIRST_HALF_MOST 16
 #define LAST_HALF_MOST 64
+#define SWINGS_TO_LENGTHEN 4
 #define OVERFLOWS_IN_A_RUN 16
 #define FAST_MAX_IN_A_RUN 1
 /* Refills start small too, and double every second time: a thread may need few blocks of a class.
@@ -69,7 +70,9 @@ void cache_reset(struct cache *cache) {
 }
 
 static void lengthen(struct pace *pace, size_t size_class) {
+    if (++pace->swings < SWINGS_TO_LENGTHEN) return;
     size_t half = 2 * (size_t)pace->half;
+    pace->swings = 0;
     if (half <= LAST_HALF_MOST && half * class_size(size_class) <= LAST_HALF_BYTES)
         pace->half = (uint8_t)half;
 }

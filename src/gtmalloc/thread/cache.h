@@ -32,6 +32,7 @@ struct cache {
     struct pace {
         uint8_t half;      /* Half the stack's capacity: what an overflow keeps. 0 until used. */
         uint8_t overflows; /* Since the last refill. */
+        uint8_t swings;    /* Times that it has overflowed and then run dry, at this length. */
         uint8_t refills;   /* So far, up to a limit. */
     } paces[LAST_CLASS + 1];
     /* Another arena that the class's last overflow went to. Without taking blocks back from there,
