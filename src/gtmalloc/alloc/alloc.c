@@ -61,7 +61,7 @@ static void *from_cache(struct cache *cache, struct order order) {
 }
 
 static void *try_once(struct order order) {
-    if (unlikely((order.size | order.alignment) >= SIZE_BEYOND_HOPE)) return NULL;
+    if (unlikely(order_is_hopeless(order))) return NULL;
     if (!thread_has_cache() && !thread_earn_cache(true)) return without_cache(order);
     struct cache *cache = thread_enter_cache();
     void *block = from_cache(cache, order);
@@ -86,7 +86,7 @@ static bool is_sampled(size_t size, size_t alignment) {
 static NOINLINE void *alloc_general(size_t size, size_t alignment, bool zero) {
     /* A sample is marked in its header, so that free's fast path need not look for it. */
     bool sampled = unlikely(samples_are_on()) && is_sampled(size, alignment);
-    struct order order = {size, alignment, zero, .needs_header = sampled};
+    struct order order = order_of(size, alignment, zero, sampled);
     void *block;
     for (int attempt = 0; unlikely(!(block = try_once(order))); attempt++)
         if (!reclaim_for_retry(size, attempt)) return last_resort(order);

@@ -50,14 +50,14 @@ static bool has_room(struct heap *heap, size_t size, size_t alignment) {
 }
 
 static void *take_fitted(struct heap *heap, struct order order) {
-    if ((order.size | order.alignment) >= SIZE_BEYOND_HOPE) return NULL;
+    if (order_is_hopeless(order)) return NULL;
     arena_lock(&heap->arena);
     return block_alloc_and_unlock(&heap->arena, order);
 }
 
 static void *try_once(struct heap *heap, size_t size, size_t alignment, bool zero) {
     size_t size_class = block_class(size, alignment);
-    if (!size_class) return take_fitted(heap, (struct order){size, alignment, zero, false});
+    if (!size_class) return take_fitted(heap, order_of(size, alignment, zero, false));
     void *block = take_small(heap, size_class);
     return block && zero ? memset(block, 0, size) : block;
 }
@@ -74,7 +74,7 @@ void *heap_alloc(struct heap *heap, size_t size, size_t alignment, bool zero) {
     background_start_if_wanted();
     void *block;
     if (unlikely(samples_are_on()) && samples_are_due(size) &&
-        (block = take_fitted(heap, (struct order){size, alignment, zero, true}))) {
+        (block = take_fitted(heap, order_of(size, alignment, zero, true)))) {
         heap_record_sample(heap, block, size);
         return block;
     }

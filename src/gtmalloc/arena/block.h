@@ -3,12 +3,21 @@
 
 #include "arena/arena.h"
 
-/* What the program asked for. Sizes and alignments are below SIZE_BEYOND_HOPE. */
+/* What the program asked for. It is packed so that it travels in two registers. */
 struct order {
-    size_t size, alignment;
-    bool zero;
-    bool needs_header; /* For a mark that `free` will find, even on a small block. */
+    size_t size;
+    size_t alignment : 62;
+    bool zero : 1;
+    bool needs_header : 1; /* For a mark that `free` will find, even on a small block. */
 };
+
+static inline struct order order_of(size_t size, size_t alignment, bool zero, bool needs_header) {
+    return (struct order){size, min_size(alignment, SIZE_BEYOND_HOPE), zero, needs_header};
+}
+
+static inline bool order_is_hopeless(struct order order) {
+    return (order.size | order.alignment) >= SIZE_BEYOND_HOPE;
+}
 
 /* The class that gives a block this size and alignment, or 0 if none does. A slab is aligned, so
  * each of its blocks is aligned to any power of two that divides its size. */

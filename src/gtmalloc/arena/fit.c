@@ -79,7 +79,7 @@ void fit_add_region(struct fit *fit, char *start, size_t bytes, bool joins_previ
 }
 
 /* The first of the size's own bin often fits, and closely; any chunk of a later bin does. */
-static struct chunk *find(const struct fit *fit, size_t bytes) {
+ALWAYS_INLINE struct chunk *find(const struct fit *fit, size_t bytes) {
     unsigned bin = bins_first_from(&fit->bins, bin_of(grains_in(bytes)));
     if (bin != BIN_NONE && chunk_bytes(chunk_of(fit->bins.lists[bin])) < bytes)
         bin = bins_first_from(&fit->bins, bin + 1);

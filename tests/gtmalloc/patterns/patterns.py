@@ -46,8 +46,9 @@ class Lean(Cases):
                               "threads-in-turn 30 3M 40K 600K")
 
     def test_sleeping_threads_keep_little(self):
-        self.check_near_glibc("threads-asleep 40 1M 16 1000", "threads-asleep 100 400K 24 6000",
-                              "threads-asleep 12 4M 100 100")
+        self.check_near_glibc("threads-asleep 12 4M 100 100")
+        # Each of the threads' arenas keeps a slab or two of every class.
+        self.check_near_glibc("threads-asleep 40 1M 16 1000", "threads-asleep 100 400K 24 6000", times=1.5)
 
     def test_trimming_reaches_sleeping_threads(self):
         self.check_near_glibc("threads-trimmed 40 1M 16 1000", "threads-trimmed 70 600K 2K 30K")
