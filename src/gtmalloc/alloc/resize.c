@@ -95,7 +95,9 @@ static void *resize_large(struct span *span, size_t size) {
     if (size > usable) thread_flush_large();
     /* First, since its address may be another block's by the time that it has moved. */
     if (profiled) samples_forget(block);
-    void *resized = size > MEDIUM_MAX ? large_resize(span, size) : NULL;
+    /* A move would copy whatever an earlier block left in the pages that this one never touched. */
+    bool stays_large = size > MEDIUM_MAX || (size >= UNIT && span->large.is_unproven && !heap);
+    void *resized = stays_large ? large_resize(span, size) : NULL;
     if (!resized) return move(block, usable, size, heap);
     reclaim_if_grown();
     return profiled ? sample_again(resized, size, heap) : resized;

@@ -203,6 +203,14 @@ bool medium_resize(struct arena *arena, void *block, size_t size) {
     return true;
 }
 
+bool medium_release_longest(struct arena *arena) {
+    struct medium *medium = &arena->medium;
+    if (medium_resident_free(medium) < RETURN_FROM) return false;
+    struct chunk *longest = chunk_of(bins_largest(&medium->fit.bins));
+    bool is_newest_end = (char *)chunk_next(longest) == range_end(medium->untouched);
+    return chunk_bytes(longest) >= RETURN_FROM && !is_newest_end && return_units(medium, longest);
+}
+
 void medium_release_free(struct arena *arena) {
     struct medium *medium = &arena->medium;
     struct bins *bins = &medium->fit.bins;

@@ -18,6 +18,9 @@ static inline size_t medium_resident_free(const struct medium *medium) {
 void medium_free(struct arena *arena, void *block);
 bool medium_resize(struct arena *arena, void *block, size_t size);
 
+/* Gives the page pool the units of one long free chunk, if there is one. */
+bool medium_release_longest(struct arena *arena);
+
 /* These give units to the page pool: the free ones, or all. */
 void medium_release_free(struct arena *arena);
 void medium_release_all(struct arena *arena);

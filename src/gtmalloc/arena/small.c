@@ -1,5 +1,6 @@
 #include "arena/small.h"
 
+#include "arena/medium.h"
 #include "arena/sparse.h"
 #include "arena/units.h"
 #include "base/os.h"
@@ -31,6 +32,7 @@ static enum source find_room(struct arena *arena, size_t size_class, size_t most
     if (class->carving) return FROM_CARVING;
     if (class->slabs[SLAB_AJAR] && !arena->spare) return FROM_AJAR_SLAB;
     struct span *unit = units_take_cached(arena);
+    if (!unit && medium_release_longest(arena)) unit = units_take_cached(arena);
     bool is_resident = true;
     if (!unit) {
         size_t size = class_size(size_class);
