@@ -4,7 +4,7 @@ set_target_properties(gtmalloc_patterns PROPERTIES OUTPUT_NAME patterns)
 target_link_libraries(gtmalloc_patterns PRIVATE workload_common)
 add_dependencies(gtmalloc_patterns bench_locks)
 
-foreach(class Lean Generated HugePages Limits Reuse HeapBugs)
+foreach(class Lean Generated HugePages Limits Reuse Locks HeapBugs)
     string(TOLOWER ${class} name)
     gtmalloc_python_test(gtmalloc_patterns_${name} patterns.py ${class})
 endforeach()

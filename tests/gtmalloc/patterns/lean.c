@@ -55,6 +55,28 @@ static double threads_succeeded(const size_t *arguments) {
     return resident_mib() - (double)bytes / MIB;
 }
 
+static pthread_barrier_t in_step;
+
+/* `job` is LIVE LEAST MOST. The threads keep in step, so that none is idle for long. */
+static void replace_a_few(int index) {
+    void *blocks[job[0]];
+    uint64_t state = index;
+    memset(blocks, 0, sizeof blocks);
+    for (int step = 0; step < 3000; step++) {
+        void **slot = &blocks[draw(&state, job[0])];
+        free(*slot);
+        *slot = filled(job[1] + draw(&state, job[2] - job[1] + 1));
+        if (step % 300 == 0) pthread_barrier_wait(&in_step);
+    }
+}
+
+static double threads_busy(const size_t *arguments) {
+    job = arguments + 1;
+    pthread_barrier_init(&in_step, NULL, arguments[0]);
+    in_threads((int)arguments[0], replace_a_few);
+    return peak_mib();
+}
+
 static double drifting_sizes(const size_t *arguments) {
     size_t first = arguments[0], last = arguments[1], phases = arguments[2];
     for (size_t phase = 0; phase < phases; phase++) {
@@ -104,6 +126,11 @@ static double zeroed(const size_t *arguments) {
     return peak_mib();
 }
 
+static double shrunk(const size_t *arguments) {
+    for (size_t i = 0; i < arguments[0]; i++) checked(realloc(filled(arguments[1]), arguments[2]));
+    return peak_mib();
+}
+
 /* What stays resident of a buffer that was used a few times. One that holds only zeros looks
  * untouched to an allocator that judges by the contents. */
 static double after_scratch(const size_t *arguments) {
@@ -129,6 +156,17 @@ static double worker(const size_t *arguments) {
     return private_mib();
 }
 
+static double worker_between_requests(const size_t *arguments) {
+    for (int request = 0; request < 4; request++)
+        free_list(build_list(arguments[1], arguments[2], arguments[3]), 0);
+    return private_mib();
+}
+
+static double forked_and_idle(const size_t *arguments) {
+    build_list(arguments[0], arguments[2], arguments[3]);
+    return in_child(worker_between_requests, arguments);
+}
+
 /* What one forked worker adds to its parent. */
 static double forked(const size_t *arguments) {
     build_list(arguments[0], arguments[2], arguments[3]);
@@ -140,14 +178,17 @@ const struct pattern lean_patterns[] = {
     {"threads-asleep", "THREADS BYTES LEAST MOST", threads_asleep},
     {"threads-trimmed", "THREADS BYTES LEAST MOST", threads_trimmed},
     {"threads-succeeded", "THREADS BYTES LEAST MOST", threads_succeeded},
+    {"threads-busy", "THREADS LIVE LEAST MOST", threads_busy},
     {"drifting-sizes", "FIRST LAST PHASES BYTES KEPT_EVERY", drifting_sizes},
     {"buffers", "COUNT SIZE USED", buffers},
     {"buffers-after-full-ones", "COUNT SIZE USED", buffers_after_full_ones},
     {"stacks", "COUNT SIZE USED", stacks},
     {"table", "SIZE STRIDE", table},
     {"zeroed", "COUNT SIZE DIRTY", zeroed},
+    {"shrunk", "COUNT SIZE SHRUNK_SIZE", shrunk},
     {"after-scratch", "SIZE BYTE", after_scratch},
     {"aligned", "COUNT SIZE ALIGNMENT", aligned},
     {"forked", "PARENT_BYTES WORKER_BYTES LEAST MOST", forked},
+    {"forked-and-idle", "PARENT_BYTES REQUEST_BYTES LEAST MOST", forked_and_idle},
     {0},
 };

@@ -45,6 +45,10 @@ class Lean(Cases):
         self.check_near_glibc("threads-in-turn 90 2M 20 9000", "threads-in-turn 200 300K 16 700",
                               "threads-in-turn 30 3M 40K 600K")
 
+    def test_many_threads_that_are_all_at_work(self):
+        self.check_near_glibc("threads-busy 150 40 16 1000", "threads-busy 100 20 16 300",
+                              "threads-busy 120 30 16 8000", times=2, plus=8)
+
     def test_sleeping_threads_keep_little(self):
         self.check_near_glibc("threads-asleep 12 4M 100 100")
         # Each of the threads' arenas keeps a slab or two of every class.
@@ -91,6 +95,9 @@ class Lean(Cases):
     def test_calloc_clears_only_what_is_dirty(self):
         self.check_near_glibc("zeroed 60 3M 200K", "zeroed 100 1M 40K", "zeroed 20 20M 1M")
 
+    def test_a_block_that_is_shrunk_gives_up_the_rest(self):
+        self.check_near_glibc("shrunk 30000 1000 520", "shrunk 60000 400 250", "shrunk 3000 9K 5K")
+
     def test_a_very_large_buffer_goes_back_whatever_it_held(self):
         self.check_near_glibc("after-scratch 150M 0", "after-scratch 150M 7", plus=72)
 
@@ -101,6 +108,10 @@ class Lean(Cases):
     def test_a_forked_worker_adds_what_it_uses(self):
         self.check_near_glibc("forked 40M 400K 16 12K", "forked 30M 3M 500 1600",
                               "forked 30M 100K 64 64", "forked 48M 1M 40K 200K", plus=0.5)
+
+    def test_a_forked_worker_keeps_little_between_requests(self):
+        self.check_near_glibc("forked-and-idle 30M 6M 16 300K", "forked-and-idle 30M 3M 16 2000",
+                              plus=1.5)
 
 
 class Generated(unittest.TestCase):
@@ -202,6 +213,24 @@ class Reuse(Cases):
     def test_large_arrays_start_on_different_lines(self):
         self.check_at_most(8, "same-line 48 300000", "same-line 48 1M", "same-line 40 64K",
                            "same-line 32 40M")
+
+
+class Locks(unittest.TestCase):
+    """How often 64 threads take a lock that they all share."""
+
+    def count(self, load, name):
+        output = run(BUILD / "bench/locks/bench_locks", load, 64).stdout
+        return float(re.search(rf"{name} (\S+)", output)[1])
+
+    def test_seldom_in_a_steady_load(self):
+        # On a busy machine, threads that wait for a core look idle and lose their caches, which
+        # moves the count round 10. Caches that are emptied in every round make it hundreds.
+        self.assertLess(self.count("steady", "per-million-calls"), 50)
+
+    def test_at_most_once_for_each_mib_of_growth(self):
+        count = self.count("growing", "per-mib")
+        self.assertGreater(count, 0)
+        self.assertLessEqual(count, 1)
 
 
 class HeapBugs(unittest.TestCase):
