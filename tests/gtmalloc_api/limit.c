@@ -97,7 +97,7 @@ CASE(the_handler_may_raise_the_limit, ANYWHERE) {
 }
 
 CASE(lowering_the_limit_gives_cached_memory_back, ANYWHERE) {
-    for (int round = 0; round < 3; round++) free_chain(allocate_chain(3, MIB));
+    free_chain(allocate_chain(8000, KIB));
     CHECK(statistics().resident.now > 2 * MIB);
     gt_set_limit(MIB);
     CHECK(statistics().resident.now <= MIB);

@@ -149,12 +149,11 @@ static void free_mixed(void *block) {
     if (unlikely(!size)) die_not_a_block(block);
     /* A stack's blocks are aligned to each power of two that divides their size. */
     bool suits_a_stack = size <= SMALL_MAX && !((uintptr_t)block & ((size & -size) - 1));
-    if (map_span(block)->owner->role == ARENA_HEAP)
-        give_block(block);
-    else if (suits_a_stack)
+    bool is_heaps = map_span(block)->owner->role == ARENA_HEAP;
+    /* A heap's fresh blocks may hold an old seal, and its frees check the bitmap at once. */
+    if (!is_heaps && unlikely(chain_is_sealed(block))) die_double_free(block);
+    if (!is_heaps && suits_a_stack)
         free_small(block, class_of(size));
-    else if (chain_is_sealed(block))
-        die_double_free(block);
     else
         give_block(block);
 }

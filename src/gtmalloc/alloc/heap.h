@@ -19,11 +19,11 @@ struct stock {
 /* The caller zeroes one, and registers its arena. */
 struct heap {
     /* NULL, a thread's mark, or the heap itself once it has a limit. It never passes from one
-     * thread to another, so it orders nothing. */
+     * thread to another, so relaxed loads suffice. */
     const void *_Atomic keeper;
     _Atomic bool has_samples; /* Read when the heap is emptied, by which time nobody uses it. */
     struct stock stocks[LAST_CLASS + 1];
-    _Alignas(CACHE_LINE) struct arena arena;
+    struct arena arena; /* Last, away from what the keeper reads: other threads write here. */
 };
 
 /* NULL for an arena that is no heap's. */

@@ -56,15 +56,21 @@ static void in_parent(void) {
     if (_IO_list_unlock) _IO_list_unlock();
 }
 
-static void in_child(void) {
-    arena_after_fork();
-    pages_after_fork();
-    if (!lock_all_held) return;
+static void unlock_in_child(void) {
     thread_forget_others();
     background_lost_in_fork();
     lock_all_held = false;
     locks_at_fork(AFTER_FORK);
     if (_IO_list_resetlock) _IO_list_resetlock();
+}
+
+static void in_child(void) {
+    arena_after_fork();
+    pages_after_fork();
+    if (lock_all_held) unlock_in_child();
+    /* The program may have marked a very long block MADV_DONTFORK, and counted on `free` to unmap
+     * it. It is then missing here. */
+    if (load_relaxed(&this_thread.cache->large.bytes) > LARGEST_KEPT) thread_flush_large();
 }
 
 void process_watch_forks(void) {

@@ -52,5 +52,6 @@ void arena_after_fork(void) {
         struct arena *arena = arena_of_link(link);
         /* A write would cost the child a page for each arena. */
         if (arena->frontier.handed_out) arena->frontier.handed_out = 0;
+        if (arena->medium.allowance) arena->medium.allowance = 0;
     }
 }

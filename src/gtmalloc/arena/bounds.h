@@ -67,5 +67,5 @@ struct gap bounds_gap_around(const struct bounds *bounds, size_t step);
 /* How many blocks of this length and alignment, both in steps, fit in a row. */
 static inline size_t gap_capacity(struct gap gap, size_t steps, size_t alignment) {
     size_t room = excess_over(gap.to, round_up(gap.from, alignment));
-    return room < steps ? 0 : (uint32_t)room / (uint32_t)steps;
+    return !steps || room < steps ? 0 : (uint32_t)room / (uint32_t)steps;
 }

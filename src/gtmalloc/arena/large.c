@@ -8,9 +8,6 @@
 
 #include <string.h>
 
-/* Larger blocks are mapped and unmapped: the pool would keep little of them resident anyway. So
- * are blocks past LARGEST_KEPT that may be barely used. */
-#define DIRECT_FROM (256 * MIB)
 /* Smaller blocks are copied, which costs less than a mapping of their own. */
 #define REMAP_FROM (1 * MIB)
 
@@ -119,7 +116,7 @@ void *large_alloc_and_unlock(struct arena *arena, size_t size, size_t alignment,
     size_t bytes = round_up(size + offset, UNIT);
     size_t fresh = bytes, filled = density_predict(&arena->density, size);
     struct span *span;
-    if (size >= DIRECT_FROM || (size > LARGEST_KEPT && !filled) || alignment > HUGE_PAGE) {
+    if (size > LARGEST_KEPT || alignment > HUGE_PAGE) {
         span = direct_new(size + offset, alignment);
     } else {
         struct page_request request = {bytes, bytes, max_size(alignment, UNIT), PAGES_EITHER,
@@ -188,7 +185,7 @@ static bool resize_run(struct span *span, size_t bytes, bool is_filled) {
  * would take. */
 static struct span *copy_to_cached_run(struct span *span, size_t bytes) {
     struct page_request request = {bytes, bytes, UNIT, PAGES_CACHED, false};
-    struct span *copy = bytes < DIRECT_FROM ? span_for_run(pages_take(request, NULL)) : NULL;
+    struct span *copy = bytes <= LARGEST_KEPT ? span_for_run(pages_take(request, NULL)) : NULL;
     if (!copy) return NULL;
     copy->large.offset = span->large.offset;
     memcpy(large_block(copy), large_block(span), large_usable(span));
@@ -205,7 +202,7 @@ static struct span *move_out_of_pool(struct span *span, size_t bytes) {
 /* The block's span afterwards, or NULL if it is as it was. */
 static struct span *resize_to(struct span *span, size_t bytes, bool is_filled) {
     if (span->large.is_direct) return direct_resize(span, bytes) ? span : NULL;
-    if (bytes < 2 * DIRECT_FROM && resize_run(span, bytes, is_filled)) return span;
+    if (bytes <= LARGEST_KEPT && resize_run(span, bytes, is_filled)) return span;
     if (span->large.bytes < REMAP_FROM) return NULL;
     struct span *copy = is_filled ? copy_to_cached_run(span, bytes) : NULL;
     return copy ? copy : move_out_of_pool(span, bytes);

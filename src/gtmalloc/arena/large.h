@@ -3,7 +3,8 @@
 
 #include "arena/arena.h"
 
-/* glibc gives a longer block back to the kernel as soon as it is freed. */
+/* A longer block is a mapping of its own. glibc unmaps one as soon as it is freed, and programs
+ * count on that to undo their mprotect and madvise calls. */
 #define LARGEST_KEPT (32 * MIB)
 
 /* It is called with the arena locked. Sizes are below SIZE_BEYOND_HOPE. NULL when out of memory or

@@ -96,6 +96,7 @@ bool medium_grow(struct arena *arena, size_t size, size_t alignment) {
     medium->end = range_end(range);
     medium->has_grown = true;
     /* Having given memory away and now needing it, it learns to keep more. */
+    if (load_relaxed(&page_hints.is_worker)) return true;
     size_t needed_again = min_size(range.bytes, medium->returned);
     medium->returned -= needed_again;
     medium->allowance = min_size(medium->allowance + LEARNING_RATE * needed_again, ALLOWANCE_MOST);

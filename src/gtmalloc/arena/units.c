@@ -34,7 +34,8 @@ static struct span *own(struct arena *arena, char *unit) {
 static void restock(struct arena *arena) {
     size_t batch = batch_of(arena);
     /* Having given units away and now needing one, it learns to keep more. */
-    if (arena->spare_overflowed && SPARE_LEAST + arena->spare_limit + batch <= SPARE_MOST &&
+    if (arena->spare_overflowed && !load_relaxed(&page_hints.is_worker) &&
+        SPARE_LEAST + arena->spare_limit + batch <= SPARE_MOST &&
         load_relaxed(&spare_limits) < SPARE_PER_PROCESSOR * os_processors()) {
         atomic_fetch_add_explicit(&spare_limits, batch, memory_order_relaxed);
         arena->spare_limit += (uint32_t)batch;
@@ -71,7 +72,7 @@ struct span *units_take_fresh(struct arena *arena, bool will_be_filled) {
 /* The oldest go, since the newest may still be in the processor's cache. */
 static void release_oldest(struct arena *arena, size_t count) {
     struct link *leaving = NULL;
-    for (arena->spare_count -= (uint32_t)count; count; count--) {
+    for (; count && arena->spare; count--, arena->spare_count--) {
         struct link *oldest = arena->spare->prev;
         list_remove(&arena->spare, oldest);
         list_push(&leaving, oldest);

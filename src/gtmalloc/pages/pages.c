@@ -64,6 +64,7 @@ static void keep_within_budget(void) {
     if (dirty > RETENTION_LEAST + pool.stuck) {
         retention_fade(&pool.retention, os_milliseconds());
         size_t budget = retention_budget(&pool.retention, filled());
+        if (load_relaxed(&page_hints.is_worker)) budget = RETENTION_LEAST + filled() / 8;
         /* Going a little further makes each call worth its cost. */
         if (dirty > budget + pool.stuck) {
             size_t released =
@@ -109,6 +110,8 @@ static void note_taken(size_t bytes, size_t fresh, bool is_unproven) {
     totals->in_use += bytes;
     totals->peak_in_use = max_size(totals->peak_in_use, totals->in_use);
     if (!is_unproven) pool.retention.peak_filled = max_size(pool.retention.peak_filled, filled());
+    if (load_relaxed(&page_hints.is_worker) && pool.retention.peak_filled > pool.inherited)
+        store_relaxed(&page_hints.is_worker, false);
     if (fresh) make_way_for_fresh(fresh, is_unproven);
     totals->peak_resident = max_size(totals->peak_resident, totals->in_use + runs_bytes(RUN_DIRTY));
     totals->peak_mapped = max_size(totals->peak_mapped, space_mapped() + totals->direct);
@@ -306,8 +309,10 @@ const char *pages_verify(void) {
 }
 
 void pages_after_fork(void) {
-    pool.inherited += filled();
+    size_t own = filled();
+    pool.inherited += own;
     pool.retention = (struct retention){0};
+    store_relaxed(&page_hints.is_worker, true);
 }
 
 void pages_at_fork(enum fork_step step) {

@@ -37,6 +37,9 @@ extern HIDDEN struct page_hints {
     _Alignas(CACHE_LINE) _Atomic size_t longest_cached; /* Up to a huge page. */
     /* The fresh bytes taken since it was last cleared, once they are enough to matter; else 0. */
     _Atomic size_t growth;
+    /* This is a forked child that has filled less than it inherited. It likely has many siblings,
+     * whose free memory adds up, so nothing learns to keep more. */
+    _Atomic bool is_worker;
     _Atomic bool is_limited;
     _Atomic bool has_many_holes; /* Short fresh runs should be used up before more is mapped. */
 } page_hints;

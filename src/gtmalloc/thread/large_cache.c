@@ -1,9 +1,11 @@
 #include "thread/large_cache.h"
 
 #include "base/os.h"
+#include "pages/pages.h"
 
 /* How much of the start of a very long block stays resident. */
 #define KEPT_START (4 * MIB)
+#define KEPT_BY_A_WORKER (512 * KIB)
 
 /* Each probe of a page that was given back costs a fault. */
 enum { FREES_BETWEEN_PROBES = 128 };
@@ -20,13 +22,19 @@ void large_cache_note_miss(struct large_cache *cache, struct span *span, size_t 
             span->large.is_repeat = true;
 }
 
+/* Under `ulimit -v`, a mapping that is kept could make the program's own next one fail. */
+static bool has_addresses_to_spare(const struct span *span) {
+    char *trial = os_map(2 * span->large.bytes, 1);
+    return trial && os_unmap(trial, 2 * span->large.bytes);
+}
+
 /* A very long block may stay if it seems barely used. A page of zeros seems so too, and therefore
  * all but the block's two ends goes back to the kernel. */
 static bool hollow_out(struct large_cache *cache, struct span *span) {
     char *from = align_down(span->start + KEPT_START, HUGE_PAGE);
     size_t bytes = (size_t)(align_down(span->start + span->large.bytes - MIB, HUGE_PAGE) - from);
     if (!cache->frees_until_probe) {
-        if (!density_is_low(from, bytes)) return false;
+        if (!density_is_low(from, bytes) || !has_addresses_to_spare(span)) return false;
         cache->frees_until_probe = FREES_BETWEEN_PROBES;
     }
     cache->frees_until_probe--;
@@ -35,6 +43,7 @@ static bool hollow_out(struct large_cache *cache, struct span *span) {
 
 static bool make_room(struct large_cache *cache, struct span *span) {
     size_t held = load_relaxed(&cache->bytes), size = large_usable(span);
+    if (load_relaxed(&page_hints.is_worker) && held + size > KEPT_BY_A_WORKER) return false;
     return size > LARGEST_KEPT ? !held && hollow_out(cache, span) : held + size <= LARGEST_KEPT;
 }
 

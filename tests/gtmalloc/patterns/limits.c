@@ -9,6 +9,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static void set_limit(int resource, size_t bytes) {
@@ -53,6 +54,31 @@ static double address_space(const size_t *arguments) {
     return status_mib("VmSize:");
 }
 
+/* A scratch buffer is used a few times, and then the program maps as much for itself. */
+static double mapping_after_scratch(const size_t *arguments) {
+    size_t bytes = arguments[0];
+    set_limit(RLIMIT_AS, (size_t)(status_mib("VmSize:") * MIB) + bytes * 3 / 2);
+    for (int round = 0; round < 4; round++) free(touched(bytes));
+    if (mmap(NULL, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED)
+        fail("mmap");
+    return 0;
+}
+
+/* Buffers for a device are kept from children, and freed so. The figure is the child's status. */
+static double child_after_dontfork(const size_t *arguments) {
+    size_t bytes = arguments[0];
+    for (int round = 0; round < 5; round++) {
+        char *block = aligned_alloc(PAGE, bytes);
+        if (!block || madvise(memset(block, 1, arguments[1]), bytes, MADV_DONTFORK))
+            fail("madvise");
+        free(block);
+    }
+    int status = 0;
+    if (fork() == 0) _exit(!filled(bytes) || !build_list(4 * MIB, 3000, 3000));
+    if (wait(&status) < 0) fail("wait");
+    return status;
+}
+
 /* As OpenSSH's sandbox does, refuses every mmap flag but a few, and advice that it doesn't know.
  * The figure is what stays resident. */
 static double sandbox(const size_t *arguments) {
@@ -80,6 +106,8 @@ const struct pattern limit_patterns[] = {
     {"lock-all", "BYTES_BEFORE BYTES_AFTER SIZE", lock_all},
     {"locked-pages", "COUNT BYTES SIZE", locked_pages},
     {"address-space", "BYTES SIZE", address_space},
+    {"mapping-after-scratch", "SIZE", mapping_after_scratch},
+    {"child-after-dontfork", "SIZE USED", child_after_dontfork},
     {"sandbox", "BYTES SIZE", sandbox},
     {0},
 };

@@ -109,6 +109,13 @@ class Lean(Cases):
         self.check_near_glibc("forked 40M 400K 16 12K", "forked 30M 3M 500 1600",
                               "forked 30M 100K 64 64", "forked 48M 1M 40K 200K", plus=0.5)
 
+    def test_a_python_service_with_forked_workers(self):
+        def summed_pss(*preload):
+            return float(run(sys.executable, "-B", SOURCE / "bench/lib/service.py", "workers",
+                             preload=preload).stdout)
+
+        self.assertLessEqual(summed_pss(LIBRARY), 1.15 * summed_pss())
+
     def test_a_forked_worker_keeps_little_between_requests(self):
         self.check_near_glibc("forked-and-idle 30M 6M 16 300K", "forked-and-idle 30M 3M 16 2000",
                               plus=1.5)
@@ -186,6 +193,10 @@ class Limits(Cases):
     def test_a_locked_page_holds_only_itself(self):
         self.check_near_glibc("locked-pages 12 48M 100", "locked-pages 40 40M 7000",
                               "locked-pages 10 40M 90K")
+
+    def test_a_very_long_block_leaves_nothing_behind(self):
+        self.check_at_most(0, "mapping-after-scratch 70M", "child-after-dontfork 64M 64M",
+                           "child-after-dontfork 40M 8K")
 
     def test_trimmed_address_space_is_unmapped(self):
         self.check_near_glibc("address-space 48M 3000", "address-space 40M 96",

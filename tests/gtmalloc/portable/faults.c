@@ -124,9 +124,9 @@ static void work(void) {
     replace(&slots[8], 33 * MIB, 16);
     resize(&slots[8], 36 * MIB);
     resize(&slots[8], 34 * MIB);
-    replace(&slots[10], 257 * MIB, 16);
-    resize(&slots[10], 300 * MIB);
-    resize(&slots[10], 258 * MIB);
+    replace(&slots[10], 57 * MIB, 16);
+    resize(&slots[10], 70 * MIB);
+    resize(&slots[10], 58 * MIB);
     CHECK_HEAP();
     for (int i = 0; i < SLOTS; i++) release(&slots[i]);
     gt_trim();
