@@ -110,6 +110,8 @@ void heat_take_outcome(struct race *race, struct heat *heat, size_t variant, int
                     "%s left a process running (%s). That is not in the wall time, and it was "
                     "killed once idle, or after 3 s; make the program wait for it.",
                     heat->name, outcome->survivor);
+    if (!outcome->failed && round != NO_ROUND)
+        heat->entrants[variant].exited_with[outcome->ignored_status] = true;
     if (outcome->ignored_status && !outcome->failed && round != NO_ROUND)
         result_warn(race->result, "ignored-failure",
                     "%s exited with status %d under %s. Such runs count as samples, because of "
@@ -233,7 +235,27 @@ bool heat_run_round(struct race *race, struct heat *heat, struct error *error) {
     return ran;
 }
 
+// Under --ignore-failure, a variant may be fast because it gives up where the baseline does not.
+static void report_statuses(struct race *race, const struct heat *heat) {
+    if (!compares_outputs(race, heat) || !heat->rounds || heat->out[race->baseline]) return;
+    const bool *expected = heat->entrants[race->baseline].exited_with;
+    for (size_t i = 0; i < race->plan->variants.count; i++) {
+        const char *variant = race->plan->variants.items[i].name;
+        for (int status = 0; status < EXIT_STATUSES; status++) {
+            if (!heat->entrants[i].exited_with[status] || expected[status]) continue;
+            mark_differing(race->result, heat, variant);
+            result_warn(race->result, "output-differs",
+                        "%s: %s exited with status %d, which %s never did. If that is harmless, "
+                        "add --output free.",
+                        heat->name, variant, status,
+                        race->plan->variants.items[race->baseline].name);
+            break;
+        }
+    }
+}
+
 bool heat_finish(struct race *race, struct heat *heat, struct error *error) {
+    report_statuses(race, heat);
     if (heat->course->plan->output != OUTPUT_WARN) return true;
     bool may_run = !race->halted && !workspace_interrupted(&race->workspace);
     bool ran = !may_run || confirm_differences(race, heat, 0, error);

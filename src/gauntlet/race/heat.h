@@ -25,10 +25,13 @@ struct course {
     bool deep_bound;       // its program loads a library with RTLD_DEEPBIND
 };
 
-// What the ordinary runs of a variant in a heat have shown.
+enum { EXIT_STATUSES = 256 };
+
+// What the runs of a variant in a heat have shown.
 struct entrant {
-    size_t looks, asleep; // as in an outcome
-    double peak;          // bytes
+    size_t looks, asleep;            // of its ordinary runs, as in an outcome
+    double peak;                     // bytes
+    bool exited_with[EXIT_STATUSES]; // in any timed run that counts as a sample
 };
 
 struct heat {
@@ -93,7 +96,7 @@ bool heat_check_outputs(struct race *race, struct heat *heat, struct outcome *ou
                         int32_t round, struct error *error);
 bool heat_warm_up(struct race *race, struct heat *heat, struct error *error);
 bool heat_run_round(struct race *race, struct heat *heat, struct error *error);
-// Warns of outputs that differ.
+// Warns of outputs and exit statuses that differ.
 bool heat_finish(struct race *race, struct heat *heat, struct error *error);
 
 // Refuses the variants whose library or program is unfit, with no run.
