@@ -56,6 +56,12 @@ string_list name_variants(const struct merge_input *inputs, size_t count, size_t
                    (unnamed || (lone && count > 1 && !input->result->variants_are_labels))) {
             name = distinct_file_name(inputs, count, which);
             *after_file = lone;
+        } else if (count > 1 && input->result->growth.count && !input->result->series.count &&
+                   !input->result->label) {
+            // Runs of `growth` never pool, so they are named after their files.
+            char *file = distinct_file_name(inputs, count, which);
+            name = xformat("%s/%s", file, own);
+            free(file);
         } else {
             name = xstrdup(own);
         }
