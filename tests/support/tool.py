@@ -80,6 +80,7 @@ class TestCase(unittest.TestCase):
         self.addCleanup(scratch.cleanup)
         self.folder = pathlib.Path(scratch.name).resolve() / "work"
         self.temporary = self.folder.with_name("tmp")
+        self.state = self.folder.with_name("state")
         self.folder.mkdir()
         self.temporary.mkdir()
 
@@ -89,7 +90,8 @@ class TestCase(unittest.TestCase):
                    "stderr": subprocess.PIPE, **options}
         process = subprocess.Popen(
             [tool, *map(str, arguments)], cwd=self.folder, text=True, errors="replace",
-            env=environment(**{"TMPDIR": self.temporary, **(env or {})}), **options)
+            env=environment(**{"TMPDIR": self.temporary, "XDG_STATE_HOME": self.state,
+                               **(env or {})}), **options)
         self.addCleanup(process.__exit__, None, None, None)
         self.addCleanup(process.kill)
         return process

@@ -83,7 +83,8 @@ static void save_rounds(void *context) {
 
 static bool prepare_exports(struct racing *racing, struct error *error) {
     if (!read_presentation(racing->arguments, &racing->presentation, error)) return false;
-    racing->checkpoint = checkpoint_for(&racing->presentation);
+    racing->checkpoint =
+        checkpoint_for(&racing->presentation, option_value(racing->arguments, OPTION_LABEL));
     racing->plan.on_round = save_rounds;
     racing->plan.context = racing;
     return true;

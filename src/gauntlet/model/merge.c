@@ -21,6 +21,7 @@ struct merger {
     const regex_t *only;
     const char *machine_key; // the fact that joins benchmarks' names, or NULL
     bool mixed_units;        // some metric has more than one unit or direction
+    bool keeps_inputs;       // their samples are copied, not moved
     bool was_busy;           // an input had the warning busy-machine
     struct index batches;    // the runs of each race that each series already has
     struct index measures;   // benchmark and metric, to the first series of `firsts`
@@ -155,7 +156,7 @@ static bool merge_series(struct merger *merger, const struct part *part, struct 
             result_warn(merger->into, "duplicate",
                         "%s repeats runs that an earlier file holds; they count once.", part->path);
         else // Only mixed units can fail a merge, which must then leave its inputs whole.
-            pool(into, from, part->first_source, !merger->mixed_units);
+            pool(into, from, part->first_source, !merger->mixed_units && !merger->keeps_inputs);
     }
     return true;
 }
@@ -321,11 +322,36 @@ static void add_parts(struct merger *merger, const struct merge_input *inputs, s
                     "with itself. To pool repeats of one race, give them one --label.");
 }
 
+// Whether merging this file alone would keep every series under the name that it has.
+static bool is_merged_already(const struct merge_input *input) {
+    const struct result *result = input->result;
+    return input->path && !input->label && !result->label && !result->failures.count &&
+           !result->growth.count && index_find(&result->variants, UNNAMED_VARIANT) == NOT_FOUND;
+}
+
+// Takes the result itself: a copy is dear for a file of very many benchmarks.
+static struct result *adopt(struct merge_input *input, const string_list *controls) {
+    struct result *result = input->result;
+    input->result = NULL;
+    vector_each(source, &result->sources) {
+        if (!source->name) string_set(&source->name, input->path);
+    }
+    for (size_t i = 0; controls && i < controls->count; i++)
+        criteria_add_control(&result->criteria, controls->items[i]);
+    return result;
+}
+
 struct result *result_merge(struct merge_input *inputs, size_t count, struct merge_options options,
                             struct error *error) {
+    bool mixed_units = has_mixed_units(inputs, count);
+    if (count == 1 && !options.only && !options.keep_inputs && !mixed_units &&
+        is_merged_already(inputs))
+        return adopt(inputs, options.controls);
     struct result *into = result_new();
-    struct merger merger = {
-        .into = into, .only = options.only, .mixed_units = has_mixed_units(inputs, count)};
+    struct merger merger = {.into = into,
+                            .only = options.only,
+                            .mixed_units = mixed_units,
+                            .keeps_inputs = options.keep_inputs};
     add_parts(&merger, inputs, count, inputs_are_sides(inputs, count, options.baseline));
     if (count == 1) {
         string_set(&into->label, inputs->label ? inputs->label : inputs->result->label);

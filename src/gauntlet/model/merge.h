@@ -12,11 +12,12 @@ struct merge_input {
     const char *label; // NULL if the user gave none
 };
 
-// Each may be NULL.
+// Each pointer may be NULL.
 struct merge_options {
     const regex_t *only;         // keeps the benchmarks that it matches, and the controls
     const string_list *controls; // beside the inputs' own
     const char *baseline;        // that the user asked for
+    bool keep_inputs;            // leaves them as they are
 };
 
 // Builds one result from `count` inputs, or returns NULL if they contradict each other.
@@ -28,7 +29,7 @@ struct merge_options {
 //    variant, and its own variants join the benchmarks' names as VARIANT/BENCHMARK, so that each is
 //    compared with itself. A baseline of the form LABEL/NAME prevents that.
 // The criteria are those of the first input that states them.
-// The samples are moved out of the inputs, which are then only fit to be freed.
+// Without `keep_inputs`, each input's result is emptied or set to NULL, and only fit to be freed.
 struct result *result_merge(struct merge_input *inputs, size_t count, struct merge_options options,
                             struct error *error);
 
