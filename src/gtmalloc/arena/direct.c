@@ -34,8 +34,9 @@ static void enter(struct span *span, char *start, size_t bytes) {
     lock_acquire(&table.lock);
     span->start = start;
     span->large.bytes = bytes;
-    span->large.next_in_bucket = NULL;
-    *slot_of(start) = span;
+    struct span **bucket = &table.buckets[hash_address(start, BUCKET_BITS)];
+    span->large.next_in_bucket = *bucket;
+    *bucket = span;
     table.count++;
     lock_release(&table.lock);
 }

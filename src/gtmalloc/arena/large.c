@@ -127,7 +127,8 @@ void *large_alloc_and_unlock(struct arena *arena, size_t size, size_t alignment,
     bool is_admitted = span && arena_admits(arena, span->large.bytes);
     if (is_admitted) {
         span->large.offset = (uint16_t)offset;
-        span->large.overhead = (uint16_t)max_size(offset, excess_over(span->large.bytes, rounded));
+        size_t extra = min_size(excess_over(span->large.bytes, rounded), UNIT);
+        span->large.overhead = (uint16_t)max_size(offset, extra);
         span->large.is_unproven = !filled;
         enrol(arena, span);
         if (fresh) density_note_fresh(&arena->density, large_block(span), size, filled != 0);
@@ -219,7 +220,8 @@ static size_t room_in(struct arena *arena) {
 void *large_resize(struct span *span, size_t size) {
     size_t before = large_usable(span), offset = span->large.offset;
     if (span->large.is_direct && size < before && size < REMAP_FROM) return NULL;
-    bool is_filled = size > before && density_is_high(large_block(span), before - UNIT, 0);
+    bool is_filled =
+        size > before && density_is_high(large_block(span), excess_over(before, UNIT), 0);
     struct arena *arena = strike_off(span);
     size_t exact = round_up(size + offset, UNIT), room = room_in(arena);
     size_t ample = round_up(size + offset + size / 8, UNIT);

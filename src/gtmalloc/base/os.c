@@ -129,6 +129,9 @@ char *os_remap(char *start, size_t bytes, size_t new_bytes) {
 char *os_take_page(char *page) {
     size_t bytes = os_page_size();
     int flags = MREMAP_MAYMOVE | REMAP_DONTUNMAP;
+    /* The move undoes mlock on the whole of the page's mapping. A flag that its neighbours lack
+     * makes it a mapping by itself. */
+    advise(page, bytes, MADV_RANDOM);
     checker_before_mapping();
     char *moved = as_address(on_pages(SYS_mremap, page, bytes, (long)bytes, flags, 0));
     checker_after_mapping(NULL, 0, moved, bytes);

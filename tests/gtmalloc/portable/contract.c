@@ -192,6 +192,17 @@ CASE(every_size_is_aligned_to_16, ANYWHERE) {
     join_thread(start_thread(check_each_small_size, NULL));
 }
 
+/* The offset takes one more page, of which the part before the block is not usable. */
+CASE(a_mapped_blocks_usable_size_ends_in_its_mapping, ANYWHERE) {
+    for (int i = 0; i < 3; i++) {
+        char *block = malloc(64 * MIB);
+        size_t usable = malloc_usable_size(block), page = (size_t)sysconf(_SC_PAGESIZE);
+        CHECK(usable >= 64 * MIB && (uintptr_t)block % page + usable <= 64 * MIB + page);
+        block[usable - 1] = 1;
+        free(block);
+    }
+}
+
 CASE(the_usable_size_is_all_usable, ANYWHERE) {
     CHECK(malloc_usable_size(NULL) == 0);
     FOR_EACH(size, telling_sizes) {
