@@ -156,9 +156,31 @@ static void only_a_teardown_is_dropped(void **state) {
     assert_float_equal(end_of(brief_troughs), 10, 0.01);
 }
 
+// Looks at a large heap are so far apart that a fall and a rest can both lie between two of them.
+static double end_after_gap(double rested, double unmapped) {
+    history looks = history_of(leak, 10, 20, 1);
+    look_add_outside(vector_last(&looks), OUTSIDE_MAPPINGS, unmapped);
+    struct look last = {.time = 12, .rested = rested, .processes = 1};
+    look_add_outside(&last, OUTSIDE_FILES, 3 * MIB);
+    set(&last, 5, 0, 45);
+    history_add(&looks, last);
+    history_drop_ending(&looks);
+    double end = vector_last(&looks)->time;
+    history_free(&looks);
+    return end;
+}
+
+static void a_rest_between_two_looks_counts(void **state) {
+    (void)state;
+    assert_float_equal(end_after_gap(1.5, 0), 12, 0.01);
+    assert_float_equal(end_after_gap(0.1, 0), 10, 0.01);
+    assert_float_equal(end_after_gap(1.5, 30 * MIB), 10, 0.01);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(each_shape_gets_its_cause),
                                        cmocka_unit_test(a_day_of_looks_stays_bounded_and_even),
-                                       cmocka_unit_test(only_a_teardown_is_dropped)};
+                                       cmocka_unit_test(only_a_teardown_is_dropped),
+                                       cmocka_unit_test(a_rest_between_two_looks_counts)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

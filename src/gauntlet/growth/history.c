@@ -83,13 +83,27 @@ static size_t last_with_workers(const history *looks) {
                                                                                : looks->count - 1;
 }
 
+static bool is_notably_above(double bytes, double other) {
+    return bytes > 1.01 * other + 65536;
+}
+
+// The time by which any fall between a look and the next was over. The tap sees only frees, so a
+// fall of another kind may have gone on until the next look.
+static double end_of_fall_after(const struct look *look) {
+    const struct look *next = look + 1;
+    bool only_frees =
+        look->processes == next->processes && look->largest == next->largest &&
+        !is_notably_above(look->parts[MEMORY_OUTSIDE] + next->parts[MEMORY_LIVE], demand(next));
+    return only_frees ? fmax(next->time - next->rested, look->time) : next->time;
+}
+
 // The look from which demand fell, with no rest, until the last.
 static size_t start_of_last_fall(const history *looks) {
     const struct look *items = looks->items;
     size_t top = looks->count - 1;
     double rest = fmin(fmax(REST_SECONDS, REST_SHARE * items[top].time), LONGEST_REST_SECONDS);
-    for (size_t at = top; at-- > 0 && items[top].time - items[at + 1].time <= rest;)
-        if (demand(&items[at]) > 1.01 * demand(&items[top]) + 65536) top = at;
+    for (size_t at = top; at-- > 0 && items[top].time - end_of_fall_after(&items[at]) <= rest;)
+        if (is_notably_above(demand(&items[at]), demand(&items[top]))) top = at;
     return top;
 }
 

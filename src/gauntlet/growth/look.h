@@ -14,7 +14,8 @@ struct holding {
 };
 
 struct look {
-    double time; // since the subject started
+    double time;   // since the subject started
+    double rested; // the seconds before it in which live memory reached no new low
     double parts[MEMORY_PARTS], outside[OUTSIDE_KINDS];
     double instrument; // the tap's own bytes, which are in no part
     double shared;     // anonymous bytes that a process shares, as after a fork

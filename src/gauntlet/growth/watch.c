@@ -34,6 +34,12 @@ static double thread_cpu_time(void) {
     return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
 }
 
+// Time that a thread spends waiting for us is no rest of its own.
+static double seconds_rested(const struct growth_ledger *ledger) {
+    int64_t until = ledger->asked != ledger->answered ? ledger->asked_at : growth_nanoseconds();
+    return fmax((double)(until - ledger->fell_at) / 1e9, 0);
+}
+
 // A look that is torn or moving is taken again for `patience` seconds. Returns the CPU time that it
 // took.
 static double take_look(struct growth_watch *watch, double patience) {
@@ -43,9 +49,11 @@ static double take_look(struct growth_watch *watch, double patience) {
          try++) {
         look_free(&look);
         if (try) usleep(1000);
-        double start = clock_now();
+        double start = clock_now(), rested = seconds_rested(watch->ledger);
+        watch->ledger->looks_begun++;
         look = look_take(&watch->observer, watch->launcher);
         look.time = (start + clock_now()) / 2 - watch->started;
+        look.rested = rested;
     }
     pthread_mutex_lock(&watch->lock);
     if (look.processes)

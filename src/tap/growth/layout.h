@@ -12,6 +12,7 @@
 
 #include <stdalign.h>
 #include <stdbool.h>
+#include <time.h>
 
 #define GROWTH_VARIABLE "GAUNTLET_GROWTH"
 
@@ -36,11 +37,22 @@ struct growth_ledger {
     _Atomic bool closed;        // the tool takes no more looks
     _Atomic int first_pid;
 
+    // Looks at a large heap are far apart, so the tap notes when memory stopped falling in between.
+    _Atomic uint32_t looks_begun;
+    _Atomic int64_t fell_at;  // when live memory last reached a new low since the look before
+    _Atomic int64_t asked_at; // when a look was last asked for; both are of growth_nanoseconds
+
     _Atomic uint32_t stack_count;                    // may pass GROWTH_STACKS
     _Atomic uint32_t stack_index[2 * GROWTH_STACKS]; // by hash; 0 if empty
     struct growth_stack stacks[GROWTH_STACKS];       // the first stands for those with no room
     struct module modules[LEDGER_MODULES];
 };
+
+static inline int64_t growth_nanoseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
 
 // The live blocks. Addresses are cut into regions, each with a hash table of the blocks that start
 // in it. A block is one word, and 0 is an empty slot. From the lowest bit, it holds:

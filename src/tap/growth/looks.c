@@ -14,15 +14,18 @@ enum {
     WORTH_A_LOOK = 1 << 20, // live bytes
     NEW_PEAK = 32,          // a peak is new if it passes the last by one part in this many
     FALL = 64,              // and is over after a fall of one part in this many
+    NEW_LOW = 128,          // a low is new if it is under the last by one part in this many
     PATIENCE_SECONDS = 10,
 };
 
 // Close, not exact: threads race for them, and stripes keep small changes back.
-static _Atomic int64_t live, peak, peak_seen;
+static _Atomic int64_t live, peak, peak_seen, low;
+static _Atomic uint32_t low_since_look;
 
 static void await_look(void) {
     if (ledger->closed) return;
     int saved_errno = errno;
+    ledger->asked_at = growth_nanoseconds();
     uint32_t ticket = ++ledger->asked;
     syscall(SYS_futex, &ledger->asked, FUTEX_WAKE, 1, NULL, NULL, 0);
     struct timespec deadline;
@@ -37,8 +40,20 @@ static void await_look(void) {
     errno = saved_errno;
 }
 
+static void note_low(int64_t before, int64_t now) {
+    uint32_t look = ledger->looks_begun;
+    if (look != low_since_look) {
+        low_since_look = look;
+        low = before;
+    }
+    if (now >= low - low / NEW_LOW) return;
+    low = now;
+    ledger->fell_at = growth_nanoseconds();
+}
+
 void looks_note_change(int64_t live_bytes) {
     int64_t now = atomic_fetch_add(&live, live_bytes) + live_bytes;
+    note_low(now - live_bytes, now);
     int64_t highest = peak, seen = peak_seen;
     if (now > highest) peak = now;
     if (now < highest - highest / FALL && highest >= WORTH_A_LOOK &&
