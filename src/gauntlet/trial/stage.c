@@ -117,8 +117,12 @@ static bool may_have_missed_peak(const struct stage *stage, double peak) {
     enum { ENOUGH_LOOKS = 20 }; // which miss at most a twentieth of a steady rise
     const struct tree_watch *watch = &stage->program_meter.watch;
     const struct habits *habits = stage->trial->habits;
+    // The kernel's own peak leaves out the children that it discards, so only a look can see
+    // theirs.
+    bool rests_on_looks =
+        watch->ignores_children || (habits && (habits->spreads_memory || habits->loses_children));
     return watch->pace == WATCH_TIMED &&
-           ((habits && habits->spreads_memory && watch->looks < ENOUGH_LOOKS) ||
+           ((rests_on_looks && watch->looks < ENOUGH_LOOKS) ||
             (peak_is_notably_above(watch->ceiling, peak) && watch->walks < ENOUGH_LOOKS));
 }
 
