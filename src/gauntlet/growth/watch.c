@@ -26,6 +26,7 @@
 #define WAITING_SHARE 0.15
 
 #define LAST_LOOK_PATIENCE 0.3
+#define LEAST_SPACING 1e-4     // seconds between two looks, which a saved result can tell apart
 #define INTERRUPT_SECONDS 0.05 // how soon one is noticed
 
 static double thread_cpu_time(void) {
@@ -34,27 +35,39 @@ static double thread_cpu_time(void) {
     return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
 }
 
-// Time that a thread spends waiting for us is no rest of its own.
-static double seconds_rested(const struct growth_ledger *ledger) {
-    int64_t until = ledger->asked != ledger->answered ? ledger->asked_at : growth_nanoseconds();
-    return fmax((double)(until - ledger->fell_at) / 1e9, 0);
+static double seconds_since(int64_t nanoseconds) {
+    return (double)(growth_nanoseconds() - nanoseconds) / 1e9;
 }
 
-// A look that is torn or moving is taken again for `patience` seconds. Returns the CPU time that it
-// took.
-static double take_look(struct growth_watch *watch, double patience) {
-    double before = thread_cpu_time(), deadline = clock_now() + patience;
+// How long a thread has been waiting for a look; 0 if none is.
+static double seconds_held_up(const struct growth_ledger *ledger) {
+    return ledger->asked != ledger->answered ? seconds_since(ledger->asked_at) : 0;
+}
+
+// A look shows a waiting thread as it was when it asked. Dated any later, the wait would pass for
+// a time in which memory had stopped growing.
+static void backdate(const struct growth_watch *watch, struct look *look) {
+    double asked = clock_now() - watch->started - seconds_held_up(watch->ledger);
+    double earliest = watch->looks.count ? vector_last(&watch->looks)->time : 0;
+    look->time = fmin(look->time, fmax(asked, earliest + LEAST_SPACING));
+}
+
+// The last look is taken again while it is torn or moving. Returns the CPU time that it took.
+static double take_look(struct growth_watch *watch, bool is_last) {
+    double before = thread_cpu_time(), deadline = clock_now() + (is_last ? LAST_LOOK_PATIENCE : 0);
     struct look look = {0};
     for (int try = 0; try == 0 || ((look.is_torn || look.is_moving) && clock_now() < deadline);
          try++) {
         look_free(&look);
         if (try) usleep(1000);
-        double start = clock_now(), rested = seconds_rested(watch->ledger);
+        double start = clock_now();
+        double rested = seconds_since(watch->ledger->fell_at) - seconds_held_up(watch->ledger);
         watch->ledger->looks_begun++;
         look = look_take(&watch->observer, watch->launcher);
         look.time = (start + clock_now()) / 2 - watch->started;
-        look.rested = rested;
+        look.rested = fmax(rested, 0);
     }
+    if (!is_last) backdate(watch, &look);
     pthread_mutex_lock(&watch->lock);
     if (look.processes)
         history_add(&watch->looks, look);
@@ -94,7 +107,7 @@ static void *follow(void *argument) {
         double now = clock_now() - watch->started;
         if (now >= limit || interrupt_count() > watch->interrupts) {
             watch->end = now >= limit ? WATCH_TIME_UP : WATCH_INTERRUPTED;
-            take_look(watch, LAST_LOOK_PATIENCE);
+            take_look(watch, true);
             close_ledger(ledger);
             kill(watch->launcher, LAUNCH_STOP);
             break;
@@ -102,7 +115,7 @@ static void *follow(void *argument) {
         bool is_asked = asked != ledger->answered;
         double *spent = &waited[is_asked && atomic_exchange(&ledger->asked_at_exit, false)];
         if (now >= due || (is_asked && *spent < WAITING_SECONDS + WAITING_SHARE * now)) {
-            double cost = take_look(watch, 0);
+            double cost = take_look(watch, false);
             if (is_asked) *spent += cost;
             now = clock_now() - watch->started;
             due = now + interval_after(watch, now, cost);
@@ -133,7 +146,7 @@ void growth_watch_stop(struct growth_watch *watch) {
     pthread_join(watch->thread, NULL);
     if (watch->end == WATCH_SUBJECT_ENDED) {
         double now = clock_now() - watch->started;
-        take_look(watch, LAST_LOOK_PATIENCE);
+        take_look(watch, true);
         if (watch->looks.count && vector_last(&watch->looks)->time >= now)
             watch->end = WATCH_STOPPED;
     }
