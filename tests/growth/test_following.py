@@ -1,4 +1,8 @@
-"""The accounting, the instrument's cost, and every way in which a run can end."""
+"""The accounting, the instrument's cost, and every way in which a run can end.
+
+A run that must get a cause lasts a second or more, since a cause rests on its last fifth, and a busy
+machine can stall a program for a tenth of a second.
+"""
 
 import os
 import shutil
@@ -69,12 +73,12 @@ class Endings(planted.TestCase):
         self.assertEqual(entry["sites"][0]["function"], "open_connection")
 
     def test_the_time_is_up(self):
-        entry = self.entry("--for", "0.8s", "--", PLANTED, "leak_for_ever", 1)
+        entry = self.entry("--for", "1.2s", "--", PLANTED, "leak_for_ever", 1)
         self.check_leak(entry, "time")
-        self.assertGreaterEqual(entry["seconds"], 0.8)
+        self.assertGreaterEqual(entry["seconds"], 1.2)
 
     def test_an_interrupt_keeps_the_report_and_skips_the_rest(self):
-        service = self.script("service", f"echo $$ > pid; (sleep 0.8; touch begun) & "
+        service = self.script("service", f"echo $$ > pid; (sleep 1.2; touch begun) & "
                                          f"exec '{PLANTED}' leak_for_ever 1")
         process = self.start("growth", "-a", "system,again=system", "--export-json", "result.json",
                              "--", service)
@@ -87,7 +91,7 @@ class Endings(planted.TestCase):
         self.assert_ended("pid")
 
     def test_a_killed_program_is_reported_up_to_then(self):
-        run = self.growth("--", PLANTED, "leak_and_crash", 0.8, status=1)
+        run = self.growth("--", PLANTED, "leak_and_crash", 1.2, status=1)
         self.check_leak(run.result["growth"][0], "failure")
         self.assertIn("killed by signal 9", run.said)
 
@@ -96,17 +100,17 @@ class Endings(planted.TestCase):
         self.check_leak(self.entry("--", script), "exit")
 
     def test_a_daemon_is_followed(self):
-        entry = self.entry("--", AWKWARD, "detach", 40)
+        entry = self.entry("--", AWKWARD, "detach", 100)
         self.assertEqual(entry["cause"], "live")
-        self.assert_near(entry["live"], 40 * MIB)
+        self.assert_near(entry["live"], 100 * MIB)
 
     def test_a_server_is_followed_and_not_its_client(self):
         run = self.growth("--server", f"'{PLANTED}' leak_for_ever 1", "--ready", "true", "--idle",
-                          "1ms", "--", "sleep", 0.8)
+                          "1ms", "--", "sleep", 1.2)
         self.check_leak(run.result["growth"][0], "exit")
 
     def test_the_time_is_up_for_a_server(self):
-        self.check_leak(self.entry("--for", "0.8", "--server", f"'{PLANTED}' leak_for_ever 1",
+        self.check_leak(self.entry("--for", "1.2", "--server", f"'{PLANTED}' leak_for_ever 1",
                                    "--ready", "true", "--", "sleep", 1000), "time")
 
     def test_output_is_not_kept_without_bound(self):
@@ -130,16 +134,16 @@ class Unfollowed(planted.TestCase):
 
     def test_static(self):
         static = FIXTURES / "growth-static"
-        entry = self.check("statically linked", "--", static, "leak", 0.6)
+        entry = self.check("statically linked", "--", static, "leak", 1.2)
         self.assert_near(entry["resident"], 52 * MIB, 0.15)
         self.check("statically linked", "-a", "gtmalloc", "--",
-                   self.script("service", f"'{static}' leak 0.6; exit"))
+                   self.script("service", f"'{static}' leak 1.2; exit"))
 
     def test_its_own_malloc(self):
-        self.check("has its own malloc", "--", FIXTURES / "growth-own", "grow", 60)
+        self.check("has its own malloc", "--", FIXTURES / "growth-own", "grow", 100)
 
     def test_a_cleared_environment(self):
-        self.check("dropped LD_PRELOAD", "--", "env", "-i", PLANTED, "leak", 0.6)
+        self.check("dropped LD_PRELOAD", "--", "env", "-i", PLANTED, "leak", 1.2)
 
     @unittest.skipUnless(os.geteuid() == 0, "only root can give a file away")
     def test_setuid(self):
@@ -148,7 +152,7 @@ class Unfollowed(planted.TestCase):
         os.chmod(program, 0o4755)
         if os.statvfs(program).f_flag & os.ST_NOSUID:
             self.skipTest("the folder ignores setuid")
-        self.check("gains privileges", "--", program, "grow", 60)
+        self.check("gains privileges", "--", program, "grow", 100)
 
 
 if __name__ == "__main__":

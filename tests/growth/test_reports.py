@@ -21,7 +21,7 @@ class Reports(planted.TestCase):
     def test_a_saved_result_gives_the_same_report(self):
         exports = ["--export-html", "page.html", "--export-svg", "plot.svg", "--export-markdown",
                    "table.md"]
-        live = self.growth("-a", "system,jemalloc", *exports, "--", PLANTED, "leak", 0.4)
+        live = self.growth("-a", "system,jemalloc", *exports, "--", PLANTED, "leak", 1.2)
         files = {name: (self.folder / name).read_text() for name in exports[1::2]}
         (self.folder / "result.json").rename(self.folder / "saved.json")
         again = self.race(*exports, "saved.json", command="report")
@@ -43,7 +43,7 @@ class Reports(planted.TestCase):
         ours, theirs = pty.openpty()
         self.addCleanup(os.close, ours)
         self.addCleanup(os.close, theirs)
-        self.growth("--for", 0.6, "--", PLANTED, "leak_for_ever", 1, stderr=theirs,
+        self.growth("--for", 1, "--", PLANTED, "leak_for_ever", 1, stderr=theirs,
                     env={"TERM": "xterm", "LC_ALL": "C"})
         self.assertRegex(os.read(ours, 1 << 16).decode(), r"system +\[[= ]+\] \d s [-_.^]{10} [0-9.]+ MiB")
 

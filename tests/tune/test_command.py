@@ -2,7 +2,6 @@
 
 import signal
 import subprocess
-import time
 import unittest
 import xml.etree.ElementTree
 
@@ -211,7 +210,6 @@ class Running(Tuning):
                              "--export-json", "result.json", "--export-html", "page.html",
                              "--export-svg", "plot.svg", "--export-markdown", "page.md", "--", app)
         tool.wait_until(lambda: len(self.lines("runs")) >= 13)
-        time.sleep(0.05)
         process.send_signal(signal.SIGINT)
         run = self.finish(process, 130)
         self.assertIsNone(run.result["tuned"])
