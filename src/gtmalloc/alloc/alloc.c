@@ -147,8 +147,7 @@ static void free_in_slab(void *block, size_t size_class) {
 static void free_mixed(void *block) {
     size_t size = mixed_size(block);
     if (unlikely(!size)) die_not_a_block(block);
-    /* A stack's blocks are aligned to each power of two that divides their size. */
-    bool suits_a_stack = size <= SMALL_MAX && !((uintptr_t)block & ((size & -size) - 1));
+    bool suits_a_stack = size <= SMALL_MAX && !((uintptr_t)block & (natural_alignment(size) - 1));
     bool is_heaps = map_span(block)->owner->role == ARENA_HEAP;
     /* A heap's fresh blocks may hold an old seal, and its frees check the bitmap at once. */
     if (!is_heaps && unlikely(chain_is_sealed(block))) die_double_free(block);

@@ -47,9 +47,9 @@ static size_t freed_since_trim(void) {
 bool reclaim_all(void) {
     static _Atomic int little_trims;
     bool is_little = freed_since_trim() <= KEPT_IN_CONSTANT_REUSE, released = false;
-    if (is_little && load_relaxed(&little_trims) == TRIMS_TO_SHOW_REUSE) return false;
     int count = load_relaxed(&little_trims);
-    if (is_little && count < TRIMS_TO_SHOW_REUSE) store_relaxed(&little_trims, count + 1);
+    if (is_little && count == TRIMS_TO_SHOW_REUSE) return false;
+    if (is_little) store_relaxed(&little_trims, count + 1);
     thread_flush_caches();
     arena_for_each(trim, &released);
     return pages_release_cached() || released;

@@ -12,10 +12,14 @@
 /* Free room between live blocks is left alone up to this much in all arenas together. */
 #define LEAST_WASTE (1 * MIB)
 
+static bool fits_a_unit(size_t size, size_t alignment) {
+    return size <= UNIT && alignment <= UNIT;
+}
+
 size_t block_most_usable(size_t size, size_t alignment) {
     size_t size_class = block_class(size, alignment);
     if (size_class) return class_size(size_class);
-    bool is_large = block_is_medium(size, alignment) ? false : size > UNIT || alignment > UNIT;
+    bool is_large = !block_is_medium(size, alignment) && !fits_a_unit(size, alignment);
     return is_large ? round_up(size, UNIT) : fit_most_usable(size);
 }
 
@@ -43,7 +47,7 @@ void *block_alloc_and_unlock(struct arena *arena, struct order order) {
     void *block;
     if (likely(block_is_medium(order.size, order.alignment)) || is_worth_fitting(arena, order))
         block = take_medium(arena, order, &dirty);
-    else if (order.size > UNIT || order.alignment > UNIT || order.needs_header)
+    else if (!fits_a_unit(order.size, order.alignment) || order.needs_header)
         return large_alloc_and_unlock(arena, max_size(order.size, 1), order.alignment, order.zero);
     else
         block = small_take_mixed(arena, order.size, order.alignment, true);
@@ -86,12 +90,12 @@ bool block_trim(struct arena *arena) {
 void block_tidy(struct arena *arena, struct tidying tidying) {
     struct medium *medium = &arena->medium;
     give_inbox_if_any(arena);
-    bool is_idle = !load_relaxed(&arena->tenants) || (tidying.trusts_idleness && !arena->is_active);
+    bool is_vacant = !load_relaxed(&arena->tenants);
+    bool is_idle = is_vacant || (tidying.trusts_idleness && !arena->is_active);
     arena->is_active = false;
     size_t tolerated = LEAST_WASTE / tidying.arenas, medium_free = medium_resident_free(medium);
     if (is_idle && (size_t)arena->spare_count * UNIT > tolerated) units_release_spare(arena);
-    if (is_idle && arena->frontier.is_huge && !load_relaxed(&arena->tenants))
-        frontier_retire(&arena->frontier);
+    if (is_vacant && arena->frontier.is_huge) frontier_retire(&arena->frontier);
     /* Regions that are growing will fill their own gaps. Others hold memory that only the kernel
      * can pass on to the sizes now in demand. */
     if (!medium->has_grown && (is_idle || tidying.trusts_idleness) &&

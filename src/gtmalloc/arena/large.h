@@ -23,14 +23,14 @@ static inline size_t large_usable(const struct span *span) {
     return span->large.bytes - span->large.overhead;
 }
 
-/* Room to grow into, which costs nothing while it is untouched. */
-static inline size_t large_headroom(size_t size) {
-    return size / 8 + UNIT + SMALL_PAGE;
+/* Some room to grow into is allowed, since it costs nothing while it is untouched. */
+static inline bool large_size_suits(size_t usable, size_t size) {
+    return size <= usable && usable - size <= size / 8 + UNIT + SMALL_PAGE;
 }
 
 /* Whether it holds `size` already, with little to spare. */
 static inline bool large_suits(const struct span *span, size_t size) {
-    return size <= large_usable(span) && large_usable(span) - size <= large_headroom(size);
+    return large_size_suits(large_usable(span), size);
 }
 
 /* Makes the first `size` bytes of a block zeros. */

@@ -12,11 +12,6 @@ enum { GAPS_IN_A_BATCH = 8 };
 
 enum source { FROM_NOWHERE, FROM_OPEN_SLAB, FROM_AJAR_SLAB, FROM_CARVING, FROM_GAPS };
 
-/* Callers rely on a block being aligned to each power of two that divides its class's size. */
-static size_t natural_alignment(size_t size) {
-    return size & -size;
-}
-
 static size_t take_from_gap(struct arena *arena, size_t size, size_t alignment, size_t most,
                             char **first) {
     size_t count = mixed_take_row(arena, size, alignment, most, first);

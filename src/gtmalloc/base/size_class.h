@@ -29,3 +29,8 @@ static inline size_t class_of(size_t size) {
 static inline size_t class_size(size_t size_class) {
     return size_class * CLASS_STEP;
 }
+
+/* Callers rely on a block being aligned to each power of two that divides its class's size. */
+static inline size_t natural_alignment(size_t size) {
+    return size & -size;
+}

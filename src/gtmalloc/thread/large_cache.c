@@ -18,8 +18,7 @@ static void let_go(struct large_cache *cache, struct span *span) {
 
 void large_cache_note_miss(struct large_cache *cache, struct span *span, size_t size) {
     for (size_t i = 0; i < LARGE_SLOTS; i++)
-        if (cache->freed_sizes[i] >= size && cache->freed_sizes[i] - size <= large_headroom(size))
-            span->large.is_repeat = true;
+        if (large_size_suits(cache->freed_sizes[i], size)) span->large.is_repeat = true;
 }
 
 /* Under `ulimit -v`, a mapping that is kept could make the program's own next one fail. */
