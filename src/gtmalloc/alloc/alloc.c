@@ -47,6 +47,7 @@ static void *large_from(struct cache *cache, struct order order) {
 
 static void *from_cache(struct cache *cache, struct order order) {
     if (unlikely(cache->in_a_run)) cache_end_runs(cache);
+    cache_count_slow_call(cache);
     if (order.size > MEDIUM_MAX) return large_from(cache, order);
     large_cache_age(&cache->large);
     size_t size_class = block_class(order.size, order.alignment);

@@ -32,6 +32,7 @@ struct slab_class {
     struct link *slabs[SLAB_STATES];
     struct span *carving; /* The one that still has untouched blocks, if any. */
     struct tally tally, held;
+    size_t asked_at; /* The arena's `slabs_started` when it last gave out blocks. */
     size_t in_mixed; /* The part of `tally` that lies in mixed units. */
 };
 
@@ -55,9 +56,10 @@ struct arena {
     struct lock lock;
     enum arena_role role;
     _Atomic uint32_t tenants;
-    bool is_active;      /* A tenant has allocated since the last tidying. */
-    void *_Atomic inbox; /* A chain of blocks that were freed while the lock was held. */
-    size_t limit;        /* Heaps only: the most that total.bytes may be. */
+    uint32_t next_lender; /* The index of the arena to borrow from first. */
+    bool is_active;       /* A tenant has allocated since the last tidying. */
+    void *_Atomic inbox;  /* A chain of blocks that were freed while the lock was held. */
+    size_t limit;         /* Heaps only: the most that total.bytes may be. */
     /* Usable bytes that are out, with the program or in threads' caches. */
     struct tally total, large_tally;
 
@@ -68,6 +70,8 @@ struct arena {
     size_t units_in_use; /* Slabs and mixed units. */
     struct frontier frontier;
 
+    size_t slabs_started;
+    bool sizes_drift; /* Much is free in the slabs of classes that are no longer asked for. */
     struct bins mixed;
     struct bounds *unused_bounds;
     uint16_t donations_to_skip, donations_failed;

@@ -2,6 +2,7 @@
 
 #include "arena/giving.h"
 #include "arena/large.h"
+#include "arena/lending.h"
 #include "arena/medium.h"
 #include "arena/small.h"
 #include "arena/sparse.h"
@@ -29,8 +30,10 @@ static void *take_medium(struct arena *arena, struct order order, size_t *dirty)
     if (likely(block) || !arena_admits(arena, order.size) ||
         fit_has_room(&arena->medium.fit, order.size, order.alignment))
         return block;
+    block = lending_take_medium(arena, order.size, order.alignment, dirty);
     /* The gaps in slabs come before fresh memory. */
-    if (!order.needs_header && order.size <= UNIT && !pages_have_cached(2 * UNIT))
+    if (!block && !order.needs_header && order.size <= UNIT &&
+        (arena->sizes_drift || !pages_have_cached(2 * UNIT)))
         block = small_take_mixed(arena, order.size, order.alignment, false);
     if (!block && medium_grow(arena, order.size, order.alignment))
         block = medium_alloc(arena, order.size, order.alignment, dirty);

@@ -37,6 +37,13 @@ void slab_withdraw(struct slab_class *class, struct span *span) {
     class->held.bytes -= UNIT;
 }
 
+size_t slab_free_bytes(const struct slab_class *class) {
+    size_t free_bytes = class->held.bytes - (class->tally.bytes - class->in_mixed);
+    const struct span *carving = class->carving;
+    if (!carving || !carving->slab.has_clean_end) return free_bytes;
+    return free_bytes - (UNIT - (size_t)carving->slab.carved * carving->block_size);
+}
+
 void slab_start(struct arena *arena, size_t size_class, struct span *span) {
     ASSERT(!arena->classes[size_class].carving);
     span->block_size = (uint16_t)class_size(size_class);

@@ -12,6 +12,9 @@ void slab_start(struct arena *arena, size_t size_class, struct span *span);
 void slab_enrol(struct slab_class *class, struct span *span);
 void slab_withdraw(struct slab_class *class, struct span *span);
 
+/* What is free and resident in the class's slabs. */
+size_t slab_free_bytes(const struct slab_class *class);
+
 /* Sets *chain to up to `most` free blocks of the first slab in a state, and returns how many. */
 size_t slab_take_chain(struct arena *arena, size_t size_class, enum slab_state state, size_t most,
                        void **chain);

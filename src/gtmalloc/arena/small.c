@@ -8,7 +8,7 @@
 /* A slab that is faulted in ahead wastes half of itself, which a smaller class would notice. */
 #define POPULATE_FROM (32 * (size_t)UNIT)
 
-enum { GAPS_IN_A_BATCH = 8 };
+enum { GAPS_IN_A_BATCH = 8, SLABS_BETWEEN_REVIEWS = 8 };
 
 enum source { FROM_NOWHERE, FROM_OPEN_SLAB, FROM_AJAR_SLAB, FROM_CARVING, FROM_GAPS };
 
@@ -19,21 +19,26 @@ static size_t take_from_gap(struct arena *arena, size_t size, size_t alignment, 
     return mixed_take_row(arena, size, alignment, most, first);
 }
 
+static bool take_gaps(struct arena *arena, size_t size_class, size_t most, struct batch *row) {
+    size_t size = class_size(size_class);
+    row->count = take_from_gap(arena, size, natural_alignment(size), most, (char **)&row->first);
+    return row->count != 0;
+}
+
 /* Finds the class some room. For FROM_GAPS, it has already taken a row of up to `most` blocks. */
 static enum source find_room(struct arena *arena, size_t size_class, size_t most,
                              struct batch *row) {
     struct slab_class *class = &arena->classes[size_class];
+    class->asked_at = arena->slabs_started;
     if (class->slabs[SLAB_OPEN]) return FROM_OPEN_SLAB;
     if (class->carving) return FROM_CARVING;
     if (class->slabs[SLAB_AJAR] && !arena->spare) return FROM_AJAR_SLAB;
+    if (arena->sizes_drift && take_gaps(arena, size_class, most, row)) return FROM_GAPS;
     struct span *unit = units_take_cached(arena);
     if (!unit && medium_release_longest(arena)) unit = units_take_cached(arena);
     bool is_resident = true;
     if (!unit) {
-        size_t size = class_size(size_class);
-        row->count =
-            take_from_gap(arena, size, natural_alignment(size), most, (char **)&row->first);
-        if (row->count) return FROM_GAPS;
+        if (take_gaps(arena, size_class, most, row)) return FROM_GAPS;
         /* A class that has not filled one slab may be a rare one, which never will. */
         unit = units_take_fresh(arena, class->held.bytes != 0);
         is_resident = class->held.bytes && arena->frontier.is_huge;
@@ -45,6 +50,7 @@ static enum source find_room(struct arena *arena, size_t size_class, size_t most
     }
     slab_start(arena, size_class, unit);
     unit->slab.has_clean_end = !is_resident;
+    if (++arena->slabs_started % SLABS_BETWEEN_REVIEWS == 0) sparse_review(arena);
     return FROM_CARVING;
 }
 

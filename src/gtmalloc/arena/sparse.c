@@ -10,6 +10,10 @@
 /* What a donor must yield. */
 #define LEAST_GAIN (UNIT / 4)
 
+/* A class is stale once the others have started this many slabs without it. */
+#define STALE_AFTER 32
+#define LEAST_STALE (512 * KIB)
+
 /* After n donors in a row have been of no use, 2^n requests pass before the next try. */
 enum { MOST_FAILURES = 6 };
 
@@ -51,17 +55,19 @@ static size_t room_for(const struct bounds *bounds, size_t size, size_t alignmen
     return count * steps * STEP;
 }
 
-static size_t free_in(const struct slab_class *class) {
-    size_t free_bytes = class->held.bytes - (class->tally.bytes - class->in_mixed);
-    const struct span *carving = class->carving;
-    if (!carving || !carving->slab.has_clean_end) return free_bytes;
-    return free_bytes - (UNIT - (size_t)carving->slab.carved * carving->block_size);
-}
-
 size_t sparse_free_bytes(const struct arena *arena) {
     size_t bytes = 0;
-    for (size_t i = 1; i <= LAST_CLASS; i++) bytes += free_in(&arena->classes[i]);
+    for (size_t i = 1; i <= LAST_CLASS; i++) bytes += slab_free_bytes(&arena->classes[i]);
     return bytes;
+}
+
+void sparse_review(struct arena *arena) {
+    size_t stale = 0;
+    for (struct slab_class *class = arena->classes + 1; class <= arena->classes + LAST_CLASS;
+         class ++)
+        if (arena->slabs_started - class->asked_at >= STALE_AFTER && class->slabs[SLAB_OPEN])
+            stale += slab_free_bytes(class);
+    arena->sizes_drift = stale > LEAST_STALE + arena->units_in_use * UNIT / FREE_SHARE;
 }
 
 static struct slab_class *emptiest_class(struct arena *arena) {
@@ -69,7 +75,7 @@ static struct slab_class *emptiest_class(struct arena *arena) {
     size_t most = LEAST_FREE_IN_CLASS, total = 0;
     for (struct slab_class *class = arena->classes + 1; class <= arena->classes + LAST_CLASS;
          class ++) {
-        size_t free_bytes = class->slabs[SLAB_OPEN] ? free_in(class) : 0;
+        size_t free_bytes = class->slabs[SLAB_OPEN] ? slab_free_bytes(class) : 0;
         total += free_bytes;
         if (free_bytes <= most) continue;
         most = free_bytes;
@@ -97,6 +103,7 @@ bool sparse_donate(struct arena *arena, size_t size, size_t alignment) {
         arena->donations_to_skip--;
         return false;
     }
+    if (arena->sizes_drift) sparse_review(arena);
     struct slab_class *class = emptiest_class(arena);
     if (class && donate_from(arena, class, size, alignment)) {
         arena->donations_failed = 0;

@@ -10,6 +10,10 @@ bool sparse_find_bounds(const struct span *span, struct bounds *bounds);
 /* Turns a slab that has room for such blocks, if the arena's slabs have much free. */
 bool sparse_donate(struct arena *arena, size_t size, size_t alignment);
 
+/* Sets `sizes_drift`. Such room is used even before free units: it would otherwise still be waste
+ * when larger blocks need those units. */
+void sparse_review(struct arena *arena);
+
 /* The free bytes in the arena's slabs. */
 size_t sparse_free_bytes(const struct arena *arena);
 

@@ -11,6 +11,7 @@
 /* Growth is announced once it is this much, and 1/n of the heap. */
 #define LEAST_GROWTH (1 * MIB)
 #define GROWTH_SHARE 32
+#define LONG_RUN (256 * KIB)
 
 /* Enough to get past a few locked pages, and little to lose if all of them are locked. */
 enum { REFUSALS_IN_PASSING = 64, REFUSALS_ON_REQUEST = 1 << 16 };
@@ -99,8 +100,10 @@ static void make_way_for_fresh(size_t bytes, bool is_unproven) {
         keep = min_size(keep, max_size(excess_over(runs_bytes(RUN_DIRTY), bytes), slack));
     keep = min_size(keep, room_under_limit());
     if (runs_bytes(RUN_DIRTY) > keep + pool.stuck) {
+        /* Short runs are not the gaps of large blocks, and more room would not make them longer. */
+        bool has_long_runs = runs_largest(RUN_DIRTY).bytes >= LONG_RUN;
         size_t released = release_down_to(keep, REFUSALS_IN_PASSING);
-        pool.retention.squeezed += released;
+        if (has_long_runs) pool.retention.squeezed += released;
     }
 }
 

@@ -1,8 +1,9 @@
 #include "thread/cache.h"
 
-#include "arena/small.h"
+#include "arena/lending.h"
 #include "arena/tenancy.h"
 #include "arena/walk.h"
+#include "pages/pages.h"
 
 /* A stack starts short, which costs little memory and keeps the slabs' order. One that keeps
  * overflowing and running dry is too short for its program, and doubles. */
@@ -77,30 +78,37 @@ static void lengthen(struct pace *pace, size_t size_class) {
         pace->half = (uint8_t)half;
 }
 
-/* The free list of an open slab of the lender's, if it has one and nobody is using it. */
-static NOINLINE struct batch borrow(struct arena *lender, size_t size_class) {
+static NOINLINE struct batch borrow(struct arena *arena, struct arena **lender, size_t size_class) {
     struct batch batch = {0};
-    if (!lock_acquire_if_free(&lender->lock)) return batch;
-    if (lender->classes[size_class].slabs[SLAB_OPEN])
-        batch.count = slab_take_chain(lender, size_class, SLAB_OPEN, UNIT, &batch.first);
-    arena_unlock(lender);
+    if (!*lender && !arena->classes[size_class].carving && !arena->spare &&
+        !pages_have_cached(UNIT))
+        *lender = lending_find_slabs(arena, size_class);
+    if (*lender && *lender != arena) batch = lending_take_batch(*lender, size_class);
+    if (!batch.count) *lender = NULL;
     return batch;
 }
 
+/* The next row is asked for now, so that its lines are near by the time that it is linked. */
+static void link_fresh_row(struct batch row, size_t size) {
+    chain_link_row(row.first, row.count, size, NULL);
+    size_t bytes = row.count * size;
+    for (size_t ahead = bytes; ahead < 2 * bytes; ahead += max_size(size, CACHE_LINE))
+        __builtin_prefetch((char *)row.first + ahead, 1, 2);
+}
+
 static size_t refill(struct cache *cache, size_t size_class, void **chain) {
-    struct arena *arena = tenancy_lock(&cache->arena), **lender = &cache->lenders[size_class];
+    struct arena *arena = tenancy_lock(&cache->arena);
     struct batch batch = {0};
-    if (unlikely(*lender) && !arena->classes[size_class].slabs[SLAB_OPEN]) {
-        if (*lender != arena) batch = borrow(*lender, size_class);
-        if (!batch.count) *lender = NULL;
-    }
+    if (!process_has_one_thread() && !arena->classes[size_class].slabs[SLAB_OPEN])
+        batch = borrow(arena, &cache->lenders[size_class], size_class);
     struct pace *pace = &cache->paces[size_class];
     if (!batch.count)
         batch = small_take_batch(arena, size_class, FIRST_REFILL_BYTES << pace->refills / 2);
+    cache->refilled |= (uint64_t)1 << (size_class - 1);
     if (pace->refills < REFILLS_TO_FULL_SIZE) pace->refills++;
     arena_unlock(arena);
     /* Outside the lock, since it may fault. */
-    if (batch.is_row) chain_link_row(batch.first, batch.count, class_size(size_class), NULL);
+    if (batch.is_row) link_fresh_row(batch, class_size(size_class));
     *chain = batch.first;
     return batch.count;
 }
@@ -183,6 +191,15 @@ void cache_free_small(struct cache *cache, size_t size_class, void *block) {
     struct stack *stack = &cache->stacks[size_class];
     if (!load_relaxed(&stack->room)) overflow(cache, size_class);
     stack_push(stack, block, chain_key(block), load_relaxed(&stack->room));
+}
+
+void cache_review(struct cache *cache) {
+    for (size_t size_class = 1; size_class <= LAST_CLASS; size_class++)
+        if (cache->stacks[size_class].top && !(cache->refilled >> (size_class - 1) & 1))
+            give_chain(cut_all(cache, size_class));
+    cache->refilled = 0;
+    cache->calls_since_review = 0;
+    medium_cache_review(&cache->medium);
 }
 
 void cache_flush(struct cache *cache) {

@@ -10,6 +10,8 @@
 #include "thread/large_cache.h"
 #include "thread/medium_cache.h"
 
+enum { CALLS_BETWEEN_REVIEWS = 512 };
+
 /* It holds `limit - room` blocks. A stack with no blocks and no room sends every call to the slow
  * path: that is how kinds that are no class, and threads with no cache, need no test of their own.
  */
@@ -25,8 +27,10 @@ struct cache {
     struct gate *gate;
     struct arena *arena; /* NULL until it is needed, and again once the cache is taken back. */
     uint64_t in_a_run;   /* Bit n - 1: class n has had a long run of frees. */
-    size_t capacity;     /* The bytes that the stacks could come to hold with no slow call. */
-    size_t charged;      /* What it counts for in the sum of all caches. */
+    uint64_t refilled;   /* Likewise: it has had a refill since the last review. */
+    size_t calls_since_review;
+    size_t capacity; /* The bytes that the stacks could come to hold with no slow call. */
+    size_t charged;  /* What it counts for in the sum of all caches. */
     struct medium_cache medium;
     struct large_cache large;
     struct pace {
@@ -87,6 +91,15 @@ size_t cache_fast_max(const struct cache *cache);
 
 /* To be called before allocating if `in_a_run` is not 0. */
 void cache_end_runs(struct cache *cache);
+
+/* Gives back the blocks of sizes that have not been in demand since the last call. Each may be all
+ * that keeps a slab or a region in use. */
+void cache_review(struct cache *cache);
+
+/* To be called on each slow allocation. */
+static inline void cache_count_slow_call(struct cache *cache) {
+    if (unlikely(++cache->calls_since_review == CALLS_BETWEEN_REVIEWS)) cache_review(cache);
+}
 
 /* Gives every block back to its arena. */
 void cache_flush(struct cache *cache);

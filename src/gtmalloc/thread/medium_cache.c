@@ -7,7 +7,7 @@
 #include <string.h>
 
 #define LEAST_BUDGET (128 * KIB)
-#define MOST_BUDGET (4 * MIB)
+#define MOST_BUDGET (6 * MIB)
 _Static_assert(LEAST_BUDGET >= MEDIUM_MAX, "any block fits an empty cache");
 /* A run of frees this long is a program letting go of its heap, not a batch that will come back. */
 #define LETTING_GO (2 * MOST_BUDGET)
@@ -16,9 +16,13 @@ _Static_assert(LEAST_BUDGET >= MEDIUM_MAX, "any block fits an empty cache");
 #define PEAK_SHARE 16
 
 enum {
-    /* A miss costs about 0.1 us. At this rate they take a tenth of the thread's time, which is
+    /* The buckets that may serve a request. A block is at most 1/8 longer for each. */
+    REACH = 2,
+    CHURNING_REACH = 5,
+    BUDGET_GROWTH = 8,
+    /* A miss costs about 0.1 us, or 2 us if its header faults a page in. At this rate they are
      * worth some memory; at a quarter of it, they are not. */
-    MISSES_IN_A_WINDOW = 8192,
+    MISSES_IN_A_WINDOW = 2048,
     HURRIED_WINDOW_MS = 10,
     CALM_WINDOW_MS = 40,
 };
@@ -27,17 +31,34 @@ static bool is_churning(const struct medium_cache *cache) {
     return cache->budget > LEAST_BUDGET;
 }
 
-static void evict_down_to(struct medium_cache *cache, size_t bytes) {
+static void set_budget(struct medium_cache *cache, size_t budget) {
+    cache->budget = clamp_size(budget, LEAST_BUDGET, MOST_BUDGET);
+    cache->reach = (1u << (is_churning(cache) ? CHURNING_REACH : REACH)) - 1;
+}
+
+/* Takes a block from each of these buckets in turn. */
+static void evict_from(struct medium_cache *cache, uint64_t buckets, size_t bytes_to_keep) {
     void *chain = NULL;
-    while (load_relaxed(&cache->bytes) > bytes) {
-        cache->next_victim = (cache->next_victim + 1) % MEDIUM_BUCKETS;
-        if (!cache->tops[cache->next_victim]) continue;
-        void *block = medium_cache_pop(cache, cache->next_victim);
+    while (load_relaxed(&cache->bytes) > bytes_to_keep && (buckets &= cache->stocked)) {
+        uint64_t later = buckets & ~(uint64_t)1 << cache->last_victim;
+        cache->last_victim = (uint32_t)__builtin_ctzll(later ? later : buckets);
+        void *block = medium_cache_pop(cache, cache->last_victim);
         chunk_of(block)->state = CHUNK_CACHED;
         chain_link(block, chain);
         chain = block;
     }
     give_chain(chain);
+}
+
+static void evict_down_to(struct medium_cache *cache, size_t bytes) {
+    evict_from(cache, UINT64_MAX, bytes);
+}
+
+void medium_cache_review(struct medium_cache *cache) {
+    evict_from(cache, ~cache->asked, 0);
+    cache->asked = 0;
+    /* An old peak is no excuse for ever: other sizes may need that memory now. */
+    cache->peak_live -= cache->peak_live / PEAK_SHARE;
 }
 
 void medium_cache_reset(struct medium_cache *cache) {
@@ -65,8 +86,8 @@ static void count_miss(struct medium_cache *cache, size_t size) {
     if (++cache->misses < MISSES_IN_A_WINDOW) return;
     uint64_t now = os_milliseconds(), elapsed = now - cache->window_start;
     if (elapsed <= HURRIED_WINDOW_MS && cache->avoidable_misses > MISSES_IN_A_WINDOW / 2)
-        cache->budget = min_size(3 * cache->budget, MOST_BUDGET);
-    if (elapsed > CALM_WINDOW_MS) cache->budget = max_size(cache->budget / 2, LEAST_BUDGET);
+        set_budget(cache, BUDGET_GROWTH * cache->budget);
+    if (elapsed > CALM_WINDOW_MS) set_budget(cache, cache->budget / 2);
     cache->window_start = now;
     cache->misses = cache->avoidable_misses = 0;
 }
@@ -101,7 +122,7 @@ void medium_cache_overflow(struct medium_cache *cache, void *block) {
         cache->spilled = min_size(cache->spilled + size, LETTING_GO);
         cache->spilled_in_a_run += size;
         if (cache->spilled_in_a_run > LETTING_GO && is_churning(cache)) medium_cache_flush(cache);
-        if (!cache->budget) cache->budget = LEAST_BUDGET;
+        if (!cache->budget) set_budget(cache, LEAST_BUDGET);
         /* Sizes that are no longer asked for must not keep new ones out. */
         if (!cache->tops[medium_bucket_of(size)]) evict_down_to(cache, cache->budget - size);
         if (medium_cache_put(cache, block)) return;

@@ -11,15 +11,19 @@
 #include "arena/chain.h"
 
 enum {
-    MEDIUM_BUCKET_BITS = 2, /* Buckets in each doubling of size, as a power of two. */
+    MEDIUM_BUCKET_BITS = 3, /* Buckets in each doubling of size, as a power of two. */
     MEDIUM_BUCKETS = 7 << MEDIUM_BUCKET_BITS,
 };
 _Static_assert(MEDIUM_MAX == SMALL_MAX << 7, "the buckets cover seven doublings");
+_Static_assert(MEDIUM_BUCKETS <= 64, "`stocked` has a bit for each bucket");
 
 /* Zeroed memory is one that holds nothing and takes nothing. */
 struct medium_cache {
     _Atomic size_t bytes; /* Statistics read it from other threads. */
     size_t budget;
+    uint64_t stocked; /* Bit n: bucket n is not empty. */
+    uint64_t asked;   /* Bit n: bucket n has served a request since the last review. */
+    uint64_t reach;   /* Bit n: a request may be served from n buckets above its own. */
     void *tops[MEDIUM_BUCKETS];
 
     size_t spilled;          /* Bytes that found no room, less those that have missed since. */
@@ -27,7 +31,7 @@ struct medium_cache {
     size_t peak_live;        /* Of the arena's medium blocks, as seen at misses. */
     uint64_t window_start;
     uint32_t misses, avoidable_misses; /* In this window. More room would avoid the second kind. */
-    uint32_t next_victim;
+    uint32_t last_victim;
     uint32_t largest_asked[MEDIUM_BUCKETS];
 };
 
@@ -43,7 +47,8 @@ static inline size_t medium_bucket_of(size_t size) {
 
 ALWAYS_INLINE void *medium_cache_pop(struct medium_cache *cache, size_t bucket) {
     void *block = cache->tops[bucket];
-    cache->tops[bucket] = chain_next(block);
+    void *next = cache->tops[bucket] = chain_next(block);
+    cache->stocked ^= (uint64_t)!next << bucket;
     store_relaxed(&cache->bytes, load_relaxed(&cache->bytes) - chunk_usable(chunk_of(block)));
     chunk_of(block)->state = CHUNK_LIVE;
     return chain_unseal(block);
@@ -52,20 +57,24 @@ ALWAYS_INLINE void *medium_cache_pop(struct medium_cache *cache, size_t bucket) 
 /* A cached block for a medium size, or NULL. */
 ALWAYS_INLINE void *medium_cache_take(struct medium_cache *cache, size_t size, size_t alignment) {
     size_t bucket = medium_bucket_of(size);
+    uint64_t near = cache->stocked >> bucket & cache->reach;
+    if (unlikely(!near)) return NULL;
+    bucket += (unsigned)__builtin_ctzll(near);
+    cache->asked |= (uint64_t)1 << bucket;
     void *block = cache->tops[bucket];
-    bool suits =
-        block && !((uintptr_t)block & (alignment - 1)) && chunk_usable(chunk_of(block)) >= size;
-    return suits ? medium_cache_pop(cache, bucket) : NULL;
+    bool suits = !((uintptr_t)block & (alignment - 1)) && chunk_usable(chunk_of(block)) >= size;
+    return likely(suits) ? medium_cache_pop(cache, bucket) : NULL;
 }
 
 /* Takes a block in CHUNK_LIVE, if there is room. */
 ALWAYS_INLINE bool medium_cache_put(struct medium_cache *cache, void *block) {
     size_t size = chunk_usable(chunk_of(block)), bytes = load_relaxed(&cache->bytes) + size;
     if (unlikely(!medium_cache_is_for(size) || bytes > cache->budget)) return false;
-    void **top = &cache->tops[medium_bucket_of(size)];
+    size_t bucket = medium_bucket_of(size);
     chunk_of(block)->state = CHUNK_CACHED;
-    chain_link(block, *top);
-    *top = block;
+    chain_link(block, cache->tops[bucket]);
+    cache->tops[bucket] = block;
+    cache->stocked |= (uint64_t)1 << bucket;
     store_relaxed(&cache->bytes, bytes);
     return true;
 }
@@ -74,6 +83,9 @@ ALWAYS_INLINE bool medium_cache_put(struct medium_cache *cache, void *block) {
 void *medium_cache_miss(struct medium_cache *cache, struct arena **home, struct order order);
 /* For a block that medium_cache_put refused: makes room for it, or gives it to its arena. */
 void medium_cache_overflow(struct medium_cache *cache, void *block);
+
+/* Gives back the buckets that have not been asked for since the last call. */
+void medium_cache_review(struct medium_cache *cache);
 
 /* Empties it without giving anything back. */
 void medium_cache_reset(struct medium_cache *cache);

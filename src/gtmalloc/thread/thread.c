@@ -165,6 +165,14 @@ void thread_flush_large(void) {
     thread_leave_cache(cache);
 }
 
+void thread_flush_stale(void) {
+    if (!thread_has_cache()) return;
+    struct cache *cache = thread_enter_cache();
+    cache_review(cache);
+    large_cache_flush(&cache->large);
+    thread_leave_cache(cache);
+}
+
 void thread_flush_idle(size_t out) {
     size_t own_charge = 0;
     if (thread_has_cache()) {

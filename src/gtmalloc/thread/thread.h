@@ -52,6 +52,9 @@ void thread_flush_caches(void);
 /* Gives back this thread's large blocks. */
 void thread_flush_large(void);
 
+/* Likewise, and those of sizes that it no longer asks for. */
+void thread_flush_stale(void);
+
 /* Gives back the caches of idle threads: see takeback_for_growth. */
 void thread_flush_idle(size_t out);
 

@@ -70,7 +70,7 @@ class Lean(Cases):
             output = run(BUILD / "lib/gauntlet/threads", "creep", 2, 0.1, preload=preload).stdout
             return float(re.search(r"creep-late (\S+)", output)[1])
 
-        self.assertLessEqual(resident(LIBRARY), 1.5 * resident() + 4)
+        self.assertLessEqual(resident(LIBRARY), 1.25 * resident() + 4)
 
     def test_barely_used_buffers(self):
         self.check_near_glibc("buffers 5000 20K 200", "buffers 6000 9000 100",
