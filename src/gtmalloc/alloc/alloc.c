@@ -135,6 +135,7 @@ static void free_small(void *block, size_t size_class) {
         return;
     }
     struct cache *cache = thread_enter_cache();
+    large_cache_age(&cache->large);
     cache_free_small(cache, size_class, block);
     thread_leave_cache(cache);
 }
@@ -167,6 +168,7 @@ static void free_medium(void *block) {
         return;
     }
     struct cache *cache = thread_enter_cache();
+    large_cache_age(&cache->large);
     medium_cache_overflow(&cache->medium, block);
     thread_leave_cache(cache);
 }
@@ -209,6 +211,11 @@ ALWAYS_INLINE bool cache_medium(void *block) {
 }
 
 void free_slow(void *block, size_t kind) {
-    if (kind != KIND_MEDIUM || chunk_of(block)->state != CHUNK_LIVE || !cache_medium(block))
-        free_general(block, kind);
+    if (kind == KIND_MEDIUM) {
+        /* If another processor has these lines, reading them first would fetch them twice. */
+        prefetch_for_writing(chunk_of(block));
+        prefetch_for_writing(block);
+        if (chunk_of(block)->state == CHUNK_LIVE && cache_medium(block)) return;
+    }
+    free_general(block, kind);
 }

@@ -42,6 +42,7 @@ struct medium {
     struct tally tally, held;
     struct tally long_tally; /* The part of `tally` in blocks over MEDIUM_MAX. */
     size_t allowance;        /* Free bytes that it may keep. */
+    size_t share;            /* The most of those while it has nothing out. */
     size_t returned;         /* Bytes given to the pool since it last grew. */
     char *end;               /* The end of the newest region, while that is still one. */
     struct range untouched;  /* Fresh memory that no block or header has yet been in. */
@@ -78,7 +79,8 @@ struct arena {
 
     struct medium medium;
     struct link *large;
-    size_t large_offset; /* Of the last large block in its page. */
+    size_t short_runs_freed; /* Of up to FITTED_MAX. */
+    size_t large_offset;     /* Of the last large block in its page. */
 
     struct link registered; /* Under the registry's lock. */
     struct density density;
@@ -91,6 +93,9 @@ struct arena {
 extern HIDDEN struct arena first_arena;
 
 void arena_register(struct arena *arena, enum arena_role role);
+
+/* Heaps included. It needs no lock. */
+size_t arena_count(void);
 
 /* Calls `visit` with each arena locked, until it returns false. */
 void arena_for_each(bool (*visit)(struct arena *arena, void *context), void *context);

@@ -13,6 +13,8 @@
 /* Free room between live blocks is left alone up to this much in all arenas together. */
 #define LEAST_WASTE (1 * MIB)
 
+enum { RUNS_TO_SHOW_TURNOVER = 256 };
+
 static bool fits_a_unit(size_t size, size_t alignment) {
     return size <= UNIT && alignment <= UNIT;
 }
@@ -40,20 +42,27 @@ static void *take_medium(struct arena *arena, struct order order, size_t *dirty)
     return block;
 }
 
-static bool is_worth_fitting(struct arena *arena, struct order order) {
+/* Blocks that are filled would waste their rounding, and those that come and go would each take the
+ * page pool's lock. */
+static bool is_worth_fitting(const struct arena *arena, struct order order, size_t filled) {
     return order.size > MEDIUM_MAX && order.size <= FITTED_MAX && order.alignment <= CACHE_LINE &&
-           arena->role != ARENA_HEAP && density_predict(&arena->density, order.size) == order.size;
+           arena->role != ARENA_HEAP &&
+           (filled == order.size || arena->short_runs_freed > RUNS_TO_SHOW_TURNOVER);
 }
 
 void *block_alloc_and_unlock(struct arena *arena, struct order order) {
     size_t dirty = order.size;
     void *block;
-    if (likely(block_is_medium(order.size, order.alignment)) || is_worth_fitting(arena, order))
+    if (likely(block_is_medium(order.size, order.alignment))) {
         block = take_medium(arena, order, &dirty);
-    else if (!fits_a_unit(order.size, order.alignment) || order.needs_header)
-        return large_alloc_and_unlock(arena, max_size(order.size, 1), order.alignment, order.zero);
-    else
+    } else if (fits_a_unit(order.size, order.alignment) && !order.needs_header) {
         block = small_take_mixed(arena, order.size, order.alignment, true);
+    } else {
+        size_t size = max_size(order.size, 1), filled = density_predict(&arena->density, size);
+        if (!is_worth_fitting(arena, order, filled))
+            return large_alloc_and_unlock(arena, size, filled, order.alignment, order.zero);
+        block = take_medium(arena, order, &dirty);
+    }
     arena_unlock(arena);
     if (block && order.zero) zero_dirty_pages(block, min_size(dirty, order.size));
     return block;

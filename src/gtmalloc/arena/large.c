@@ -71,14 +71,12 @@ static void enrol(struct arena *arena, struct span *span) {
 }
 
 /* A block that is in no list is its holder's alone, so system calls on it need no lock. */
-static struct arena *strike_off(struct span *span) {
-    struct arena *arena = arena_lock_owner(span);
+static void strike_off_and_unlock(struct arena *arena, struct span *span) {
     density_note_end(&arena->density, large_block(span), large_usable(span));
     if (span->large.is_unproven) pages_count_unproven(-(ptrdiff_t)span->large.bytes);
     list_remove(&arena->large, &span->link);
     arena_count_back(arena, &arena->large_tally, large_usable(span));
     arena_unlock(arena);
-    return arena;
 }
 
 /* Arrays that start at one offset in their pages evict each other from the processor's cache when
@@ -109,12 +107,13 @@ static struct range take_run(struct arena *arena, struct page_request request, b
     return pages_take(request, NULL);
 }
 
-void *large_alloc_and_unlock(struct arena *arena, size_t size, size_t alignment, bool zero) {
+void *large_alloc_and_unlock(struct arena *arena, size_t size, size_t filled, size_t alignment,
+                             bool zero) {
     size_t offset = next_offset(arena, alignment), rounded = round_up(size, UNIT);
     /* The offset may take one more unit, which is all but untouched, yet counts towards a limit. */
     if (size + offset > rounded && load_relaxed(&page_hints.is_limited)) offset = 0;
     size_t bytes = round_up(size + offset, UNIT);
-    size_t fresh = bytes, filled = density_predict(&arena->density, size);
+    size_t fresh = bytes;
     struct span *span;
     if (size > LARGEST_KEPT || alignment > HUGE_PAGE) {
         span = direct_new(size + offset, alignment);
@@ -166,7 +165,9 @@ struct span *large_find(const void *block, size_t kind) {
 }
 
 void large_free(struct span *span) {
-    strike_off(span);
+    struct arena *arena = arena_lock_owner(span);
+    arena->short_runs_freed += large_usable(span) <= FITTED_MAX;
+    strike_off_and_unlock(arena, span);
     discard_span(span);
 }
 
@@ -222,7 +223,8 @@ void *large_resize(struct span *span, size_t size) {
     if (span->large.is_direct && size < before && size < REMAP_FROM) return NULL;
     bool is_filled =
         size > before && density_is_high(large_block(span), excess_over(before, UNIT), 0);
-    struct arena *arena = strike_off(span);
+    struct arena *arena = arena_lock_owner(span);
+    strike_off_and_unlock(arena, span);
     size_t exact = round_up(size + offset, UNIT), room = room_in(arena);
     size_t ample = round_up(size + offset + size / 8, UNIT);
     /* Headroom spares a buffer that creeps most of its system calls. A leap suggests one that

@@ -7,9 +7,10 @@
  * count on that to undo their mprotect and madvise calls. */
 #define LARGEST_KEPT (32 * MIB)
 
-/* It is called with the arena locked. Sizes are below SIZE_BEYOND_HOPE. NULL when out of memory or
- * past a limit. */
-void *large_alloc_and_unlock(struct arena *arena, size_t size, size_t alignment, bool zero);
+/* It is called with the arena locked. Sizes are below SIZE_BEYOND_HOPE, and `filled` is from
+ * density_predict. NULL when out of memory or past a limit. */
+void *large_alloc_and_unlock(struct arena *arena, size_t size, size_t filled, size_t alignment,
+                             bool zero);
 
 /* The span of a pointer whose kind is neither small nor medium. NULL if it is not ours; the program
  * stops if it is ours and no live block. */

@@ -10,11 +10,15 @@
 #define GROW_LEAST (2 * (size_t)UNIT)
 #define GROW_MOST (512 * KIB)
 #define GROW_MOST_UNTOUCHED (4 * MIB)
-/* Shorter free chunks stay, as the gaps that later requests fill. */
+/* Shorter free chunks stay, as the gaps that later requests fill: unless there are few blocks left
+ * for them to lie between. */
 #define RETURN_FROM (192 * KIB)
-/* An arena keeps free memory up to 1/n of what it has out, plus an allowance that it learns. */
+#define RETURN_FROM_WHEN_EMPTY (2 * (size_t)UNIT)
+/* An arena keeps free memory up to 1/n of what it has out, plus an allowance that it learns.
+ * As it empties, that shrinks to its share of one allowance for each processor. */
 #define FREE_SHARE 16
 #define ALLOWANCE_MOST (2 * MIB)
+#define ALLOWANCE_FOR_LONG_BLOCKS (4 * MIB)
 #define LEARNING_RATE 4
 /* Shorter blocks put a header in nearly every page, which touches it whatever the program does. */
 #define WIDE_FROM (SMALL_PAGE + SMALL_PAGE / 8)
@@ -99,7 +103,9 @@ bool medium_grow(struct arena *arena, size_t size, size_t alignment) {
     if (load_relaxed(&page_hints.is_worker)) return true;
     size_t needed_again = min_size(range.bytes, medium->returned);
     medium->returned -= needed_again;
-    medium->allowance = min_size(medium->allowance + LEARNING_RATE * needed_again, ALLOWANCE_MOST);
+    size_t most = ALLOWANCE_MOST + min_size(medium->long_tally.peak, ALLOWANCE_FOR_LONG_BLOCKS);
+    medium->allowance = min_size(medium->allowance + LEARNING_RATE * needed_again, most);
+    medium->share = ALLOWANCE_MOST * os_processors() / arena_count();
     return true;
 }
 
@@ -170,17 +176,19 @@ void *medium_alloc(struct arena *arena, size_t size, size_t alignment, size_t *d
 }
 
 static bool has_too_much_free(const struct medium *medium) {
-    return medium_resident_free(medium) >
-           RETURN_FROM + medium->allowance + medium->tally.bytes / FREE_SHARE;
+    size_t out = medium->tally.bytes, allowed = min_size(medium->allowance, medium->share + out);
+    return medium_resident_free(medium) > RETURN_FROM + allowed + out / FREE_SHARE;
 }
 
 static NOINLINE void return_surplus(struct medium *medium, struct chunk *just_freed) {
     /* A region that is all free is no gap, however short. */
     if (just_freed->starts_region && chunk_is_fence(chunk_next(just_freed)))
         return_units(medium, just_freed);
+    size_t least =
+        medium->tally.bytes < medium->held.bytes / 4 ? RETURN_FROM_WHEN_EMPTY : RETURN_FROM;
     while (has_too_much_free(medium)) {
         struct chunk *largest = chunk_of(bins_largest(&medium->fit.bins));
-        if (chunk_bytes(largest) < RETURN_FROM || !return_units(medium, largest)) break;
+        if (chunk_bytes(largest) < least || !return_units(medium, largest)) break;
     }
 }
 

@@ -80,6 +80,16 @@ static inline char *align_down(char *address, size_t power_of_two) {
     return address - ((uintptr_t)address & (power_of_two - 1));
 }
 
+/* On x86 the builtin fetches for reading, unless the build is for newer processors only. Those that
+ * lack this instruction ignore it. */
+static inline void prefetch_for_writing(const void *address) {
+#ifdef __x86_64__
+    __asm__ volatile("prefetchw %a0" : : "p"(address));
+#else
+    __builtin_prefetch(address, 1);
+#endif
+}
+
 /* Spreads addresses over 2^bits buckets (Fibonacci hashing). */
 static inline size_t hash_address(const void *address, unsigned bits) {
     return (uintptr_t)address * 0x9e3779b97f4a7c15u >> (64 - bits);

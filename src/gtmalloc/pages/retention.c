@@ -10,6 +10,7 @@ enum { HALF_LIFE_MS = 2000 };
 #define LEARNED_PER_BYTE_IN_USE 2
 #define LEARNED_WHEN_EMPTY (6 * MIB)
 #define LEARNED_WHEN_CYCLING (24 * MIB)
+#define CYCLES_TO_LEARN 3
 
 /* Each byte that had to be faulted in again earns this many. At 1, a program would pay for all of
  * the room that it needs, a byte at a time. */
@@ -35,7 +36,8 @@ void retention_note_fresh(struct retention *retention, size_t bytes, bool will_b
 
 size_t retention_budget(const struct retention *retention, size_t filled) {
     size_t base = clamp_size(retention->peak_filled / 2, RETENTION_LEAST, BASE_MOST);
-    bool is_cycling = retention->filled_regret > retention->peak_filled;
+    size_t lost_in_a_cycle = excess_over(retention->peak_filled, base + LEARNED_WHEN_EMPTY);
+    bool is_cycling = retention->filled_regret > CYCLES_TO_LEARN * lost_in_a_cycle;
     size_t allowed = is_cycling ? LEARNED_WHEN_CYCLING : LEARNED_WHEN_EMPTY;
     allowed += LEARNED_PER_BYTE_IN_USE * filled;
     return base + filled / KEPT_SHARE + min_size(LEARNING_RATE * retention->regret, allowed);

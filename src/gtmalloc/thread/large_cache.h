@@ -15,7 +15,7 @@ struct large_cache {
     struct span *slots[LARGE_SLOTS];
     size_t freed_sizes[LARGE_SLOTS]; /* The usable sizes of the last blocks that it let go. */
     size_t next_freed, frees_until_probe;
-    size_t age; /* Slow allocations since it last took a block. */
+    size_t age; /* Slow calls since it last took a block. */
 };
 
 /* A cached block that suits a large size, or NULL. */
@@ -34,7 +34,7 @@ static inline void *large_cache_take(struct large_cache *cache, size_t size, siz
 
 void large_cache_flush(struct large_cache *cache);
 
-/* To be called on a slow allocation of another size, which may need the memory. */
+/* To be called on a slow call for another size: the program may have moved on. */
 static inline void large_cache_age(struct large_cache *cache) {
     if (load_relaxed(&cache->bytes) && ++cache->age > LARGE_LIFETIME) large_cache_flush(cache);
 }

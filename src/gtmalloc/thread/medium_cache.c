@@ -6,11 +6,11 @@
 
 #include <string.h>
 
-#define LEAST_BUDGET (128 * KIB)
+#define CALM_BUDGET (128 * KIB)
 #define MOST_BUDGET (6 * MIB)
-_Static_assert(LEAST_BUDGET >= MEDIUM_MAX, "any block fits an empty cache");
 /* A run of frees this long is a program letting go of its heap, not a batch that will come back. */
 #define LETTING_GO (2 * MOST_BUDGET)
+#define CALM_LETTING_GO (4 * CALM_BUDGET)
 /* Cached and live blocks together pass the peak of the live ones by at most this, and 1/n of it. */
 #define PEAK_SLACK (512 * KIB)
 #define PEAK_SHARE 16
@@ -28,11 +28,11 @@ enum {
 };
 
 static bool is_churning(const struct medium_cache *cache) {
-    return cache->budget > LEAST_BUDGET;
+    return cache->budget > CALM_BUDGET;
 }
 
 static void set_budget(struct medium_cache *cache, size_t budget) {
-    cache->budget = clamp_size(budget, LEAST_BUDGET, MOST_BUDGET);
+    cache->budget = min_size(budget, MOST_BUDGET);
     cache->reach = (1u << (is_churning(cache) ? CHURNING_REACH : REACH)) - 1;
 }
 
@@ -86,8 +86,8 @@ static void count_miss(struct medium_cache *cache, size_t size) {
     if (++cache->misses < MISSES_IN_A_WINDOW) return;
     uint64_t now = os_milliseconds(), elapsed = now - cache->window_start;
     if (elapsed <= HURRIED_WINDOW_MS && cache->avoidable_misses > MISSES_IN_A_WINDOW / 2)
-        set_budget(cache, BUDGET_GROWTH * cache->budget);
-    if (elapsed > CALM_WINDOW_MS) set_budget(cache, cache->budget / 2);
+        set_budget(cache, BUDGET_GROWTH * max_size(cache->budget, CALM_BUDGET));
+    if (elapsed > CALM_WINDOW_MS && is_churning(cache)) set_budget(cache, cache->budget / 2);
     cache->window_start = now;
     cache->misses = cache->avoidable_misses = 0;
 }
@@ -104,6 +104,9 @@ void *medium_cache_miss(struct medium_cache *cache, struct arena **home, struct 
     count_miss(cache, order.size);
     struct arena *arena = tenancy_lock(home);
     size_t out = arena->medium.tally.bytes;
+    /* Arenas are shared only when there are many threads for each processor. */
+    size_t sharers = max_size(load_relaxed(&arena->tenants), 1);
+    if (!is_churning(cache)) set_budget(cache, CALM_BUDGET / sharers);
     /* Cached blocks keep their free neighbours apart, so they go back before the arena grows. */
     if (!is_churning(cache) && load_relaxed(&cache->bytes) &&
         !fit_has_room(&arena->medium.fit, order.size, order.alignment)) {
@@ -116,18 +119,29 @@ void *medium_cache_miss(struct medium_cache *cache, struct arena **home, struct 
     return block;
 }
 
+/* Returns whether the thread is letting go of its heap, and so should keep none of it. */
+static bool count_spill(struct medium_cache *cache, size_t size) {
+    cache->spilled = min_size(cache->spilled + size, MOST_BUDGET);
+    cache->spilled_in_a_run += size;
+    return cache->spilled_in_a_run > (is_churning(cache) ? LETTING_GO : CALM_LETTING_GO);
+}
+
+static void make_room(struct medium_cache *cache, size_t size) {
+    if (count_spill(cache, size)) {
+        set_budget(cache, 0);
+        evict_down_to(cache, 0);
+        return;
+    }
+    if (!cache->budget) set_budget(cache, CALM_BUDGET);
+    /* Sizes that are no longer asked for must not keep new ones out. */
+    if (!cache->tops[medium_bucket_of(size)] && size <= cache->budget)
+        evict_down_to(cache, cache->budget - size);
+}
+
 void medium_cache_overflow(struct medium_cache *cache, void *block) {
     size_t size = chunk_usable(chunk_of(block));
-    if (medium_cache_is_for(size)) {
-        cache->spilled = min_size(cache->spilled + size, LETTING_GO);
-        cache->spilled_in_a_run += size;
-        if (cache->spilled_in_a_run > LETTING_GO && is_churning(cache)) medium_cache_flush(cache);
-        if (!cache->budget) set_budget(cache, LEAST_BUDGET);
-        /* Sizes that are no longer asked for must not keep new ones out. */
-        if (!cache->tops[medium_bucket_of(size)]) evict_down_to(cache, cache->budget - size);
-        if (medium_cache_put(cache, block)) return;
-    }
-    give_block(block);
+    if (medium_cache_is_for(size)) make_room(cache, size);
+    if (!medium_cache_put(cache, block)) give_block(block);
 }
 
 bool medium_cache_is_sound(struct medium_cache *cache) {
