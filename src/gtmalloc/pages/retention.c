@@ -1,6 +1,6 @@
 #include "pages/retention.h"
 
-enum { HALF_LIFE_MS = 2000 };
+enum { HALF_LIFE_MS = 8000 };
 
 /* With no thread of our own, what is kept when a program falls idle stays. So what is kept is in
  * proportion to what the program still uses, unless it has emptied and refilled its whole heap

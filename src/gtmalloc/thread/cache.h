@@ -60,6 +60,8 @@ ALWAYS_INLINE bool stack_admits(const struct stack *stack, const void *block) {
 /* The top block's seal has been checked. */
 ALWAYS_INLINE void *stack_pop(struct stack *stack, void *block) {
     stack->top = ((struct chained *)block)->next;
+    /* Most of malloc's time would otherwise go in waiting for the next block's link. */
+    __builtin_prefetch(stack->top);
     store_relaxed(&stack->room, (uint16_t)(load_relaxed(&stack->room) + 1));
     return chain_unseal(block);
 }
