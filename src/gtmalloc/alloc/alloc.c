@@ -10,6 +10,8 @@
 
 #include <errno.h>
 
+enum { CALLS_BETWEEN_REVIEWS = 512 };
+
 void *alloc_fail(int error) {
     errno = error;
     return NULL;
@@ -47,18 +49,19 @@ static void *large_from(struct cache *cache, struct order order) {
 
 static void *from_cache(struct cache *cache, struct order order) {
     if (unlikely(cache->in_a_run)) cache_end_runs(cache);
-    cache_count_slow_call(cache);
+    if (unlikely(++cache->calls_since_review == CALLS_BETWEEN_REVIEWS)) cache_review(cache);
     if (order.size > MEDIUM_MAX) return large_from(cache, order);
     large_cache_age(&cache->large);
     size_t size_class = block_class(order.size, order.alignment);
     if (size_class && !order.needs_header)
-        return cleared_if(order.zero, cache_alloc_small(cache, size_class), order.size);
+        return cleared_if(order.zero, cache_alloc_small(cache, size_class, takeback_has_room()),
+                          order.size);
     if (order.needs_header || order.size <= SMALL_MAX ||
         !block_is_medium(order.size, order.alignment))
         return block_alloc_and_unlock(tenancy_lock(&cache->arena), order);
     void *block = medium_cache_take(&cache->medium, order.size, order.alignment);
     if (block) return cleared_if(order.zero, block, order.size);
-    return medium_cache_miss(&cache->medium, &cache->arena, order);
+    return medium_cache_miss(&cache->medium, &cache->arena, order, takeback_has_room());
 }
 
 static void *try_once(struct order order) {

@@ -37,11 +37,11 @@ void *lending_take_medium(struct arena *borrower, size_t size, size_t alignment,
     return block;
 }
 
-struct batch lending_take_batch(struct arena *lender, size_t size_class) {
+struct batch lending_take_batch(struct arena *lender, size_t size_class, size_t bytes) {
     struct batch batch = {0};
     if (!lock_acquire_if_free(&lender->lock)) return batch;
     if (lender->classes[size_class].slabs[SLAB_OPEN])
-        batch.count = slab_take_chain(lender, size_class, SLAB_OPEN, UNIT, &batch.first);
+        batch = small_take_batch(lender, size_class, bytes);
     arena_unlock(lender);
     return batch;
 }

@@ -11,8 +11,8 @@
 /* A medium block, as from medium_alloc. */
 void *lending_take_medium(struct arena *borrower, size_t size, size_t alignment, size_t *dirty);
 
-/* The free list of an open slab of the lender's, if it has one. */
-struct batch lending_take_batch(struct arena *lender, size_t size_class);
+/* As small_take_batch, but only from an open slab of the lender's. */
+struct batch lending_take_batch(struct arena *lender, size_t size_class, size_t bytes);
 
 /* An arena whose slabs of this class have much free, or NULL. */
 struct arena *lending_find_slabs(struct arena *borrower, size_t size_class);

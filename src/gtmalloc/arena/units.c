@@ -31,6 +31,7 @@ static struct span *own(struct arena *arena, char *unit) {
     return span;
 }
 
+/* The arena has no spare unit. */
 static void restock(struct arena *arena) {
     size_t batch = batch_of(arena);
     /* Having given units away and now needing one, it learns to keep more. */
@@ -40,12 +41,8 @@ static void restock(struct arena *arena) {
         atomic_fetch_add_explicit(&spare_limits, batch, memory_order_relaxed);
         arena->spare_limit += (uint32_t)batch;
     }
-    struct range range =
-        pages_take((struct page_request){UNIT, batch * UNIT, UNIT, PAGES_CACHED, false}, NULL);
-    for (size_t offset = 0; offset < range.bytes; offset += UNIT) {
-        list_append(&arena->spare, &own(arena, range.start + offset)->link);
-        arena->spare_count++;
-    }
+    arena->spare_count = (uint32_t)pages_take_units(batch, &arena->spare);
+    list_for_each(link, arena->spare) own(arena, span_of_link(link)->start);
 }
 
 struct span *units_take_cached(struct arena *arena) {

@@ -84,7 +84,7 @@ static inline char *align_down(char *address, size_t power_of_two) {
  * lack this instruction ignore it. */
 static inline void prefetch_for_writing(const void *address) {
 #ifdef __x86_64__
-    __asm__ volatile("prefetchw %a0" : : "p"(address));
+    __asm__ volatile("prefetchw %0" : : "m"(*(const char *)address));
 #else
     __builtin_prefetch(address, 1);
 #endif

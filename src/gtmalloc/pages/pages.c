@@ -170,6 +170,23 @@ struct range pages_take(struct page_request request, size_t *fresh_bytes) {
     return range;
 }
 
+size_t pages_take_units(size_t most, struct link **spans) {
+    size_t taken = 0;
+    lock_acquire(&pool.lock);
+    if (most * UNIT > room_under_limit() / 2) most = room_under_limit() >= UNIT;
+    while (taken < most && runs_bytes(RUN_DIRTY)) {
+        struct page_request request = {UNIT, (most - taken) * UNIT, UNIT, PAGES_CACHED, false};
+        struct range range = take_from(RUN_DIRTY, request);
+        for (char *unit = range.start; unit < range_end(range); unit += UNIT, taken++) {
+            map_span(unit)->start = unit;
+            list_append(spans, &map_span(unit)->link);
+        }
+    }
+    if (taken) note_taken(taken * UNIT, 0, false);
+    unlock_pool();
+    return taken;
+}
+
 static size_t free_at(struct range range, bool must_be_fresh) {
     return must_be_fresh ? runs_clean_from(range.start) : runs_free_from(range.start, range.bytes);
 }

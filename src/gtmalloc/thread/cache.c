@@ -78,12 +78,13 @@ static void lengthen(struct pace *pace, size_t size_class) {
         pace->half = (uint8_t)half;
 }
 
-static NOINLINE struct batch borrow(struct arena *arena, struct arena **lender, size_t size_class) {
+static NOINLINE struct batch borrow(struct arena *arena, struct arena **lender, size_t size_class,
+                                    size_t bytes) {
     struct batch batch = {0};
     if (!*lender && !arena->classes[size_class].carving && !arena->spare &&
         !pages_have_cached(UNIT))
         *lender = lending_find_slabs(arena, size_class);
-    if (*lender && *lender != arena) batch = lending_take_batch(*lender, size_class);
+    if (*lender && *lender != arena) batch = lending_take_batch(*lender, size_class, bytes);
     if (!batch.count) *lender = NULL;
     return batch;
 }
@@ -96,16 +97,13 @@ static void link_fresh_row(struct batch row, size_t size) {
         __builtin_prefetch((char *)row.first + ahead, 1, 2);
 }
 
-static size_t refill(struct cache *cache, size_t size_class, void **chain) {
+static size_t refill(struct cache *cache, size_t size_class, size_t bytes, void **chain) {
     struct arena *arena = tenancy_lock(&cache->arena);
     struct batch batch = {0};
     if (!process_has_one_thread() && !arena->classes[size_class].slabs[SLAB_OPEN])
-        batch = borrow(arena, &cache->lenders[size_class], size_class);
-    struct pace *pace = &cache->paces[size_class];
-    if (!batch.count)
-        batch = small_take_batch(arena, size_class, FIRST_REFILL_BYTES << pace->refills / 2);
+        batch = borrow(arena, &cache->lenders[size_class], size_class, bytes);
+    if (!batch.count) batch = small_take_batch(arena, size_class, bytes);
     cache->refilled |= (uint64_t)1 << (size_class - 1);
-    if (pace->refills < REFILLS_TO_FULL_SIZE) pace->refills++;
     arena_unlock(arena);
     /* Outside the lock, since it may fault. */
     if (batch.is_row) link_fresh_row(batch, class_size(size_class));
@@ -113,13 +111,17 @@ static size_t refill(struct cache *cache, size_t size_class, void **chain) {
     return batch.count;
 }
 
-void *cache_alloc_small(struct cache *cache, size_t size_class) {
+void *cache_alloc_small(struct cache *cache, size_t size_class, bool may_grow) {
     struct stack *stack = &cache->stacks[size_class];
     struct pace *pace = &cache->paces[size_class];
     if (!stack->top) {
-        size_t count = refill(cache, size_class, &stack->top);
+        size_t bytes = FIRST_REFILL_BYTES << pace->refills / 2;
+        if (!may_grow) bytes = min_size(bytes, FIRST_HALF_BYTES);
+        if (pace->refills < REFILLS_TO_FULL_SIZE) pace->refills++;
+        size_t count = refill(cache, size_class, bytes, &stack->top);
         if (unlikely(!count)) return NULL;
-        if (pace->overflows && pace->overflows < OVERFLOWS_IN_A_RUN) lengthen(pace, size_class);
+        if (may_grow && pace->overflows && pace->overflows < OVERFLOWS_IN_A_RUN)
+            lengthen(pace, size_class);
         pace->overflows = 0;
         set_length(cache, size_class, count);
     }

@@ -10,8 +10,6 @@
 #include "thread/large_cache.h"
 #include "thread/medium_cache.h"
 
-enum { CALLS_BETWEEN_REVIEWS = 512 };
-
 /* It holds `limit - room` blocks. A stack with no blocks and no room sends every call to the slow
  * path: that is how kinds that are no class, and threads with no cache, need no test of their own.
  */
@@ -83,8 +81,9 @@ void cache_init(struct cache *cache, struct gate *gate);
 /* Empties a cache without giving anything back. */
 void cache_reset(struct cache *cache);
 
-/* A block of the class, refilling its stack if need be; NULL when out of memory. */
-void *cache_alloc_small(struct cache *cache, size_t size_class);
+/* A block of the class, refilling its stack if need be; NULL when out of memory. Unless it
+ * `may_grow`, the stack learns nothing, and refills are short. */
+void *cache_alloc_small(struct cache *cache, size_t size_class, bool may_grow);
 /* Pushes a block that has been checked, first making room if need be. */
 void cache_free_small(struct cache *cache, size_t size_class, void *block);
 
@@ -97,11 +96,6 @@ void cache_end_runs(struct cache *cache);
 /* Gives back the blocks of sizes that have not been in demand since the last call. Each may be all
  * that keeps a slab or a region in use. */
 void cache_review(struct cache *cache);
-
-/* To be called on each slow allocation. */
-static inline void cache_count_slow_call(struct cache *cache) {
-    if (unlikely(++cache->calls_since_review == CALLS_BETWEEN_REVIEWS)) cache_review(cache);
-}
 
 /* Gives every block back to its arena. */
 void cache_flush(struct cache *cache);

@@ -79,13 +79,14 @@ static size_t size_for_churn(struct medium_cache *cache, size_t size) {
     return cache->largest_asked[bucket];
 }
 
-static void count_miss(struct medium_cache *cache, size_t size) {
+static void count_miss(struct medium_cache *cache, size_t size, bool may_grow) {
     cache->avoidable_misses += cache->spilled != 0;
     cache->spilled = excess_over(cache->spilled, size);
     cache->spilled_in_a_run = 0;
     if (++cache->misses < MISSES_IN_A_WINDOW) return;
     uint64_t now = os_milliseconds(), elapsed = now - cache->window_start;
-    if (elapsed <= HURRIED_WINDOW_MS && cache->avoidable_misses > MISSES_IN_A_WINDOW / 2)
+    if (may_grow && elapsed <= HURRIED_WINDOW_MS &&
+        cache->avoidable_misses > MISSES_IN_A_WINDOW / 2)
         set_budget(cache, BUDGET_GROWTH * max_size(cache->budget, CALM_BUDGET));
     if (elapsed > CALM_WINDOW_MS && is_churning(cache)) set_budget(cache, cache->budget / 2);
     cache->window_start = now;
@@ -96,12 +97,14 @@ static void count_miss(struct medium_cache *cache, size_t size) {
 static void hold_the_peak_down(struct medium_cache *cache, size_t out) {
     size_t live = excess_over(out, load_relaxed(&cache->bytes));
     cache->peak_live = max_size(cache->peak_live, live);
-    evict_down_to(cache, cache->peak_live - live + cache->peak_live / PEAK_SHARE + PEAK_SLACK);
+    size_t peak = cache->peak_live, slack = clamp_size(peak, CALM_BUDGET, PEAK_SLACK);
+    evict_down_to(cache, peak - live + peak / PEAK_SHARE + slack);
 }
 
-void *medium_cache_miss(struct medium_cache *cache, struct arena **home, struct order order) {
+void *medium_cache_miss(struct medium_cache *cache, struct arena **home, struct order order,
+                        bool may_grow) {
     if (is_churning(cache) && !order.zero) order.size = size_for_churn(cache, order.size);
-    count_miss(cache, order.size);
+    count_miss(cache, order.size, may_grow);
     struct arena *arena = tenancy_lock(home);
     size_t out = arena->medium.tally.bytes;
     /* Arenas are shared only when there are many threads for each processor. */

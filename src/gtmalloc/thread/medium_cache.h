@@ -80,7 +80,8 @@ ALWAYS_INLINE bool medium_cache_put(struct medium_cache *cache, void *block) {
 }
 
 /* For a request that medium_cache_take could not serve; NULL when out of memory. */
-void *medium_cache_miss(struct medium_cache *cache, struct arena **home, struct order order);
+void *medium_cache_miss(struct medium_cache *cache, struct arena **home, struct order order,
+                        bool may_grow);
 /* For a block that medium_cache_put refused: makes room for it, or gives it to its arena. */
 void medium_cache_overflow(struct medium_cache *cache, void *block);
 

@@ -6,6 +6,9 @@
 /* Idle caches are left alone while the sum is below this, plus 1/n of the heap. */
 #define BUDGET_PER_PROCESSOR (1 * MIB)
 #define HEAP_SHARE 4
+/* Busy caches stop learning to keep more at this sum, plus 1/n of the heap. */
+#define ROOM_PER_PROCESSOR (4 * MIB)
+#define ROOM_SHARE 8
 /* Past the budget, the next round comes when the sum has grown by this much, or by 1/n. */
 #define LEAST_RISE (512 * KIB)
 #define RISE_SHARE 8
@@ -45,6 +48,11 @@ void takeback_credit(struct cache *cache) {
     cache->charged = 0;
 }
 
+bool takeback_has_room(void) {
+    return load_relaxed(&sum) <
+           ROOM_PER_PROCESSOR * os_processors() + load_relaxed(&live_bytes) / ROOM_SHARE;
+}
+
 size_t takeback_charged(void) {
     return load_relaxed(&sum);
 }
@@ -60,7 +68,8 @@ static void empty_if_idle(struct seat *seat) {
         if (seat->cache.charged && seat->holder) seat->emptied_at = os_milliseconds();
         if (seat->cache.charged) cache_flush(&seat->cache);
         takeback_credit(&seat->cache);
-        tenancy_end(&seat->cache.arena);
+        /* A thread that comes back to another arena moves its whole heap there, block by block. */
+        if (!seat->holder || !takeback_is_resting()) tenancy_end(&seat->cache.arena);
     }
     lock_release(&seat->lock);
 }

@@ -13,6 +13,9 @@ void takeback_note_return(struct seat *seat);
 /* Takes an empty cache out of the sum. */
 void takeback_credit(struct cache *cache);
 
+/* Whether a cache may grow past its first size. */
+bool takeback_has_room(void);
+
 /* These are called from outside the caller's own gate, with no lock held. */
 
 /* Empties the caches that have not been used since the last call. */

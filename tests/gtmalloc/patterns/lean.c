@@ -57,12 +57,12 @@ static double threads_succeeded(const size_t *arguments) {
 
 static pthread_barrier_t in_step;
 
-/* `job` is LIVE LEAST MOST. The threads keep in step, so that none is idle for long. */
+/* `job` is LIVE LEAST MOST STEPS. The threads keep in step, so that none is idle for long. */
 static void replace_a_few(int index) {
     void *blocks[job[0]];
     uint64_t state = index;
     memset(blocks, 0, sizeof blocks);
-    for (int step = 0; step < 3000; step++) {
+    for (size_t step = 0; step < job[3]; step++) {
         void **slot = &blocks[draw(&state, job[0])];
         free(*slot);
         *slot = filled(job[1] + draw(&state, job[2] - job[1] + 1));
@@ -75,6 +75,33 @@ static double threads_busy(const size_t *arguments) {
     pthread_barrier_init(&in_step, NULL, arguments[0]);
     in_threads((int)arguments[0], replace_a_few);
     return peak_mib();
+}
+
+static int thread_count;
+
+/* `job` is BYTES LEAST MOST KEPT_EVERY. One thread works at a time, as under an interpreter's lock.
+ */
+static void work_in_turn(int index) {
+    for (int turn = 0; turn < 2 * thread_count; turn++) {
+        if (turn % thread_count == index) free_list(build_list(job[0], job[1], job[2]), job[3]);
+        /* None is idle, so none has its arena passed on. */
+        free(touched(job[1]));
+        pthread_barrier_wait(&in_step);
+    }
+}
+
+static double threads_alternating(const size_t *arguments) {
+    job = arguments + 1;
+    thread_count = (int)arguments[0];
+    pthread_barrier_init(&in_step, NULL, arguments[0]);
+    in_threads(thread_count, work_in_turn);
+    return peak_mib();
+}
+
+static double cycles(const size_t *arguments) {
+    for (size_t i = 0; i < arguments[0]; i++)
+        free_list(build_list(arguments[1], arguments[2], arguments[3]), 0);
+    return resident_mib();
 }
 
 static double drifting_sizes(const size_t *arguments) {
@@ -178,7 +205,9 @@ const struct pattern lean_patterns[] = {
     {"threads-asleep", "THREADS BYTES LEAST MOST", threads_asleep},
     {"threads-trimmed", "THREADS BYTES LEAST MOST", threads_trimmed},
     {"threads-succeeded", "THREADS BYTES LEAST MOST", threads_succeeded},
-    {"threads-busy", "THREADS LIVE LEAST MOST", threads_busy},
+    {"threads-busy", "THREADS LIVE LEAST MOST STEPS", threads_busy},
+    {"threads-alternating", "THREADS BYTES LEAST MOST KEPT_EVERY", threads_alternating},
+    {"cycles", "COUNT BYTES LEAST MOST", cycles},
     {"drifting-sizes", "FIRST LAST PHASES BYTES KEPT_EVERY", drifting_sizes},
     {"buffers", "COUNT SIZE USED", buffers},
     {"buffers-after-full-ones", "COUNT SIZE USED", buffers_after_full_ones},

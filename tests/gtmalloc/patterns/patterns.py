@@ -46,13 +46,25 @@ class Lean(Cases):
                               "threads-in-turn 30 3M 40K 600K")
 
     def test_many_threads_that_are_all_at_work(self):
-        self.check_near_glibc("threads-busy 150 40 16 1000", "threads-busy 100 20 16 300",
-                              "threads-busy 120 30 16 8000", times=2, plus=8)
+        self.check_near_glibc("threads-busy 150 40 16 1000 3000", "threads-busy 100 20 16 300 3000",
+                              "threads-busy 120 30 16 8000 3000", times=2, plus=8)
+
+    def test_busy_threads_do_not_all_learn_to_keep_more(self):
+        self.check_near_glibc("threads-busy 64 40 16 8000 40000", times=2, plus=8)
+
+    def test_threads_that_alternate_use_each_others_room(self):
+        # Twice one thread's need, and the survivors.
+        self.check_at_most(24, "threads-alternating 6 8M 1K 4K 40", "threads-alternating 6 8M 16 400 40",
+                           "threads-alternating 4 10M 100 100 60")
 
     def test_sleeping_threads_keep_little(self):
-        self.check_near_glibc("threads-asleep 12 4M 100 100")
+        self.check_near_glibc("threads-asleep 12 4M 100 100", "threads-asleep 100 400K 24 6000")
+        self.check_at_most(22, "threads-asleep 20 2M 1K 30K", "threads-asleep 16 8M 1K 100K")
         # Each of the threads' arenas keeps a slab or two of every class.
-        self.check_near_glibc("threads-asleep 40 1M 16 1000", "threads-asleep 100 400K 24 6000", times=1.5)
+        self.check_near_glibc("threads-asleep 40 1M 16 1000", times=1.5)
+
+    def test_a_few_cycles_do_not_make_a_heap_stay(self):
+        self.check_at_most(24, "cycles 3 40M 100 100", "cycles 3 100M 2K 9K")
 
     def test_trimming_reaches_sleeping_threads(self):
         self.check_near_glibc("threads-trimmed 40 1M 16 1000", "threads-trimmed 70 600K 2K 30K")
@@ -235,8 +247,11 @@ class Locks(unittest.TestCase):
 
     def test_seldom_in_a_steady_load(self):
         # On a busy machine, threads that wait for a core look idle and lose their caches, which
-        # moves the count round 10. Caches that are emptied in every round make it hundreds.
-        self.assertLess(self.count("steady", "per-million-calls"), 50)
+        # raises the count. Caches that are emptied in every round make it hundreds.
+        self.assertLess(self.count("steady", "per-million-calls"), 30)
+
+    def test_not_for_each_large_block(self):
+        self.assertLess(self.count("steady-large", "per-million-calls"), 400_000)
 
     def test_at_most_once_for_each_mib_of_growth(self):
         count = self.count("growing", "per-mib")
