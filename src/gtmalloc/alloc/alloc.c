@@ -49,7 +49,6 @@ static void *large_from(struct cache *cache, struct order order) {
 
 static void *from_cache(struct cache *cache, struct order order) {
     if (unlikely(cache->in_a_run)) cache_end_runs(cache);
-    if (unlikely(++cache->calls_since_review == CALLS_BETWEEN_REVIEWS)) cache_review(cache);
     if (order.size > MEDIUM_MAX) return large_from(cache, order);
     large_cache_age(&cache->large);
     size_t size_class = block_class(order.size, order.alignment);
@@ -67,6 +66,8 @@ static void *from_cache(struct cache *cache, struct order order) {
 static void *try_once(struct order order) {
     if (unlikely(order_is_hopeless(order))) return NULL;
     if (!thread_has_cache() && !thread_earn_cache(true)) return without_cache(order);
+    static THREAD_LOCAL uint16_t slow_calls;
+    if (unlikely(++slow_calls % CALLS_BETWEEN_REVIEWS == 0)) thread_flush_stale();
     struct cache *cache = thread_enter_cache();
     void *block = from_cache(cache, order);
     thread_leave_cache(cache);

@@ -58,6 +58,7 @@ bool reclaim_all(void) {
 void reclaim_for_growth(void) {
     size_t growth = atomic_exchange_explicit(&page_hints.growth, 0, memory_order_relaxed);
     if (!growth || lock_all_held) return;
+    thread_flush_large();
     thread_flush_stale();
     size_t out = 0, count = tenancy_count();
     struct tidying tidying = {growth, count, .trusts_idleness = !takeback_is_resting()};

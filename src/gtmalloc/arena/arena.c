@@ -30,7 +30,7 @@ void arena_register(struct arena *arena, enum arena_role role) {
     if (lock_all_held) store_relaxed(&arena->lock.state, LOCK_HELD);
     lock_acquire(&registry.lock);
     list_append(&registry.arenas, &arena->registered);
-    store_relaxed(&registry.count, arena_count() + 1);
+    if (role == ARENA_THREADS) store_relaxed(&registry.count, arena_count() + 1);
     lock_release(&registry.lock);
 }
 

@@ -79,8 +79,7 @@ struct arena {
 
     struct medium medium;
     struct link *large;
-    size_t short_runs_freed; /* Of up to FITTED_MAX. */
-    size_t large_offset;     /* Of the last large block in its page. */
+    size_t large_offset; /* Of the last large block in its page. */
 
     struct link registered; /* Under the registry's lock. */
     struct density density;
@@ -94,7 +93,7 @@ extern HIDDEN struct arena first_arena;
 
 void arena_register(struct arena *arena, enum arena_role role);
 
-/* Heaps included. It needs no lock. */
+/* Those that threads use. It needs no lock. */
 size_t arena_count(void);
 
 /* Calls `visit` with each arena locked, until it returns false. */

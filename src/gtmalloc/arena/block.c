@@ -13,8 +13,6 @@
 /* Free room between live blocks is left alone up to this much in all arenas together. */
 #define LEAST_WASTE (1 * MIB)
 
-enum { RUNS_TO_SHOW_TURNOVER = 256 };
-
 static bool fits_a_unit(size_t size, size_t alignment) {
     return size <= UNIT && alignment <= UNIT;
 }
@@ -32,7 +30,7 @@ static void *take_medium(struct arena *arena, struct order order, size_t *dirty)
     if (likely(block) || !arena_admits(arena, order.size) ||
         fit_has_room(&arena->medium.fit, order.size, order.alignment))
         return block;
-    block = lending_take_medium(arena, order.size, order.alignment, dirty);
+    if (!order.stays_home) block = lending_take_medium(arena, order.size, order.alignment, dirty);
     /* The gaps in slabs come before fresh memory. */
     if (!block && !order.needs_header && order.size <= UNIT &&
         (arena->sizes_drift || !pages_have_cached(2 * UNIT)))
@@ -42,12 +40,10 @@ static void *take_medium(struct arena *arena, struct order order, size_t *dirty)
     return block;
 }
 
-/* Blocks that are filled would waste their rounding, and those that come and go would each take the
- * page pool's lock. */
+/* Not those that are barely used: each would touch other pages of its region. */
 static bool is_worth_fitting(const struct arena *arena, struct order order, size_t filled) {
     return order.size > MEDIUM_MAX && order.size <= FITTED_MAX && order.alignment <= CACHE_LINE &&
-           arena->role != ARENA_HEAP &&
-           (filled == order.size || arena->short_runs_freed > RUNS_TO_SHOW_TURNOVER);
+           arena->role != ARENA_HEAP && filled == order.size;
 }
 
 void *block_alloc_and_unlock(struct arena *arena, struct order order) {

@@ -6,13 +6,14 @@
 /* What the program asked for. It is packed so that it travels in two registers. */
 struct order {
     size_t size;
-    size_t alignment : 62;
+    size_t alignment : 61;
     bool zero : 1;
     bool needs_header : 1; /* For a mark that `free` will find, even on a small block. */
+    bool stays_home : 1;   /* No other arena is to lend it. */
 };
 
 static inline struct order order_of(size_t size, size_t alignment, bool zero, bool needs_header) {
-    return (struct order){size, min_size(alignment, SIZE_BEYOND_HOPE), zero, needs_header};
+    return (struct order){size, min_size(alignment, SIZE_BEYOND_HOPE), zero, needs_header, false};
 }
 
 static inline bool order_is_hopeless(struct order order) {

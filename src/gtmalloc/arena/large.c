@@ -71,12 +71,14 @@ static void enrol(struct arena *arena, struct span *span) {
 }
 
 /* A block that is in no list is its holder's alone, so system calls on it need no lock. */
-static void strike_off_and_unlock(struct arena *arena, struct span *span) {
+static struct arena *strike_off(struct span *span) {
+    struct arena *arena = arena_lock_owner(span);
     density_note_end(&arena->density, large_block(span), large_usable(span));
     if (span->large.is_unproven) pages_count_unproven(-(ptrdiff_t)span->large.bytes);
     list_remove(&arena->large, &span->link);
     arena_count_back(arena, &arena->large_tally, large_usable(span));
     arena_unlock(arena);
+    return arena;
 }
 
 /* Arrays that start at one offset in their pages evict each other from the processor's cache when
@@ -165,9 +167,7 @@ struct span *large_find(const void *block, size_t kind) {
 }
 
 void large_free(struct span *span) {
-    struct arena *arena = arena_lock_owner(span);
-    arena->short_runs_freed += large_usable(span) <= FITTED_MAX;
-    strike_off_and_unlock(arena, span);
+    strike_off(span);
     discard_span(span);
 }
 
@@ -223,8 +223,7 @@ void *large_resize(struct span *span, size_t size) {
     if (span->large.is_direct && size < before && size < REMAP_FROM) return NULL;
     bool is_filled =
         size > before && density_is_high(large_block(span), excess_over(before, UNIT), 0);
-    struct arena *arena = arena_lock_owner(span);
-    strike_off_and_unlock(arena, span);
+    struct arena *arena = strike_off(span);
     size_t exact = round_up(size + offset, UNIT), room = room_in(arena);
     size_t ample = round_up(size + offset + size / 8, UNIT);
     /* Headroom spares a buffer that creeps most of its system calls. A leap suggests one that

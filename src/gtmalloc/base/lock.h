@@ -2,7 +2,7 @@
  *
  * Locks are taken in this order: the cache registry, a cache, the arena registry, an arena, the
  * direct table, the page pool, the metadata. The profile's lock is held alone, but for the
- * metadata's.
+ * metadata's. The holder of an arena may try another's lock, but never waits for it.
  */
 #pragma once
 

@@ -37,7 +37,8 @@ void retention_note_fresh(struct retention *retention, size_t bytes, bool will_b
 size_t retention_budget(const struct retention *retention, size_t filled) {
     size_t base = clamp_size(retention->peak_filled / 2, RETENTION_LEAST, BASE_MOST);
     size_t lost_in_a_cycle = excess_over(retention->peak_filled, base + LEARNED_WHEN_EMPTY);
-    bool is_cycling = retention->filled_regret > CYCLES_TO_LEARN * lost_in_a_cycle;
+    bool is_cycling = retention->filled_regret >
+                      max_size(CYCLES_TO_LEARN * lost_in_a_cycle, retention->peak_filled);
     size_t allowed = is_cycling ? LEARNED_WHEN_CYCLING : LEARNED_WHEN_EMPTY;
     allowed += LEARNED_PER_BYTE_IN_USE * filled;
     return base + filled / KEPT_SHARE + min_size(LEARNING_RATE * retention->regret, allowed);

@@ -200,7 +200,6 @@ void cache_review(struct cache *cache) {
         if (cache->stacks[size_class].top && !(cache->refilled >> (size_class - 1) & 1))
             give_chain(cut_all(cache, size_class));
     cache->refilled = 0;
-    cache->calls_since_review = 0;
     medium_cache_review(&cache->medium);
 }
 

@@ -26,9 +26,9 @@ struct cache {
     struct arena *arena; /* NULL until it is needed, and again once the cache is taken back. */
     uint64_t in_a_run;   /* Bit n - 1: class n has had a long run of frees. */
     uint64_t refilled;   /* Likewise: it has had a refill since the last review. */
-    size_t calls_since_review;
-    size_t capacity; /* The bytes that the stacks could come to hold with no slow call. */
-    size_t charged;  /* What it counts for in the sum of all caches. */
+    size_t capacity;     /* The bytes that the stacks could come to hold with no slow call. */
+    size_t charged;      /* What it counts for in the sum of all caches. */
+    size_t room_taken;   /* Likewise, without its large blocks. */
     struct medium_cache medium;
     struct large_cache large;
     struct pace {

@@ -109,15 +109,19 @@ void *medium_cache_miss(struct medium_cache *cache, struct arena **home, struct 
     size_t out = arena->medium.tally.bytes;
     /* Arenas are shared only when there are many threads for each processor. */
     size_t sharers = max_size(load_relaxed(&arena->tenants), 1);
-    if (!is_churning(cache)) set_budget(cache, CALM_BUDGET / sharers);
+    if (!is_churning(cache))
+        set_budget(cache, min_size(CALM_BUDGET / sharers + order.size, CALM_BUDGET));
     /* Cached blocks keep their free neighbours apart, so they go back before the arena grows. */
-    if (!is_churning(cache) && load_relaxed(&cache->bytes) &&
+    if (!is_churning(cache) && !cache->is_borrowing && load_relaxed(&cache->bytes) &&
         !fit_has_room(&arena->medium.fit, order.size, order.alignment)) {
         arena_unlock(arena);
         evict_down_to(cache, 0);
         arena = tenancy_lock(home);
     }
+    /* A thread this busy is better off with room of its own. */
+    order.stays_home = is_churning(cache);
     void *block = block_alloc_and_unlock(arena, order);
+    cache->is_borrowing = block && !process_has_one_thread() && map_span(block)->owner != arena;
     if (is_churning(cache)) hold_the_peak_down(cache, out);
     return block;
 }

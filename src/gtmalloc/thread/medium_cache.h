@@ -2,8 +2,8 @@
  *
  * It starts just large enough for a buffer that is freed and allocated again. A thread that
  * replaces its medium blocks at a high rate earns a larger one, and then also makes the blocks of
- * a bucket alike, so that any of them serves any request. A long run of frees takes all that
- * back.
+ * a bucket alike, so that any of them serves any request. Neighbouring buckets stand in for each
+ * other, or each would need a stock of its own. A long run of frees takes all that back.
  */
 #pragma once
 
@@ -32,6 +32,7 @@ struct medium_cache {
     uint64_t window_start;
     uint32_t misses, avoidable_misses; /* In this window. More room would avoid the second kind. */
     uint32_t last_victim;
+    bool is_borrowing; /* Its last miss was served by another arena. */
     uint32_t largest_asked[MEDIUM_BUCKETS];
 };
 

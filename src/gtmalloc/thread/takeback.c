@@ -21,13 +21,35 @@
 /* A thread that is back this soon was only waiting for a processor. The budget then rests for a
  * while, though caches are still taken back when the heap grows. */
 enum { TOO_SOON_MS = 500, REST_MS = 5000 };
+/* How often busy threads that lack room look for idle caches that hold it. */
+enum { SEARCH_EVERY_MS = 20 };
 
 struct seats seats;
 
-static _Atomic size_t sum, live_bytes, next_round_at;
-static _Atomic uint64_t rests_until;
+static _Atomic size_t sum, room_taken, live_bytes, next_round_at;
+static _Atomic uint64_t rests_until, next_search_at;
+
+static void set_room_taken(struct cache *cache, size_t bytes) {
+    if (bytes == cache->room_taken) return;
+    atomic_fetch_add_explicit(&room_taken, bytes - cache->room_taken, memory_order_relaxed);
+    cache->room_taken = bytes;
+}
+
+static void recount_room(struct cache *cache) {
+    set_room_taken(cache, round_up(cache->capacity + cache->medium.budget, CHARGE_STEP));
+}
+
+bool takeback_review(struct cache *cache) {
+    recount_room(cache);
+    if (takeback_has_room() || cache->room_taken == load_relaxed(&room_taken)) return false;
+    uint64_t now = os_milliseconds();
+    if (now < load_relaxed(&next_search_at) || takeback_is_resting()) return false;
+    store_relaxed(&next_search_at, now + SEARCH_EVERY_MS);
+    return true;
+}
 
 bool takeback_charge(struct cache *cache) {
+    recount_room(cache);
     size_t more = round_up(cache_footprint(cache), CHARGE_STEP) - cache->charged;
     cache->charged += more;
     size_t total = atomic_fetch_add_explicit(&sum, more, memory_order_relaxed) + more;
@@ -46,10 +68,11 @@ void takeback_note_return(struct seat *seat) {
 void takeback_credit(struct cache *cache) {
     if (cache->charged) atomic_fetch_sub_explicit(&sum, cache->charged, memory_order_relaxed);
     cache->charged = 0;
+    set_room_taken(cache, 0);
 }
 
 bool takeback_has_room(void) {
-    return load_relaxed(&sum) <
+    return load_relaxed(&room_taken) <
            ROOM_PER_PROCESSOR * os_processors() + load_relaxed(&live_bytes) / ROOM_SHARE;
 }
 

@@ -7,6 +7,9 @@
  * holder should call takeback_idle once it has left. */
 bool takeback_charge(struct cache *cache);
 
+/* Likewise, now and then: it also sees that a cache has shrunk. */
+bool takeback_review(struct cache *cache);
+
 /* Its holder calls this, with the seat locked, as it opens its gate. */
 void takeback_note_return(struct seat *seat);
 

@@ -169,8 +169,9 @@ void thread_flush_stale(void) {
     if (!thread_has_cache()) return;
     struct cache *cache = thread_enter_cache();
     cache_review(cache);
-    large_cache_flush(&cache->large);
+    bool lacks_room = takeback_review(cache);
     thread_leave_cache(cache);
+    if (lacks_room) takeback_idle(cache);
 }
 
 void thread_flush_idle(size_t out) {

@@ -52,7 +52,7 @@ void thread_flush_caches(void);
 /* Gives back this thread's large blocks. */
 void thread_flush_large(void);
 
-/* Likewise, and those of sizes that it no longer asks for. */
+/* Gives back this thread's blocks of sizes that it no longer asks for. */
 void thread_flush_stale(void);
 
 /* Gives back the caches of idle threads: see takeback_for_growth. */

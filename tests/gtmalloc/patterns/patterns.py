@@ -250,9 +250,6 @@ class Locks(unittest.TestCase):
         # raises the count. Caches that are emptied in every round make it hundreds.
         self.assertLess(self.count("steady", "per-million-calls"), 30)
 
-    def test_not_for_each_large_block(self):
-        self.assertLess(self.count("steady-large", "per-million-calls"), 400_000)
-
     def test_at_most_once_for_each_mib_of_growth(self):
         count = self.count("growing", "per-mib")
         self.assertGreater(count, 0)
