@@ -5,6 +5,7 @@
 #include "arena/giving.h"
 #include "base/meta.h"
 #include "pages/pages.h"
+#include "thread/depot.h"
 #include "thread/thread.h"
 
 #include <string.h>
@@ -65,6 +66,7 @@ static void gather(gt_statistics *statistics) {
     *statistics = (gt_statistics){0};
     arena_for_each(add_arena, statistics);
     thread_for_each_cache(add_cache, statistics->classes);
+    statistics->classes[MEDIUM_ROW].cached += depot_bytes();
     struct page_totals pages = pages_totals();
     for (size_t i = 0; i < GT_CLASS_COUNT; i++) {
         gt_class_statistics *row = &statistics->classes[i];

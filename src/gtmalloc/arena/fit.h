@@ -21,13 +21,14 @@ enum chunk_state {
     CHUNK_HOLLOW = 0x6b1d2e4c, /* Free, and its whole pages have been given back. */
 };
 
-/* The holder of a chunk that is not free reads `grains` and writes `state` with no lock. A
- * neighbour, under the lock, writes only `free_before` and `starts_region`. */
+/* The holder of a chunk that is not free reads `grains` and writes `state` and `taker` with no
+ * lock. A neighbour, under the lock, writes only `free_before` and `starts_region`. */
 struct chunk {
     uint32_t grains;      /* The size, header included. */
     uint32_t free_before; /* The grains of the chunk before, if that is free; else 0. */
     uint32_t state;
     bool is_free, starts_region;
+    uint16_t taker;                   /* A hint, for thread caches, of which one asked for it. */
     _Alignas(GRAIN) struct link link; /* The block starts here. */
 };
 _Static_assert(offsetof(struct chunk, link) == CHUNK_HEADER && sizeof(struct chunk) == CHUNK_MIN,

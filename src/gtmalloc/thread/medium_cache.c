@@ -3,6 +3,7 @@
 #include "arena/medium.h"
 #include "arena/tenancy.h"
 #include "base/os.h"
+#include "thread/depot.h"
 
 #include <string.h>
 
@@ -101,8 +102,8 @@ static void hold_the_peak_down(struct medium_cache *cache, size_t out) {
     evict_down_to(cache, peak - live + peak / PEAK_SHARE + slack);
 }
 
-void *medium_cache_miss(struct medium_cache *cache, struct arena **home, struct order order,
-                        bool may_grow) {
+static void *take_from_arena(struct medium_cache *cache, struct arena **home, struct order order,
+                             bool may_grow) {
     if (is_churning(cache) && !order.zero) order.size = size_for_churn(cache, order.size);
     count_miss(cache, order.size, may_grow);
     struct arena *arena = tenancy_lock(home);
@@ -123,6 +124,19 @@ void *medium_cache_miss(struct medium_cache *cache, struct arena **home, struct 
     void *block = block_alloc_and_unlock(arena, order);
     cache->is_borrowing = block && !process_has_one_thread() && map_span(block)->owner != arena;
     if (is_churning(cache)) hold_the_peak_down(cache, out);
+    return block;
+}
+
+static uint16_t mark_of(const struct medium_cache *cache) {
+    return (uint16_t)hash_address(cache, 16);
+}
+
+void *medium_cache_miss(struct medium_cache *cache, struct arena **home, struct order order,
+                        bool may_grow) {
+    bool tries_depot = depot_is_for(order.size) && order.alignment <= GRAIN && !order.zero;
+    void *block = tries_depot ? depot_take(order.size) : NULL;
+    if (!block) block = take_from_arena(cache, home, order, may_grow);
+    if (block && map_kind(block) == KIND_MEDIUM) chunk_of(block)->taker = mark_of(cache);
     return block;
 }
 
@@ -147,6 +161,11 @@ static void make_room(struct medium_cache *cache, size_t size) {
 
 void medium_cache_overflow(struct medium_cache *cache, void *block) {
     size_t size = chunk_usable(chunk_of(block));
+    if (depot_is_for(size) && chunk_of(block)->taker != mark_of(cache) && !is_churning(cache) &&
+        !process_has_one_thread()) {
+        depot_put(block);
+        return;
+    }
     if (medium_cache_is_for(size)) make_room(cache, size);
     if (!medium_cache_put(cache, block)) give_block(block);
 }

@@ -3,6 +3,7 @@
 #include "arena/tenancy.h"
 #include "base/meta.h"
 #include "base/os.h"
+#include "thread/depot.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -156,6 +157,7 @@ void thread_flush_caches(void) {
         thread_leave_cache(cache);
     }
     takeback_all(this_thread.cache);
+    depot_flush();
 }
 
 void thread_flush_large(void) {
@@ -182,14 +184,15 @@ void thread_flush_idle(size_t out) {
         thread_leave_cache(cache);
     }
     takeback_for_growth(this_thread.cache, own_charge, out);
+    depot_flush();
 }
 
 size_t thread_cached_bytes(void) {
-    if (!thread_has_cache()) return takeback_charged();
+    if (!thread_has_cache()) return takeback_charged() + depot_bytes();
     struct cache *cache = thread_enter_cache();
     size_t bytes = excess_over(takeback_charged(), cache->charged) + cache_bytes(cache);
     thread_leave_cache(cache);
-    return bytes;
+    return bytes + depot_bytes();
 }
 
 void thread_for_each_cache(void (*visit)(struct cache *cache, void *context), void *context) {

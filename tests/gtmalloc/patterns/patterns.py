@@ -233,6 +233,12 @@ class Reuse(Cases):
         self.check_at_most(256 + 128, "trim-leaves 24K 16 900", "trim-leaves 1M 16 900",
                            "trim-leaves 2M 4K 200K")
 
+    def test_workers_share_the_buffers_that_another_thread_frees(self):
+        self.check_at_most(2, "buffers-handed-over 6 64K", "buffers-handed-over 10 100000")
+
+    def test_a_scratch_buffer_does_not_keep_other_caches_small(self):
+        self.check_at_most(0, "batch-after-scratch 30M")
+
     def test_large_arrays_start_on_different_lines(self):
         self.check_at_most(8, "same-line 48 300000", "same-line 48 1M", "same-line 40 64K",
                            "same-line 32 40M")

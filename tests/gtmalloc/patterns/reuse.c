@@ -64,11 +64,60 @@ static double same_line(const size_t *arguments) {
     return most;
 }
 
+enum { HANDOVERS = 400 };
+
+static size_t buffer_size, worker_count;
+static pthread_barrier_t in_step;
+static void *handed[HANDOVERS];
+
+/* Thread 0 frees what the others allocate in turn. */
+static void hand_over(int index) {
+    for (int i = 0; i < 100; i++) free(touched(1));
+    for (size_t turn = 0; turn < HANDOVERS; turn++) {
+        if (turn % worker_count + 1 == (size_t)index) handed[turn] = filled(buffer_size);
+        pthread_barrier_wait(&in_step);
+        if (index == 0) free(handed[turn]);
+        pthread_barrier_wait(&in_step);
+    }
+}
+
+/* How many different buffers a pool of workers goes through, once it has settled. */
+static double buffers_handed_over(const size_t *arguments) {
+    worker_count = arguments[0];
+    buffer_size = arguments[1];
+    pthread_barrier_init(&in_step, NULL, worker_count + 1);
+    in_threads((int)worker_count + 1, hand_over);
+    int different = 0;
+    for (size_t turn = HANDOVERS / 2; turn < HANDOVERS; turn++) {
+        size_t first = HANDOVERS / 2;
+        while (handed[first] != handed[turn]) first++;
+        different += first == turn;
+    }
+    return different;
+}
+
+/* How many of a batch of small blocks the cache has not learned to keep, after a scratch buffer. */
+static double batch_after_scratch(const size_t *arguments) {
+    enum { BATCH = 60, SIZE = 200 };
+    void *blocks[BATCH];
+    for (int i = 0; i < 4; i++) free(touched(arguments[0]));
+    for (int round = 0; round < 100; round++) {
+        for (int i = 0; i < BATCH; i++) blocks[i] = touched(SIZE);
+        for (int i = 0; i < BATCH; i++) free(blocks[i]);
+    }
+    /* A stack hands its blocks out again in the reverse order. */
+    int left = BATCH;
+    while (left && touched(SIZE) == blocks[left - 1]) left--;
+    return left;
+}
+
 const struct pattern reuse_patterns[] = {
     {"scratch", "SIZE USED", scratch},
     {"zeroed-scratch", "SIZE", zeroed_scratch},
     {"trim-faults", "BYTES LEAST MOST", trim_faults},
     {"trim-leaves", "BYTES LEAST MOST", trim_leaves},
     {"same-line", "COUNT SIZE", same_line},
+    {"buffers-handed-over", "WORKERS SIZE", buffers_handed_over},
+    {"batch-after-scratch", "SIZE", batch_after_scratch},
     {0},
 };
