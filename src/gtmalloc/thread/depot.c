@@ -11,13 +11,13 @@ _Static_assert(MEDIUM_MAX / GRAIN >> (64 - ADDRESS_BITS) == 0, "the grains fit a
 
 static _Alignas(CACHE_LINE) _Atomic entry slots[SLOTS];
 
-static size_t size_in(entry entry) {
-    return (entry >> ADDRESS_BITS) * GRAIN;
+static size_t size_in(entry packed) {
+    return (packed >> ADDRESS_BITS) * GRAIN;
 }
 
-static void *live_block_in(entry entry) {
+static void *live_block_in(entry packed) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): it shares a word with its size
-    void *block = (void *)(entry % ((uintptr_t)1 << ADDRESS_BITS));
+    void *block = (void *)(packed % ((uintptr_t)1 << ADDRESS_BITS));
     chunk_of(block)->state = CHUNK_LIVE;
     return block;
 }

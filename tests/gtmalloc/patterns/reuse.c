@@ -105,10 +105,7 @@ static double batch_after_scratch(const size_t *arguments) {
         for (int i = 0; i < BATCH; i++) blocks[i] = touched(SIZE);
         for (int i = 0; i < BATCH; i++) free(blocks[i]);
     }
-    /* A stack hands its blocks out again in the reverse order. */
-    int left = BATCH;
-    while (left && touched(SIZE) == blocks[left - 1]) left--;
-    return left;
+    return BATCH - (double)mallinfo2().fsmblks / SIZE;
 }
 
 const struct pattern reuse_patterns[] = {
