@@ -15,6 +15,8 @@
 /* Cached and live blocks together pass the peak of the live ones by at most this, and 1/n of it. */
 #define PEAK_SLACK (512 * KIB)
 #define PEAK_SHARE 16
+/* Each review forgets 1/n of that peak, since other sizes may need the memory by now. */
+#define PEAK_FADING 4
 
 enum {
     /* The buckets that may serve a request. A block is at most 1/8 longer for each. */
@@ -56,10 +58,13 @@ static void evict_down_to(struct medium_cache *cache, size_t bytes) {
 }
 
 void medium_cache_review(struct medium_cache *cache) {
+    size_t before = load_relaxed(&cache->bytes);
     evict_from(cache, ~cache->asked, 0);
+    /* Room that fills with sizes nobody asks for is too much room. */
+    if (is_churning(cache) && before - load_relaxed(&cache->bytes) > 2 * CALM_BUDGET)
+        set_budget(cache, cache->budget / BUDGET_GROWTH);
     cache->asked = 0;
-    /* An old peak is no excuse for ever: other sizes may need that memory now. */
-    cache->peak_live -= cache->peak_live / PEAK_SHARE;
+    cache->peak_live -= cache->peak_live / PEAK_FADING;
 }
 
 void medium_cache_reset(struct medium_cache *cache) {

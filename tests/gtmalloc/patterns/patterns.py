@@ -7,6 +7,7 @@ import itertools
 import re
 import resource
 import signal
+import statistics
 import sys
 import unittest
 
@@ -82,7 +83,9 @@ class Lean(Cases):
             output = run(BUILD / "lib/gauntlet/threads", "creep", 2, 0.1, preload=preload).stdout
             return float(re.search(r"creep-late (\S+)", output)[1])
 
-        self.assertLessEqual(resident(LIBRARY), 1.25 * resident() + 4)
+        # It varies by a tenth with how the two threads' phases overlap.
+        ours = statistics.median(resident(LIBRARY) for _ in range(3))
+        self.assertLessEqual(ours, 1.25 * resident() + 4)
 
     def test_barely_used_buffers(self):
         self.check_near_glibc("buffers 5000 20K 200", "buffers 6000 9000 100",
