@@ -140,12 +140,16 @@ SHAPE(rounds, 10 * at + (sawtooth(at, 10) < 0.9 && at < 1 ? 20 * sawtooth(at, 10
 // Only the upper half of each earlier round is seen.
 SHAPE(brief_troughs, 40 * at + (at < 1 ? 10 + 10 * sawtooth(at, 10) : 0), 0, 0)
 
-static double end_of(shape *form) {
-    history looks = history_of(form, 10, 200, 1);
+// Frees the looks.
+static double end_without_ending(history looks) {
     history_drop_ending(&looks);
     double end = vector_last(&looks)->time;
     history_free(&looks);
     return end;
+}
+
+static double end_of(shape *form) {
+    return end_without_ending(history_of(form, 10, 200, 1));
 }
 
 static void only_a_teardown_is_dropped(void **state) {
@@ -164,10 +168,7 @@ static double end_after_gap(double rested, double unmapped) {
     look_add_outside(&last, OUTSIDE_FILES, 3 * MIB);
     set(&last, 5, 0, 45);
     history_add(&looks, last);
-    history_drop_ending(&looks);
-    double end = vector_last(&looks)->time;
-    history_free(&looks);
-    return end;
+    return end_without_ending(looks);
 }
 
 static void a_rest_between_two_looks_counts(void **state) {

@@ -10,12 +10,7 @@ struct arena first_arena = {
 static struct {
     struct lock lock;
     struct link *arenas;
-    _Atomic size_t count;
-} registry = {.arenas = &first_arena.registered, .count = 1};
-
-size_t arena_count(void) {
-    return load_relaxed(&registry.count);
-}
+} registry = {.arenas = &first_arena.registered};
 
 static struct arena *arena_of_link(struct link *link) {
     return container_of(link, struct arena, registered);
@@ -30,7 +25,6 @@ void arena_register(struct arena *arena, enum arena_role role) {
     if (lock_all_held) store_relaxed(&arena->lock.state, LOCK_HELD);
     lock_acquire(&registry.lock);
     list_append(&registry.arenas, &arena->registered);
-    if (role == ARENA_THREADS) store_relaxed(&registry.count, arena_count() + 1);
     lock_release(&registry.lock);
 }
 

@@ -93,9 +93,6 @@ extern HIDDEN struct arena first_arena;
 
 void arena_register(struct arena *arena, enum arena_role role);
 
-/* Those that threads use. It needs no lock. */
-size_t arena_count(void);
-
 /* Calls `visit` with each arena locked, until it returns false. */
 void arena_for_each(bool (*visit)(struct arena *arena, void *context), void *context);
 void arena_at_fork(enum fork_step step);

@@ -1,6 +1,7 @@
 #include "arena/medium.h"
 
 #include "arena/chain.h"
+#include "arena/tenancy.h"
 #include "arena/units.h"
 #include "base/os.h"
 #include "pages/pages.h"
@@ -105,7 +106,7 @@ bool medium_grow(struct arena *arena, size_t size, size_t alignment) {
     medium->returned -= needed_again;
     size_t most = ALLOWANCE_MOST + min_size(medium->long_tally.peak, ALLOWANCE_FOR_LONG_BLOCKS);
     medium->allowance = min_size(medium->allowance + LEARNING_RATE * needed_again, most);
-    medium->share = ALLOWANCE_MOST * os_processors() / arena_count();
+    medium->share = ALLOWANCE_MOST * os_processors() / tenancy_count();
     return true;
 }
 

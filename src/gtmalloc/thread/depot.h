@@ -6,11 +6,12 @@
  */
 #pragma once
 
+#include "base/lock.h"
 #include "base/size_class.h"
 
 /* Filling a shorter block costs too little beside a visit to lines that all threads share. */
 static inline bool depot_is_for(size_t size) {
-    return size >= 32 * KIB && size <= MEDIUM_MAX;
+    return size >= 32 * KIB && size <= MEDIUM_MAX && !process_has_one_thread();
 }
 
 /* Takes a block in CHUNK_LIVE. If it is full, another block goes back to its arena. */

@@ -166,8 +166,7 @@ static void make_room(struct medium_cache *cache, size_t size) {
 
 void medium_cache_overflow(struct medium_cache *cache, void *block) {
     size_t size = chunk_usable(chunk_of(block));
-    if (depot_is_for(size) && chunk_of(block)->taker != mark_of(cache) && !is_churning(cache) &&
-        !process_has_one_thread()) {
+    if (depot_is_for(size) && chunk_of(block)->taker != mark_of(cache) && !is_churning(cache)) {
         depot_put(block);
         return;
     }
