@@ -9,8 +9,8 @@ set(core_sources
     arena/units.c arena/walk.c
     thread/cache.c thread/depot.c thread/large_cache.c thread/medium_cache.c thread/takeback.c
     thread/thread.c
-    alloc/alloc.c alloc/background.c alloc/foreign.c alloc/heap.c alloc/reclaim.c
-    alloc/resize.c alloc/samples.c
+    alloc/alloc.c alloc/background.c alloc/bypass.c alloc/foreign.c alloc/heap.c
+    alloc/reclaim.c alloc/resize.c alloc/samples.c
     api/buffer_heap.c api/control.c api/heap.c api/malloc.c api/options.c api/pool.c api/process.c
     api/profile.c api/stats.c api/stats_print.c)
 list(TRANSFORM core_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)

@@ -1,6 +1,7 @@
 #include "alloc/alloc.h"
 
 #include "alloc/background.h"
+#include "alloc/bypass.h"
 #include "alloc/foreign.h"
 #include "alloc/reclaim.h"
 #include "arena/block.h"
@@ -88,7 +89,7 @@ static bool is_sampled(size_t size, size_t alignment) {
     return block_class(size, alignment) ? samples_were_due(size) : samples_are_due(size);
 }
 
-static NOINLINE void *alloc_general(size_t size, size_t alignment, bool zero) {
+ALWAYS_INLINE void *alloc_with_locks(size_t size, size_t alignment, bool zero) {
     /* A sample is marked in its header, so that free's fast path need not look for it. */
     bool sampled = unlikely(samples_are_on()) && is_sampled(size, alignment);
     struct order order = order_of(size, alignment, zero, sampled);
@@ -98,6 +99,16 @@ static NOINLINE void *alloc_general(size_t size, size_t alignment, bool zero) {
     if (unlikely(sampled)) samples_record(block, size, NULL);
     reclaim_if_grown();
     background_start_if_wanted();
+    return block;
+}
+
+static NOINLINE void *alloc_general(size_t size, size_t alignment, bool zero) {
+    void *block;
+    if (!bypass_begin_call())
+        block = alloc_with_locks(size, alignment, zero);
+    else if (!(block = bypass_alloc(size, alignment)))
+        alloc_fail(ENOMEM);
+    bypass_end_call();
     return block;
 }
 
@@ -189,7 +200,9 @@ static void free_large(struct span *span) {
 }
 
 static NOINLINE void free_general(void *block, size_t kind) {
-    if (kind_is_class(kind)) {
+    if (bypass_begin_call()) {
+        bypass_free_later(block);
+    } else if (kind_is_class(kind)) {
         free_in_slab(block, kind);
     } else if (kind == KIND_MEDIUM) {
         free_medium(block);
@@ -204,6 +217,7 @@ static NOINLINE void free_general(void *block, size_t kind) {
         else
             foreign_free(block);
     }
+    bypass_end_call();
 }
 
 ALWAYS_INLINE bool cache_medium(void *block) {

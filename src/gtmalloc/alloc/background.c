@@ -45,7 +45,7 @@ static void *release_when_idle(void *number) {
             seen = released_at = pages_totals().visits;
         }
         if (idle_seconds && is_last_thread()) break;
-        os_wait(&generation, mine, 1);
+        os_wait(&generation, mine, 1000);
     }
     return NULL;
 }
@@ -74,7 +74,7 @@ void background_enable(bool enabled) {
         atomic_compare_exchange_strong(&background_state, &off, BACKGROUND_WANTED);
     } else if (atomic_exchange(&background_state, BACKGROUND_OFF) == BACKGROUND_ON) {
         atomic_fetch_add(&generation, 1);
-        os_wake_one(&generation);
+        os_wake(&generation, 1);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "alloc/foreign.h"
 
+#include "alloc/bypass.h"
 #include "arena/buffer.h"
 #include "base/os.h"
 #include "base/text.h"
@@ -61,6 +62,10 @@ void foreign_free(void *block) {
         lock_release(&reserve.lock);
         return;
     }
+    if (bypass_usable_size(block)) {
+        bypass_unmap(block);
+        return;
+    }
     int saved = errno;
     ((void (*)(void *))next_malloc_function(block, &next_free))(block);
     errno = saved;
@@ -68,6 +73,8 @@ void foreign_free(void *block) {
 
 size_t foreign_usable_size(const void *block) {
     if (is_in_reserve(block)) return chunk_usable(chunk_of(block));
+    size_t bypassed = bypass_usable_size(block);
+    if (bypassed) return bypassed;
     return ((size_t(*)(const void *))next_malloc_function(block, &next_usable_size))(block);
 }
 

@@ -1,5 +1,6 @@
-/* Pointers that are in no arena: blocks of the emergency reserve, and blocks of another malloc. A
- * library that was loaded before gtmalloc, or that names libc's symbol version, may have those. */
+/* Pointers that are in no arena: blocks of the emergency reserve, of the bypass, and of another
+ * malloc. A library that was loaded before gtmalloc, or that names libc's symbol version, may have
+ * the last kind. */
 #pragma once
 
 #include "base/lock.h"

@@ -1,5 +1,6 @@
 #include "alloc/resize.h"
 
+#include "alloc/bypass.h"
 #include "alloc/foreign.h"
 #include "alloc/heap.h"
 #include "alloc/reclaim.h"
@@ -103,8 +104,7 @@ static void *resize_large(struct span *span, size_t size) {
     return profiled ? sample_again(resized, size, heap) : resized;
 }
 
-void *resize_slow(void *block, size_t kind, size_t size) {
-    if (kind_is_class(kind)) return move(block, class_size(kind), size, NULL);
+static void *resize_with_locks(void *block, size_t kind, size_t size) {
     if (unlikely(size >= SIZE_BEYOND_HOPE)) return alloc_fail(ENOMEM);
     if (kind == KIND_MEDIUM) return resize_medium(block, size);
     if (kind == KIND_HEAP_SLAB || kind == KIND_MIXED) {
@@ -115,4 +115,27 @@ void *resize_slow(void *block, size_t kind, size_t size) {
     struct span *span = large_find(block, kind);
     if (span) return resize_large(span, size);
     return move(block, foreign_usable_size(block), size, NULL);
+}
+
+/* For a call that takes the bypass: the block's usable size, or 0 if it is a heap's. */
+static size_t size_if_movable(const void *block, size_t kind) {
+    /* The forking thread holds the locks, and lets nothing change meanwhile. */
+    lock_all_held = true;
+    size_t usable = resize_usable_size(block);
+    struct span *span = kind == KIND_UNKNOWN ? large_find(block, kind) : map_span(block);
+    lock_all_held = false;
+    return span && heap_of(span) ? 0 : usable;
+}
+
+void *resize_slow(void *block, size_t kind, size_t size) {
+    if (kind_is_class(kind)) return move(block, class_size(kind), size, NULL);
+    for (;;) {
+        bool bypasses = bypass_begin_call();
+        size_t usable = bypasses ? size_if_movable(block, kind) : 0;
+        void *resized = bypasses ? NULL : resize_with_locks(block, kind, size);
+        if (usable) resized = move(block, usable, size, NULL);
+        bypass_end_call();
+        /* A heap's block must stay in its heap, and so waits for the fork to end. */
+        if (!bypasses || usable) return resized;
+    }
 }

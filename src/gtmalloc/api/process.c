@@ -2,7 +2,9 @@
  * run, and nothing is torn down. */
 #include "api/process.h"
 
+#include "alloc/alloc.h"
 #include "alloc/background.h"
+#include "alloc/bypass.h"
 #include "alloc/foreign.h"
 #include "alloc/reclaim.h"
 #include "alloc/samples.h"
@@ -45,22 +47,33 @@ static void locks_at_fork(enum fork_step step) {
 static void before_fork(void) {
     if (process_has_one_thread()) return;
     if (_IO_list_lock) _IO_list_lock();
+    bypass_hold_calls();
     locks_at_fork(BEFORE_FORK);
     lock_all_held = true;
+    bypass_open();
+}
+
+static void unlock_after_fork(bool is_child) {
+    /* With the locks still held, so that nobody destroys a heap that one of these belongs to. */
+    for (void *block = bypass_close(is_child), *next; block; block = next) {
+        next = *(void **)block;
+        free_any(block);
+    }
+    lock_all_held = false;
+    locks_at_fork(AFTER_FORK);
+    bypass_resume_calls();
 }
 
 static void in_parent(void) {
     if (!lock_all_held) return;
-    lock_all_held = false;
-    locks_at_fork(AFTER_FORK);
+    unlock_after_fork(false);
     if (_IO_list_unlock) _IO_list_unlock();
 }
 
 static void unlock_in_child(void) {
     thread_forget_others();
     background_lost_in_fork();
-    lock_all_held = false;
-    locks_at_fork(AFTER_FORK);
+    unlock_after_fork(true);
     if (_IO_list_resetlock) _IO_list_resetlock();
 }
 

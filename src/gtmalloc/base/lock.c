@@ -31,5 +31,5 @@ void lock_wait(struct lock *lock) {
 }
 
 void lock_wake(struct lock *lock) {
-    os_wake_one(&lock->state);
+    os_wake(&lock->state, 1);
 }

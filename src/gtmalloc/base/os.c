@@ -193,13 +193,13 @@ void os_populate(char *start, size_t bytes) {
     advise(start, bytes, ADVICE_POPULATE_WRITE);
 }
 
-void os_wait(_Atomic uint32_t *word, uint32_t value, unsigned seconds) {
-    struct timespec limit = {.tv_sec = seconds};
-    kernel(SYS_futex, (long)word, FUTEX_PRIVATE_WAIT, value, seconds ? (long)&limit : 0, 0);
+void os_wait(_Atomic uint32_t *word, uint32_t value, unsigned ms) {
+    struct timespec limit = {ms / 1000, ms % 1000 * 1000000L};
+    kernel(SYS_futex, (long)word, FUTEX_PRIVATE_WAIT, value, ms ? (long)&limit : 0, 0);
 }
 
-void os_wake_one(_Atomic uint32_t *word) {
-    kernel(SYS_futex, (long)word, FUTEX_PRIVATE_WAKE, 1, 0, 0);
+void os_wake(_Atomic uint32_t *word, int sleepers) {
+    kernel(SYS_futex, (long)word, FUTEX_PRIVATE_WAKE, sleepers, 0, 0);
 }
 
 uint64_t os_milliseconds(void) {

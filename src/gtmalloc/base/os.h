@@ -43,9 +43,9 @@ void os_allow_huge_pages(char *start, size_t bytes, bool allowed);
 /* Faults pages in with one call, which is cheaper than a trap for each. */
 void os_populate(char *start, size_t bytes);
 
-/* Sleeps while *word is `value`, for at most `seconds` if that is not 0. May wake early. */
-void os_wait(_Atomic uint32_t *word, uint32_t value, unsigned seconds);
-void os_wake_one(_Atomic uint32_t *word);
+/* Sleeps while *word is `value`, for at most `ms` if that is not 0. May wake early. */
+void os_wait(_Atomic uint32_t *word, uint32_t value, unsigned ms);
+void os_wake(_Atomic uint32_t *word, int sleepers);
 
 /* A coarse monotonic clock, which needs no system call. */
 uint64_t os_milliseconds(void);

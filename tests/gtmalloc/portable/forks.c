@@ -1,6 +1,7 @@
 /* fork in a process whose other threads are inside the allocator. */
 #include "cases.h"
 
+#include <malloc.h>
 #include <semaphore.h>
 #include <stdatomic.h>
 #include <unistd.h>
@@ -113,6 +114,60 @@ static void *register_exit_handlers(void *unused) {
 CASE(fork_while_threads_allocate_under_libcs_locks, ANYWHERE) {
     fork_beside((void *(*[])(void *)){read_lines, flush_streams, register_exit_handlers, churn},
                 repeats(200), carry_on_without_threads);
+}
+
+/* The same cycle, with no luck needed: fork waits for libc's list of streams, whose holder waits
+ * for a stream, whose holder makes every kind of slow call. */
+
+static FILE *held_stream;
+
+static void *allocate_under_a_streams_lock(void *unused) {
+    const size_t sizes[] = {24, 3000, 300 * KIB, 40 * MIB};
+    char *blocks[4];
+    for (int i = 0; i < 4; i++) CHECK(blocks[i] = strcpy(malloc(sizes[i]), "kept"));
+    flockfile(held_stream);
+    sem_post(&going);
+    sem_wait(&go);
+    usleep(100 * 1000);
+    for (int i = 0; i < 4; i++) {
+        char *aligned = aligned_alloc(64 * KIB, 64 * KIB), *zeros = calloc(1, 2 * sizes[i]);
+        CHECK(aligned && (uintptr_t)aligned % (64 * KIB) == 0 && zeros && !zeros[sizes[i]]);
+        CHECK((blocks[i] = realloc(blocks[i], 2 * sizes[i])) && !strcmp(blocks[i], "kept"));
+        CHECK((blocks[i] = realloc(blocks[i], 3 * sizes[i])) && !strcmp(blocks[i], "kept"));
+        free(aligned);
+        free(zeros);
+    }
+    funlockfile(held_stream);
+    sem_wait(&go);
+    for (int i = 0; i < 4; i++) {
+        CHECK(malloc_usable_size(blocks[i]) >= 3 * sizes[i]);
+        CHECK((blocks[i] = realloc(blocks[i], 4 * sizes[i])) && !strcmp(blocks[i], "kept"));
+        free(blocks[i]);
+    }
+    return unused;
+}
+
+static void *flush_once(void *unused) {
+    fflush(NULL);
+    return unused;
+}
+
+CASE(fork_waits_for_a_thread_that_allocates_under_libcs_lock, NATIVE) {
+    CHECK(sem_init(&go, 0, 0) == 0 && sem_init(&going, 0, 0) == 0);
+    CHECK(held_stream = fmemopen(NULL, 100, "w+"));
+    pthread_t holder = start_thread(allocate_under_a_streams_lock, NULL);
+    sem_wait(&going);
+    size_t mapped = status_bytes("VmSize");
+    pthread_t flusher = start_thread(flush_once, NULL);
+    usleep(100 * 1000);
+    sem_post(&go);
+    CHECK(run_in_child(carry_on_without_threads, NULL, 0) == 0);
+    sem_post(&go);
+    join_thread(holder);
+    join_thread(flusher);
+    CHECK_HEAP();
+    gt_trim();
+    CHECK(status_bytes("VmSize") < mapped);
 }
 
 static bool handlers_allocate;
