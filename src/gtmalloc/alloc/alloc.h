@@ -48,7 +48,7 @@ ALWAYS_INLINE void free_as(void *block, size_t kind) {
     gate_enter(gate);
     uint32_t is_open = load_relaxed(&gate->open), room = load_relaxed(&stack->room);
     uintptr_t key = chain_key(block);
-    if (likely(room & is_open && stack_admits(stack, block) && !chain_has_key(block, key))) {
+    if (likely(room & is_open && stack_admits(stack, block) && !chain_may_be_sealed(block, key))) {
         stack_push(stack, block, key, room);
         gate_leave(gate);
         return;

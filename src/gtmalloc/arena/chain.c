@@ -4,10 +4,10 @@
 
 _Atomic uintptr_t chain_secret;
 
-/* Every caller stores the same value. */
+/* Every caller stores the same value. Few words of real data start with these four bits. */
 void chain_choose_secret(void) {
     if (!load_relaxed(&chain_secret))
-        store_relaxed(&chain_secret, os_random() | (uintptr_t)1 << 63);
+        store_relaxed(&chain_secret, os_random() >> 4 | (uintptr_t)0x9 << 60);
 }
 
 void chain_link_row(char *first, size_t count, size_t size, void *rest) {

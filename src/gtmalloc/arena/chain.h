@@ -22,13 +22,15 @@ ALWAYS_INLINE uintptr_t chain_key(const void *block) {
     return (uintptr_t)block ^ load_relaxed(&chain_secret);
 }
 
-ALWAYS_INLINE bool chain_has_key(const void *block, uintptr_t key) {
+ALWAYS_INLINE bool chain_is_sealed(const void *block) {
     const struct chained *chained = block;
-    return (chained->seal ^ (uintptr_t)chained->next) == key;
+    return (chained->seal ^ (uintptr_t)chained->next) == chain_key(block);
 }
 
-ALWAYS_INLINE bool chain_is_sealed(const void *block) {
-    return chain_has_key(block, chain_key(block));
+/* No address reaches a seal's top bits, so they tell most live blocks with no load of the link.
+ * That load would stall if the program has just stored a few bytes there. */
+ALWAYS_INLINE bool chain_may_be_sealed(const void *block, uintptr_t key) {
+    return !((((const struct chained *)block)->seal ^ key) >> 48);
 }
 
 ALWAYS_INLINE void chain_link_with_key(void *block, void *next, uintptr_t key) {

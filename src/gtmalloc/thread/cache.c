@@ -21,8 +21,9 @@
 #define REFILLS_TO_FULL_SIZE 10
 _Static_assert(LAST_CLASS <= 64, "in_a_run has a bit for each class");
 
-static size_t stack_length(struct stack *stack) {
-    return excess_over(load_relaxed(&stack->limit), load_relaxed(&stack->room));
+static size_t stack_length(struct cache *cache, size_t size_class) {
+    return excess_over(load_relaxed(&cache->paces[size_class].limit),
+                       load_relaxed(&cache->stacks[size_class].room));
 }
 
 static uint8_t first_half(size_t size_class) {
@@ -35,9 +36,9 @@ static void set_length(struct cache *cache, size_t size_class, size_t length) {
     struct pace *pace = &cache->paces[size_class];
     if (unlikely(!pace->half)) pace->half = first_half(size_class);
     size_t room = max_size(pace->half, excess_over(2 * (size_t)pace->half, length));
-    cache->capacity += (length + room - load_relaxed(&stack->limit)) * class_size(size_class);
-    store_relaxed(&stack->room, (uint16_t)room);
-    store_relaxed(&stack->limit, (uint16_t)(length + room));
+    cache->capacity += (length + room - load_relaxed(&pace->limit)) * class_size(size_class);
+    store_relaxed(&stack->room, (uint32_t)room);
+    store_relaxed(&pace->limit, (uint16_t)(length + room));
 }
 
 static void change_fast_max(struct cache *cache, size_t from, size_t to) {
@@ -60,8 +61,9 @@ void cache_reset(struct cache *cache) {
         struct stack *stack = &cache->stacks[size_class];
         stack->top = NULL;
         store_relaxed(&stack->room, 0);
-        store_relaxed(&stack->limit, 0);
-        cache->paces[size_class] = (struct pace){0};
+        struct pace *pace = &cache->paces[size_class];
+        store_relaxed(&pace->limit, 0);
+        pace->half = pace->overflows = pace->swings = pace->refills = 0;
     }
     medium_cache_reset(&cache->medium);
     for (size_t i = 0; i < LARGE_SLOTS; i++) cache->large.slots[i] = NULL;
@@ -138,7 +140,7 @@ static void *nth_block(void *block, size_t n) {
  * The rest of a long refill stays, or a class could pass the same long chain to and fro. */
 static void *cut_batch(struct cache *cache, size_t size_class) {
     struct stack *stack = &cache->stacks[size_class];
-    size_t half = cache->paces[size_class].half, length = stack_length(stack);
+    size_t half = cache->paces[size_class].half, length = stack_length(cache, size_class);
     size_t surplus = length - half, batch = min_size(surplus, 2 * half);
     void *last_kept = nth_block(stack->top, half);
     void *first = chain_next(last_kept), *rest = NULL;
@@ -212,7 +214,7 @@ void cache_flush(struct cache *cache) {
 }
 
 size_t cache_class_bytes(struct cache *cache, size_t size_class) {
-    return stack_length(&cache->stacks[size_class]) * class_size(size_class);
+    return stack_length(cache, size_class) * class_size(size_class);
 }
 
 size_t cache_bytes(struct cache *cache) {
@@ -221,9 +223,9 @@ size_t cache_bytes(struct cache *cache) {
     return bytes;
 }
 
-static bool stack_is_sound(struct stack *stack, size_t size_class) {
-    size_t left = stack_length(stack);
-    for (void *block = stack->top; block; block = chain_next(block))
+static bool stack_is_sound(struct cache *cache, size_t size_class) {
+    size_t left = stack_length(cache, size_class);
+    for (void *block = cache->stacks[size_class].top; block; block = chain_next(block))
         if (!left-- || !walk_is_small_block(block, class_size(size_class)) ||
             !chain_is_sealed(block))
             return false;
@@ -232,7 +234,6 @@ static bool stack_is_sound(struct stack *stack, size_t size_class) {
 
 const char *cache_verify(struct cache *cache) {
     for (size_t size_class = 1; size_class <= LAST_CLASS; size_class++)
-        if (!stack_is_sound(&cache->stacks[size_class], size_class))
-            return "a freed small block was overwritten";
+        if (!stack_is_sound(cache, size_class)) return "a freed small block was overwritten";
     return medium_cache_is_sound(&cache->medium) ? NULL : "a freed medium block was overwritten";
 }

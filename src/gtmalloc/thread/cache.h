@@ -10,13 +10,14 @@
 #include "thread/large_cache.h"
 #include "thread/medium_cache.h"
 
-/* It holds `limit - room` blocks. A stack with no blocks and no room sends every call to the slow
- * path: that is how kinds that are no class, and threads with no cache, need no test of their own.
+/* It holds its pace's `limit`, less `room`, blocks. A stack with no blocks and no room sends every
+ * call to the slow path: that is how kinds that are no class, and threads with no cache, need no
+ * test of their own.
  */
 struct stack {
     void *top;
-    _Atomic uint16_t room, limit;
-    uint32_t reciprocal; /* 2^32 over the class's size, rounded up. */
+    _Atomic uint32_t room; /* A narrower count is slower to read back. */
+    uint32_t reciprocal;   /* 2^32 over the class's size, rounded up. */
 };
 _Static_assert(sizeof(struct stack) == CLASS_STEP, "a rounded size is its stack's offset");
 
@@ -32,6 +33,7 @@ struct cache {
     struct medium_cache medium;
     struct large_cache large;
     struct pace {
+        _Atomic uint16_t limit;
         uint8_t half;      /* Half the stack's capacity: what an overflow keeps. 0 until used. */
         uint8_t overflows; /* Since the last refill. */
         uint8_t swings;    /* Times that it has overflowed and then run dry, at this length. */
@@ -60,14 +62,14 @@ ALWAYS_INLINE void *stack_pop(struct stack *stack, void *block) {
     stack->top = ((struct chained *)block)->next;
     /* Most of malloc's time would otherwise go in waiting for the next block's link. */
     __builtin_prefetch(stack->top);
-    store_relaxed(&stack->room, (uint16_t)(load_relaxed(&stack->room) + 1));
+    store_relaxed(&stack->room, load_relaxed(&stack->room) + 1);
     return chain_unseal(block);
 }
 
 ALWAYS_INLINE void stack_push(struct stack *stack, void *block, uintptr_t key, uint32_t room) {
     chain_link_with_key(block, stack->top, key);
     stack->top = block;
-    store_relaxed(&stack->room, (uint16_t)(room - 1));
+    store_relaxed(&stack->room, room - 1);
 }
 
 /* The most that it may hold before its next slow call. */

@@ -18,7 +18,8 @@ struct gate {
      * store the 0, so the owner changes it only by exchange, or while it opens the gate. */
     _Alignas(CACHE_LINE) _Atomic size_t fast_max;
     _Atomic uint32_t open; /* All bits, or none. */
-    _Atomic uint8_t presence;
+    /* Set apart, since on some processors a load waits for a store to the bytes beside it. */
+    _Alignas(CACHE_LINE / 2) _Atomic uint32_t presence;
 };
 
 ALWAYS_INLINE void gate_enter(struct gate *gate) {
