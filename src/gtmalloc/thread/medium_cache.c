@@ -177,7 +177,8 @@ void medium_cache_overflow(struct medium_cache *cache, void *block) {
 bool medium_cache_is_sound(struct medium_cache *cache) {
     size_t left = load_relaxed(&cache->bytes);
     for (size_t bucket = 0; bucket < MEDIUM_BUCKETS; bucket++) {
-        for (void *block = cache->tops[bucket]; block; block = chain_next(block)) {
+        for (void *block = medium_untag(cache->tops[bucket]); block;
+             block = medium_untag(chain_next(block))) {
             if (map_kind(block) != KIND_MEDIUM || chunk_of(block)->state != CHUNK_CACHED ||
                 !chain_is_sealed(block) ||
                 __builtin_sub_overflow(left, chunk_usable(chunk_of(block)), &left))

@@ -21,10 +21,10 @@ _Static_assert(MEDIUM_BUCKETS <= 64, "`stocked` has a bit for each bucket");
 struct medium_cache {
     _Atomic size_t bytes; /* Statistics read it from other threads. */
     size_t budget;
-    uint64_t stocked; /* Bit n: bucket n is not empty. */
-    uint64_t asked;   /* Bit n: bucket n has served a request since the last review. */
-    uint64_t reach;   /* Bit n: a request may be served from n buckets above its own. */
-    void *tops[MEDIUM_BUCKETS];
+    uint64_t stocked;           /* Bit n: bucket n is not empty. */
+    uint64_t asked;             /* Bit n: bucket n has served a request since the last review. */
+    uint64_t reach;             /* Bit n: a request may be served from n buckets above its own. */
+    void *tops[MEDIUM_BUCKETS]; /* Tagged, as are the links between cached blocks. */
 
     size_t spilled;          /* Bytes that found no room, less those that have missed since. */
     size_t spilled_in_a_run; /* Since the last miss. */
@@ -46,11 +46,28 @@ static inline size_t medium_bucket_of(size_t size) {
     return ((size_t)shift << MEDIUM_BUCKET_BITS) + ((size - 1) >> shift) - first;
 }
 
+/* A link to a cached block carries its size, and whether it is its stack's last. A call then need
+ * not wait for the line of the block that the call before it took. */
+enum { TAG_IS_LAST = 1, TAG_SIZE_SHIFT = ADDRESS_BITS - 4 };
+
+static inline void *medium_tag(void *block, size_t size, bool is_last) {
+    return (void *)((uintptr_t)block | size << TAG_SIZE_SHIFT | is_last); // NOLINT(*-int-to-ptr)
+}
+
+static inline size_t medium_tagged_size(const void *link) {
+    return ((uintptr_t)link >> ADDRESS_BITS) * GRAIN;
+}
+
+static inline void *medium_untag(const void *link) {
+    return (void *)((uintptr_t)link &
+                    (((uintptr_t)1 << ADDRESS_BITS) - GRAIN)); // NOLINT(*-int-to-ptr)
+}
+
 ALWAYS_INLINE void *medium_cache_pop(struct medium_cache *cache, size_t bucket) {
-    void *block = cache->tops[bucket];
-    void *next = cache->tops[bucket] = chain_next(block);
-    cache->stocked ^= (uint64_t)!next << bucket;
-    store_relaxed(&cache->bytes, load_relaxed(&cache->bytes) - chunk_usable(chunk_of(block)));
+    void *link = cache->tops[bucket], *block = medium_untag(link);
+    cache->stocked ^= ((uintptr_t)link & TAG_IS_LAST) << bucket;
+    store_relaxed(&cache->bytes, load_relaxed(&cache->bytes) - medium_tagged_size(link));
+    cache->tops[bucket] = chain_next(block);
     chunk_of(block)->state = CHUNK_LIVE;
     return chain_unseal(block);
 }
@@ -62,8 +79,9 @@ ALWAYS_INLINE void *medium_cache_take(struct medium_cache *cache, size_t size, s
     if (unlikely(!near)) return NULL;
     bucket += (unsigned)__builtin_ctzll(near);
     cache->asked |= (uint64_t)1 << bucket;
-    void *block = cache->tops[bucket];
-    bool suits = !((uintptr_t)block & (alignment - 1)) && chunk_usable(chunk_of(block)) >= size;
+    void *link = cache->tops[bucket];
+    bool suits =
+        !((uintptr_t)medium_untag(link) & (alignment - 1)) && medium_tagged_size(link) >= size;
     return likely(suits) ? medium_cache_pop(cache, bucket) : NULL;
 }
 
@@ -74,7 +92,7 @@ ALWAYS_INLINE bool medium_cache_put(struct medium_cache *cache, void *block) {
     size_t bucket = medium_bucket_of(size);
     chunk_of(block)->state = CHUNK_CACHED;
     chain_link(block, cache->tops[bucket]);
-    cache->tops[bucket] = block;
+    cache->tops[bucket] = medium_tag(block, size, !(cache->stocked >> bucket & 1));
     cache->stocked |= (uint64_t)1 << bucket;
     store_relaxed(&cache->bytes, bytes);
     return true;
