@@ -93,6 +93,8 @@ static void make_way_for_fresh(size_t bytes, bool is_unproven) {
     if (!pool.retention.released && !runs_bytes(RUN_DIRTY)) return;
     retention_fade(&pool.retention, os_milliseconds());
     retention_note_fresh(&pool.retention, bytes, !is_unproven);
+    if (runs_bytes(RUN_DIRTY) >= bytes && filled() < pool.retention.peak_filled)
+        retention_note_misfit(&pool.retention, bytes);
     size_t slack = retention_slack(&pool.retention);
     size_t keep = excess_over(pool.retention.peak_filled + slack, filled());
     /* How far unproven memory raises the peak is unknown, so it displaces its own size. */
@@ -133,20 +135,12 @@ static struct range take_from(enum run_state state, struct page_request request)
     return part;
 }
 
-static struct range take_around_dirty(struct page_request request, size_t *fresh) {
-    if (request.alignment > UNIT || runs_largest(RUN_DIRTY).bytes < request.least / 4)
-        return (struct range){0};
-    struct range range = {runs_find_around_dirty(request.least), request.least};
-    if (!range.start) return (struct range){0};
-    *fresh = runs_cut_from(range);
-    return range;
-}
-
 static struct range take_mapped(struct page_request request, size_t *fresh) {
     struct range range = {0};
     if (request.source != PAGES_FRESH) range = take_from(RUN_DIRTY, request);
     if (range.start || request.source == PAGES_CACHED) return range;
-    if (request.source == PAGES_MOSTLY_CACHED) return take_around_dirty(request, fresh);
+    if (request.source == PAGES_MOSTLY_CACHED)
+        return request.alignment == UNIT ? runs_cut_around_dirty(request.least, fresh) : range;
     range = take_from(RUN_CLEAN, request);
     *fresh = range.bytes;
     return range;

@@ -15,6 +15,10 @@ enum { HALF_LIFE_MS = 8000 };
 /* Each byte that had to be faulted in again earns this many. At 1, a program would pay for all of
  * the room that it needs, a byte at a time. */
 #define LEARNING_RATE 2
+/* Arrays this long are few, so there is little to learn from, and each fault-in is dear. glibc too
+ * keeps them once it has seen one freed. */
+#define ARRAY_FROM (2 * MIB)
+#define ARRAY_WEIGHT 8
 
 void retention_fade(struct retention *retention, uint64_t now_ms) {
     uint64_t halvings = (now_ms - retention->faded_at) / HALF_LIFE_MS;
@@ -30,8 +34,14 @@ void retention_fade(struct retention *retention, uint64_t now_ms) {
 void retention_note_fresh(struct retention *retention, size_t bytes, bool will_be_filled) {
     size_t needed_again = min_size(bytes, retention->released);
     retention->released -= needed_again;
-    retention->regret += needed_again;
+    retention->regret += needed_again * (bytes > ARRAY_FROM ? ARRAY_WEIGHT : 1);
     if (will_be_filled) retention->filled_regret += needed_again;
+}
+
+void retention_note_misfit(struct retention *retention, size_t bytes) {
+    if (bytes < ARRAY_FROM) return;
+    retention->squeezed = max_size(retention->squeezed, retention->peak_filled / 2);
+    retention->squeezed += LEARNING_RATE * ARRAY_WEIGHT * bytes;
 }
 
 size_t retention_budget(const struct retention *retention, size_t filled) {
@@ -46,7 +56,8 @@ size_t retention_budget(const struct retention *retention, size_t filled) {
 
 /* Cached pages that fit no request should not raise the peak. But large blocks that are replaced
  * without end need room to shuffle in, or each would be faulted in afresh: a program earns that
- * room, up to a quarter of its peak, once it has been squeezed by over half of it. */
+ * room, up to a quarter of its peak, once it has been squeezed by over half of it, or has had
+ * an array that fitted nowhere. */
 size_t retention_slack(const struct retention *retention) {
     size_t peak = retention->peak_filled;
     return 256 * KIB + min_size(excess_over(retention->squeezed, peak / 2), peak) / 4;

@@ -19,6 +19,8 @@ struct retention {
 
 void retention_fade(struct retention *retention, uint64_t now_ms);
 void retention_note_fresh(struct retention *retention, size_t bytes, bool will_be_filled);
+/* Fresh pages were taken below the peak, though as many lay cached in shorter runs. */
+void retention_note_misfit(struct retention *retention, size_t bytes);
 
 /* The most to keep after a free. `filled` is the memory in use that is known to be resident. */
 size_t retention_budget(const struct retention *retention, size_t filled);

@@ -2,6 +2,10 @@
 
 /* A bin's runs differ in length and alignment. Trying a few keeps the search constant in time. */
 enum { TRIES_IN_A_BIN = 4 };
+/* A long block costs so much to fault in that a wider search pays. */
+enum { TRIES_FOR_A_LONG_BLOCK = 16 };
+/* A place that is less than 1/n dirty is no better than fresh huge pages. */
+enum { LEAST_DIRTY_SHARE = 64 };
 
 static struct link *lists[2][BIN_COUNT];
 
@@ -101,29 +105,73 @@ size_t runs_clean_from(char *start) {
     return tag_at(start, &bytes) == RUN_CLEAN ? bytes : 0;
 }
 
-char *runs_find_around_dirty(size_t bytes) {
-    struct range run = runs_largest(RUN_DIRTY);
-    if (!run.start) return NULL;
-    size_t found = runs_free_from(run.start, bytes), before = 0;
-    while (found < bytes) {
-        if (tag_at(run.start - UNIT, &before) == RUN_NONE) return NULL;
-        run.start -= before;
-        found += before;
+/* A place for a block, and how much of it is dirty. */
+struct place {
+    char *start, *first_run;
+    size_t dirty;
+};
+
+/* From the start of a dirty run if the block fits there, and otherwise as little before it as will
+ * do. */
+static struct place place_around(struct range run, size_t bytes) {
+    struct place place = {run.start, run.start, 0};
+    size_t found = 0, length = 0;
+    for (enum run_state state; found < bytes && (state = tag_at(run.start + found, &length));) {
+        length = min_size(length, bytes - found);
+        found += length;
+        if (state == RUN_DIRTY) place.dirty += length;
     }
-    return run.start;
+    while (found < bytes) {
+        enum run_state state = tag_at(place.start - UNIT, &length);
+        if (state == RUN_NONE) return (struct place){0};
+        place.first_run -= length;
+        length = min_size(length, bytes - found);
+        found += length;
+        place.start -= length;
+        if (state == RUN_DIRTY) place.dirty += length;
+    }
+    return place;
 }
 
-size_t runs_cut_from(struct range range) {
+static struct place best_place_from(unsigned bin, size_t bytes, struct place best) {
+    const struct bins *bins = &set_of(RUN_DIRTY)->bins;
+    int tries = TRIES_FOR_A_LONG_BLOCK;
+    for (bin = bins_first_from(bins, bin); bin != BIN_NONE; bin = bins_first_from(bins, bin + 1)) {
+        list_for_each(link, bins->lists[bin]) {
+            struct place place = place_around(range_of(link), bytes);
+            if (place.dirty > best.dirty) best = place;
+            if (--tries == 0) return best;
+        }
+    }
+    return best;
+}
+
+static size_t cut_across(char *first_run, struct range range) {
     size_t clean = 0;
-    while (range.bytes) {
-        struct range run = {range.start, 0};
+    for (struct range run = {first_run, 0}; range.bytes; run.start = range.start) {
         enum run_state state = tag_at(run.start, &run.bytes);
-        struct range part = {run.start, min_size(run.bytes, range.bytes)};
+        struct range part = {range.start,
+                             min_size((size_t)(range_end(run) - range.start), range.bytes)};
         runs_cut(run, part);
         if (state == RUN_CLEAN) clean += part.bytes;
         range = (struct range){range_end(part), range.bytes - part.bytes};
     }
     return clean;
+}
+
+struct range runs_cut_around_dirty(size_t bytes, size_t *clean) {
+    struct range largest = runs_largest(RUN_DIRTY);
+    if (!largest.start) return largest;
+    struct place best = best_place_from(bin_of((uint32_t)(largest.bytes / 4 / UNIT)), bytes,
+                                        place_around(largest, bytes));
+    if (!best.start || best.dirty < bytes / LEAST_DIRTY_SHARE) return (struct range){0};
+    struct range range = {best.start, bytes};
+    *clean = cut_across(best.first_run, range);
+    return range;
+}
+
+size_t runs_cut_from(struct range range) {
+    return cut_across(range.start, range);
 }
 
 static const char *verify_run(enum run_state state, struct range run, unsigned bin) {

@@ -34,8 +34,9 @@ size_t runs_free_from(char *start, size_t enough);
 /* The length of the clean run at `start`, which follows a unit in use; or 0. */
 size_t runs_clean_from(char *start);
 
-/* The start of `bytes` of free units that include the largest dirty run, or NULL. */
-char *runs_find_around_dirty(size_t bytes);
+/* Takes `bytes` of free units, as many of them dirty as it can find, and sets *clean to the rest;
+ * or takes nothing. */
+struct range runs_cut_around_dirty(size_t bytes, size_t *clean);
 
 /* Takes a range that runs_free_from found free, and returns how much of it was clean. */
 size_t runs_cut_from(struct range range);
