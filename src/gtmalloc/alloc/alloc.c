@@ -94,10 +94,16 @@ ALWAYS_INLINE void *alloc_with_locks(size_t size, size_t alignment, bool zero) {
     bool sampled = unlikely(samples_are_on()) && is_sampled(size, alignment);
     struct order order = order_of(size, alignment, zero, sampled);
     void *block;
-    for (int attempt = 0; unlikely(!(block = try_once(order))); attempt++)
+    /* A longer block would raise the peak before the debt was paid, and takes long to fill anyway.
+     */
+    if (likely(size <= FITTED_MAX)) instalment_begin();
+    for (int attempt = 0; unlikely(!(block = try_once(order))); attempt++) {
+        instalment_end();
         if (!reclaim_for_retry(size, attempt)) return last_resort(order);
+    }
     if (unlikely(sampled)) samples_record(block, size, NULL);
     reclaim_if_grown();
+    instalment_end();
     background_start_if_wanted();
     return block;
 }

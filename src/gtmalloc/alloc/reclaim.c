@@ -72,6 +72,19 @@ void reclaim_for_growth(void) {
     thread_flush_idle(out);
 }
 
+void reclaim_debt(void) {
+    if (instalment_is_spent() || lock_all_held || !atomic_exchange(&page_hints.has_debt, false))
+        return;
+    pages_pay_debt();
+    for (size_t i = 0; i < tenancy_count(); i++) {
+        struct arena *arena = tenancy_arena(i);
+        /* One that is busy keeps its debt until the heap next grows. */
+        if (!arena || !lock_acquire_if_free(&arena->lock)) continue;
+        block_pay_debt(arena);
+        arena_unlock(arena);
+    }
+}
+
 static bool call_handler(size_t size) {
     lock_acquire(&handler_lock);
     struct handler current = handler;

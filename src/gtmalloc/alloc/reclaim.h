@@ -9,10 +9,12 @@
 bool reclaim_all(void);
 
 void reclaim_for_growth(void);
+void reclaim_debt(void);
 
 /* To be called after a slow allocation: the heap may have grown, while memory lies idle. */
 static inline void reclaim_if_grown(void) {
     if (unlikely(load_relaxed(&page_hints.growth))) reclaim_for_growth();
+    if (unlikely(load_relaxed(&page_hints.has_debt))) reclaim_debt();
 }
 
 /* Call after each failure to allocate `size`, counting attempts from 0. Returns whether something

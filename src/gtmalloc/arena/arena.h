@@ -8,6 +8,7 @@
 #include "arena/density.h"
 #include "arena/fit.h"
 #include "arena/frontier.h"
+#include "base/instalment.h"
 #include "base/lock.h"
 #include "pages/map.h"
 
@@ -76,6 +77,8 @@ struct arena {
     struct bins mixed;
     struct bounds *unused_bounds;
     uint16_t donations_to_skip, donations_failed;
+
+    struct debt debt_of_slabs, debt_of_regions;
 
     struct medium medium;
     struct link *large;

@@ -91,8 +91,15 @@ size_t block_freed_since_trim(struct arena *arena) {
 bool block_trim(struct arena *arena) {
     block_release_free(arena);
     add_up_freed(arena, true);
-    return sparse_discard_free_pages(arena, 0, SIZE_MAX) +
-           medium_discard_free_pages(arena, SIZE_MAX);
+    return sparse_discard_free_pages(arena, 0, &(struct debt){SIZE_MAX, 0}) +
+           medium_discard_free_pages(arena, &(struct debt){SIZE_MAX, 0});
+}
+
+void block_pay_debt(struct arena *arena) {
+    struct debt *regions = &arena->debt_of_regions, *slabs = &arena->debt_of_slabs;
+    if (debt_is_payable(regions)) medium_discard_free_pages(arena, regions);
+    if (debt_is_payable(slabs)) sparse_discard_free_pages(arena, UNIT / 2, slabs);
+    if (regions->bytes || slabs->bytes) pages_note_debt();
 }
 
 void block_tidy(struct arena *arena, struct tidying tidying) {
@@ -109,11 +116,12 @@ void block_tidy(struct arena *arena, struct tidying tidying) {
     if (!medium->has_grown && (is_idle || tidying.trusts_idleness) &&
         medium_free > tolerated + medium->held.bytes / 4) {
         medium_release_free(arena);
-        medium_discard_free_pages(arena, tidying.growth);
+        arena->debt_of_regions = (struct debt){arena->debt_of_regions.bytes + tidying.growth, 0};
     }
     medium->has_grown = false;
     if (sparse_free_bytes(arena) > tolerated + arena->units_in_use * UNIT / 3)
-        sparse_discard_free_pages(arena, UNIT / 2, tidying.growth);
+        arena->debt_of_slabs = (struct debt){arena->debt_of_slabs.bytes + tidying.growth, 0};
+    block_pay_debt(arena);
 }
 
 void block_release_all(struct arena *arena) {

@@ -61,5 +61,8 @@ struct tidying {
 /* Gives back what the arena has free and is not using. */
 void block_tidy(struct arena *arena, struct tidying tidying);
 
+/* Goes on with a tidying that was cut short. */
+void block_pay_debt(struct arena *arena);
+
 /* Frees every block of a heap that nobody else is using. This one takes the lock itself. */
 void block_release_all(struct arena *arena);

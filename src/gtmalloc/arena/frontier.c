@@ -1,5 +1,6 @@
 #include "arena/frontier.h"
 
+#include "base/instalment.h"
 #include "base/os.h"
 #include "pages/pages.h"
 
@@ -34,6 +35,7 @@ void frontier_retire(struct frontier *frontier) {
 static void fault_in_huge_page(char *start) {
     os_allow_huge_pages(start, HUGE_PAGE, true);
     *(volatile char *)start = 0;
+    instalment_spend(HUGE_PAGE);
     os_allow_huge_pages(start, HUGE_PAGE, false);
 }
 
@@ -59,6 +61,16 @@ static bool advance_by_huge_pages(struct frontier *frontier, size_t least) {
     return true;
 }
 
+/* Marking a range waits for a fault in the one beside it, and meanwhile holds up every thread's
+ * mmap. So only one arena at a time does this, and another takes small pages. */
+static bool try_huge_pages(struct frontier *frontier, size_t least) {
+    static _Atomic bool is_busy;
+    if (atomic_exchange_explicit(&is_busy, true, memory_order_relaxed)) return false;
+    bool has_advanced = advance_by_huge_pages(frontier, least);
+    store_relaxed(&is_busy, false);
+    return has_advanced;
+}
+
 static bool advance_by_small_pages(struct frontier *frontier, size_t least, size_t most) {
     frontier_retire(frontier);
     size_t step = clamp_size(round_up(frontier_step_after(frontier->handed_out), UNIT), LEAST_STEP,
@@ -72,7 +84,7 @@ static bool advance_by_small_pages(struct frontier *frontier, size_t least, size
 
 struct range frontier_take(struct frontier *frontier, size_t least, size_t most, size_t in_use) {
     if (frontier->rest.bytes < least &&
-        !(deserves_huge_pages(frontier, in_use) && advance_by_huge_pages(frontier, least)) &&
+        !(deserves_huge_pages(frontier, in_use) && try_huge_pages(frontier, least)) &&
         !advance_by_small_pages(frontier, least, most))
         return (struct range){0};
     struct range taken = {frontier->rest.start, min_size(most, frontier->rest.bytes)};

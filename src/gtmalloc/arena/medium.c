@@ -238,21 +238,31 @@ void medium_release_free(struct arena *arena) {
     medium->allowance = medium->returned = 0;
 }
 
-size_t medium_discard_free_pages(struct arena *arena, size_t wanted) {
+static size_t hollow_out(struct chunk *chunk) {
+    char *start = align_up((char *)(chunk + 1), os_page_size());
+    char *end = align_down((char *)chunk_next(chunk), os_page_size());
+    if (chunk->state == CHUNK_HOLLOW || start >= end) return 0;
+    chunk->state = CHUNK_HOLLOW;
+    return os_discard(start, (size_t)(end - start)) ? (size_t)(end - start) : 0;
+}
+
+size_t medium_discard_free_pages(struct arena *arena, struct debt *debt) {
     const struct bins *bins = &arena->medium.fit.bins;
-    size_t page = os_page_size(), released = 0;
-    unsigned bin = bins_first_from(bins, bin_of((uint32_t)(page / GRAIN)));
-    for (; bin != BIN_NONE && released < wanted; bin = bins_first_from(bins, bin + 1)) {
-        list_for_each(link, bins->lists[bin]) {
-            struct chunk *chunk = chunk_of(link);
-            char *start = align_up((char *)(chunk + 1), page);
-            char *end = align_down((char *)chunk_next(chunk), page);
-            if (chunk->state == CHUNK_HOLLOW || start >= end) continue;
-            if (os_discard(start, (size_t)(end - start))) released += (size_t)(end - start);
-            chunk->state = CHUNK_HOLLOW;
-            if (released >= wanted) break;
+    size_t released = 0, owed = debt->bytes;
+    unsigned first = (unsigned)max_size(debt->list, bin_of((uint32_t)(os_page_size() / GRAIN)));
+    for (debt->list = bins_first_from(bins, first); debt->list != BIN_NONE;
+         debt->list = bins_first_from(bins, debt->list + 1)) {
+        list_for_each(link, bins->lists[debt->list]) {
+            if (!debt_is_payable(debt)) {
+                /* The list is a ring: the next instalment starts here. */
+                bins->lists[debt->list] = link;
+                return released;
+            }
+            released += hollow_out(chunk_of(link));
+            debt->bytes = excess_over(owed, released);
         }
     }
+    *debt = (struct debt){0};
     return released;
 }
 

@@ -25,5 +25,6 @@ bool medium_release_longest(struct arena *arena);
 void medium_release_free(struct arena *arena);
 void medium_release_all(struct arena *arena);
 
-/* Gives the kernel about `wanted` bytes of the whole pages in free chunks, and returns how many. */
-size_t medium_discard_free_pages(struct arena *arena, size_t wanted);
+/* Pays a debt with the whole pages in free chunks, and returns how many bytes. A debt that they
+ * cannot cover is dropped. */
+size_t medium_discard_free_pages(struct arena *arena, struct debt *debt);

@@ -130,30 +130,36 @@ static size_t hollow_out(struct arena *arena, struct span *span, size_t least_fr
     return turn_mixed(arena, span, &bounds) ? mixed_discard_free_pages(span) : 0;
 }
 
-static size_t hollow_out_list(struct arena *arena, struct link **list, size_t least_free,
-                              size_t wanted) {
-    size_t released = 0;
-    struct link *link = *list, *last = link ? link->prev : NULL;
-    for (bool done = !link; !done && released < wanted;) {
-        struct link *next = link->next;
-        done = link == last;
-        released += hollow_out(arena, span_of_link(link), least_free);
-        link = next;
-    }
-    return released;
+/* The mixed units' lists, and then the slabs'. */
+enum { LISTS = MIXED_BINS + LAST_CLASS * SLAB_STATES };
+
+static struct link **nth_list(struct arena *arena, size_t n) {
+    if (n < MIXED_BINS) return &arena->mixed.lists[n];
+    n -= MIXED_BINS;
+    return &arena->classes[1 + n / SLAB_STATES].slabs[n % SLAB_STATES];
 }
 
-size_t sparse_discard_free_pages(struct arena *arena, size_t least_free, size_t wanted) {
-    size_t released = 0;
-    bins_for_each(bin, &arena->mixed)
-        list_for_each(link, arena->mixed.lists[bin]) {
+size_t sparse_discard_free_pages(struct arena *arena, size_t least_free, struct debt *debt) {
+    size_t released = 0, owed = debt->bytes;
+    for (; debt->list < LISTS; debt->list++) {
+        struct link **list = nth_list(arena, debt->list);
+        struct link *link = *list, *last = link ? link->prev : NULL;
+        for (bool done = !link; !done;) {
+            if (!debt_is_payable(debt)) {
+                /* The list is a ring: the next instalment starts here. */
+                *list = link;
+                return released;
+            }
             struct span *span = span_of_link(link);
-            if (released < wanted && (size_t)span->mixed.free_steps * STEP >= least_free)
+            done = link == last;
+            link = link->next;
+            if (debt->list >= MIXED_BINS)
+                released += hollow_out(arena, span, least_free);
+            else if ((size_t)span->mixed.free_steps * STEP >= least_free)
                 released += mixed_discard_free_pages(span);
+            debt->bytes = excess_over(owed, released);
         }
-    for (struct slab_class *class = arena->classes + 1; class <= arena->classes + LAST_CLASS;
-         class ++)
-        for (struct link **list = class->slabs; list < class->slabs + SLAB_STATES; list++)
-            released += hollow_out_list(arena, list, least_free, excess_over(wanted, released));
+    }
+    *debt = (struct debt){0};
     return released;
 }

@@ -17,6 +17,6 @@ void sparse_review(struct arena *arena);
 /* The free bytes in the arena's slabs. */
 size_t sparse_free_bytes(const struct arena *arena);
 
-/* Gives the kernel about `wanted` bytes of the free pages in slabs and mixed units of which at
- * least `least_free` bytes are free. Returns how many. */
-size_t sparse_discard_free_pages(struct arena *arena, size_t least_free, size_t wanted);
+/* Pays a debt with the free pages in slabs and mixed units of which at least `least_free` bytes are
+ * free. Returns how many bytes. A debt that they cannot cover is dropped. */
+size_t sparse_discard_free_pages(struct arena *arena, size_t least_free, struct debt *debt);

@@ -2,6 +2,7 @@
 #include "base/os.h"
 
 #include "base/checker.h"
+#include "base/instalment.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -165,7 +166,10 @@ void os_split_huge_pages(char *start, size_t bytes) {
         advise(last, os_page_size(), ADVICE_COLD);
 }
 
+THREAD_LOCAL size_t instalment_left = SIZE_MAX;
+
 bool os_discard(char *start, size_t bytes) {
+    instalment_spend(bytes);
     os_split_huge_pages(start, bytes);
     return advise(start, bytes, MADV_DONTNEED) == 0;
 }

@@ -1,5 +1,6 @@
 #include "pages/pages.h"
 
+#include "base/instalment.h"
 #include "base/os.h"
 #include "pages/release.h"
 #include "pages/retention.h"
@@ -23,6 +24,8 @@ static struct {
     struct page_totals totals; /* `cached` and `mapped` are filled in on request. */
     struct retention retention;
     size_t stuck; /* Dirty bytes that the kernel would not take, so that we do not keep asking. */
+    size_t
+        ceiling; /* Unless 0, a release was cut short, that would have left this much resident. */
     size_t unannounced_growth;
     size_t inherited; /* What was filled at the last fork, in the child, and has stayed in use. */
     _Atomic size_t unproven; /* Changed without the lock. */
@@ -55,7 +58,13 @@ static size_t release_down_to(size_t keep, size_t refusals) {
     /* A program that needs its memory back soon will need the addresses too. */
     size_t unmap_from = UNMAP_FROM + 4 * pool.retention.regret;
     size_t released = release_dirty((struct release_order){keep, unmap_from, refusals}, &pool.lock);
-    pool.stuck = excess_over(runs_bytes(RUN_DIRTY), keep);
+    size_t left = excess_over(runs_bytes(RUN_DIRTY), keep);
+    bool is_cut_short = left && instalment_is_spent();
+    pool.ceiling = is_cut_short ? pool.totals.in_use + keep : 0;
+    if (is_cut_short)
+        pages_note_debt();
+    else
+        pool.stuck = left;
     return released;
 }
 
@@ -284,6 +293,14 @@ bool pages_adopt_direct(char *start, size_t bytes) {
     keep_within_budget();
     unlock_pool();
     return true;
+}
+
+void pages_pay_debt(void) {
+    lock_acquire(&pool.lock);
+    if (pool.ceiling)
+        pool.retention.released +=
+            release_down_to(excess_over(pool.ceiling, pool.totals.in_use), REFUSALS_IN_PASSING);
+    unlock_pool();
 }
 
 bool pages_release_cached(void) {

@@ -42,6 +42,7 @@ extern HIDDEN struct page_hints {
     /* This is a forked child that has filled less than it inherited. It likely has many siblings,
      * whose free memory adds up, so nothing learns to keep more. */
     _Atomic bool is_worker;
+    _Atomic bool has_debt; /* The pool or an arena has: see base/instalment.h. */
     _Atomic bool is_limited;
     _Atomic bool has_many_holes; /* Short fresh runs should be used up before more is mapped. */
 } page_hints;
@@ -49,6 +50,13 @@ extern HIDDEN struct page_hints {
 static inline bool pages_have_cached(size_t bytes) {
     return load_relaxed(&page_hints.longest_cached) >= bytes;
 }
+
+static inline void pages_note_debt(void) {
+    store_relaxed(&page_hints.has_debt, true);
+}
+
+/* Goes on with a release that was cut short. */
+void pages_pay_debt(void);
 
 /* Memory that may be barely used earns no room for cached pages. Its taker counts it once it has
  * it, and its giver takes it off the count first. */

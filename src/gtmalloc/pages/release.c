@@ -1,5 +1,6 @@
 #include "pages/release.h"
 
+#include "base/instalment.h"
 #include "base/os.h"
 #include "pages/space.h"
 
@@ -42,9 +43,10 @@ static void set_aside(struct link **refused, struct range range) {
 size_t release_dirty(struct release_order order, struct lock *pool_lock) {
     struct link *refused = NULL;
     size_t released = 0;
-    while (order.refusals && runs_bytes(RUN_DIRTY) > order.keep) {
+    while (order.refusals && runs_bytes(RUN_DIRTY) > order.keep && !instalment_is_spent()) {
         struct range run = runs_largest(RUN_DIRTY);
-        struct range part = part_to_release(run, runs_bytes(RUN_DIRTY) - order.keep), end = part;
+        size_t wanted = min_size(runs_bytes(RUN_DIRTY) - order.keep, instalment_left);
+        struct range part = part_to_release(run, wanted), end = part;
         if (!part.start) break;
         runs_cut(run, part);
         lock_release(pool_lock);

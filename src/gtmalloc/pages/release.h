@@ -11,7 +11,8 @@ struct release_order {
     size_t refusals;   /* How many failed calls to put up with, in the search for locked pages. */
 };
 
-/* Makes dirty runs clean, the longest first. Returns how many bytes. */
+/* Makes dirty runs clean, the longest first, until the instalment is spent. Returns how many bytes.
+ */
 size_t release_dirty(struct release_order order, struct lock *pool_lock);
 
 /* Unmaps every free run of at least `least` bytes. */
