@@ -8,6 +8,7 @@
 #include "arena/density.h"
 #include "arena/fit.h"
 #include "arena/frontier.h"
+#include "arena/spare_runs.h"
 #include "base/instalment.h"
 #include "base/lock.h"
 #include "pages/map.h"
@@ -86,6 +87,7 @@ struct arena {
 
     struct link registered; /* Under the registry's lock. */
     struct density density;
+    struct spare_runs spare_runs;
     struct slab_class classes[LAST_CLASS + 1];
     struct link *mixed_lists[MIXED_BINS];
     struct link *fit_lists[BIN_COUNT];

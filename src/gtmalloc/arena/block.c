@@ -68,6 +68,7 @@ void block_release_free(struct arena *arena) {
     give_inbox_if_any(arena);
     units_release_spare(arena);
     medium_release_free(arena);
+    spare_runs_release(&arena->spare_runs);
     frontier_retire(&arena->frontier);
 }
 
@@ -110,6 +111,9 @@ void block_tidy(struct arena *arena, struct tidying tidying) {
     arena->is_active = false;
     size_t tolerated = LEAST_WASTE / tidying.arenas, medium_free = medium_resident_free(medium);
     if (is_idle && (size_t)arena->spare_count * UNIT > tolerated) units_release_spare(arena);
+    if (!arena->spare_runs.is_wanted && (is_vacant || tidying.trusts_idleness))
+        spare_runs_release(&arena->spare_runs);
+    arena->spare_runs.is_wanted = false;
     if (is_vacant && arena->frontier.is_huge) frontier_retire(&arena->frontier);
     /* Regions that are growing will fill their own gaps. Others hold memory that only the kernel
      * can pass on to the sizes now in demand. */

@@ -64,21 +64,20 @@ static void discard_span(struct span *span) {
 }
 
 static void enrol(struct arena *arena, struct span *span) {
-    if (span->large.is_unproven) pages_count_unproven((ptrdiff_t)span->large.bytes);
     store_relaxed(&span->owner, arena);
     list_push(&arena->large, &span->link);
     arena_count_out(arena, &arena->large_tally, large_usable(span));
 }
 
 /* A block that is in no list is its holder's alone, so system calls on it need no lock. */
-static struct arena *strike_off(struct span *span) {
-    struct arena *arena = arena_lock_owner(span);
+static void strike_off(struct arena *arena, struct span *span) {
     density_note_end(&arena->density, large_block(span), large_usable(span));
-    if (span->large.is_unproven) pages_count_unproven(-(ptrdiff_t)span->large.bytes);
     list_remove(&arena->large, &span->link);
     arena_count_back(arena, &arena->large_tally, large_usable(span));
-    arena_unlock(arena);
-    return arena;
+}
+
+static ptrdiff_t unproven_bytes(const struct span *span) {
+    return span->large.is_unproven ? (ptrdiff_t)span->large.bytes : 0;
 }
 
 /* Arrays that start at one offset in their pages evict each other from the processor's cache when
@@ -116,8 +115,13 @@ void *large_alloc_and_unlock(struct arena *arena, size_t size, size_t filled, si
     if (size + offset > rounded && load_relaxed(&page_hints.is_limited)) offset = 0;
     size_t bytes = round_up(size + offset, UNIT);
     size_t fresh = bytes;
+    struct range spare = {0};
     struct span *span;
-    if (size > LARGEST_KEPT || alignment > HUGE_PAGE) {
+    if (!filled && alignment <= UNIT) spare = spare_runs_take(&arena->spare_runs, bytes);
+    if (spare.start) {
+        span = span_for_run(spare);
+        fresh = 0;
+    } else if (size > LARGEST_KEPT || alignment > HUGE_PAGE) {
         span = direct_new(size + offset, alignment);
     } else {
         struct page_request request = {bytes, bytes, max_size(alignment, UNIT), PAGES_EITHER,
@@ -131,6 +135,7 @@ void *large_alloc_and_unlock(struct arena *arena, size_t size, size_t filled, si
         size_t extra = min_size(excess_over(span->large.bytes, rounded), UNIT);
         span->large.overhead = (uint16_t)max_size(offset, extra);
         span->large.is_unproven = !filled;
+        if (!spare.start) pages_count_unproven(unproven_bytes(span));
         enrol(arena, span);
         if (fresh) density_note_fresh(&arena->density, large_block(span), size, filled != 0);
     }
@@ -167,7 +172,17 @@ struct span *large_find(const void *block, size_t kind) {
 }
 
 void large_free(struct span *span) {
-    strike_off(span);
+    struct arena *arena = arena_lock_owner(span);
+    strike_off(arena, span);
+    bool is_kept = false;
+    if (span->large.is_unproven && !span->large.is_direct && arena->role != ARENA_HEAP) {
+        map_set_kind(span->start, 1, KIND_FREED);
+        is_kept = spare_runs_put(&arena->spare_runs, (struct range){span->start, span->large.bytes},
+                                 arena->large_tally.bytes);
+    }
+    arena_unlock(arena);
+    if (is_kept) return;
+    pages_count_unproven(-unproven_bytes(span));
     discard_span(span);
 }
 
@@ -223,7 +238,10 @@ void *large_resize(struct span *span, size_t size) {
     if (span->large.is_direct && size < before && size < REMAP_FROM) return NULL;
     bool is_filled =
         size > before && density_is_high(large_block(span), excess_over(before, UNIT), 0);
-    struct arena *arena = strike_off(span);
+    struct arena *arena = arena_lock_owner(span);
+    strike_off(arena, span);
+    arena_unlock(arena);
+    pages_count_unproven(-unproven_bytes(span));
     size_t exact = round_up(size + offset, UNIT), room = room_in(arena);
     size_t ample = round_up(size + offset + size / 8, UNIT);
     /* Headroom spares a buffer that creeps most of its system calls. A leap suggests one that
@@ -240,6 +258,7 @@ void *large_resize(struct span *span, size_t size) {
         resized->large.overhead = resized->large.offset = (uint16_t)offset;
         if (size > before) resized->large.is_unproven = !is_filled;
     }
+    pages_count_unproven(unproven_bytes(resized ? resized : span));
     arena_lock(arena);
     enrol(arena, resized ? resized : span);
     arena_unlock(arena);
