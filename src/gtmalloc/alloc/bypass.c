@@ -22,8 +22,8 @@ static struct counter {
 } locking[1 << COUNTER_BITS] BULKY, bypassing BULKY;
 
 static THREAD_LOCAL struct {
-    struct counter *counter;
-    unsigned depth;
+    uint8_t depth;
+    bool bypasses;
 } call;
 
 static void *_Atomic to_free;
@@ -35,32 +35,36 @@ struct header {
     uintptr_t seal;
 };
 
-static void leave(struct counter *counter) {
-    if (atomic_fetch_sub(&counter->calls, 1) == 1 && atomic_load(&phase) == CALLS_WAIT)
-        os_wake(&counter->calls, 1);
+static struct counter *own_counter(void) {
+    return call.bypasses ? &bypassing : &locking[hash_address(&call, COUNTER_BITS)];
 }
 
-static bool enter_during(enum phase wanted, struct counter *counter) {
-    atomic_fetch_add(&counter->calls, 1);
-    call.counter = counter;
+static void leave(void) {
+    _Atomic uint32_t *calls = &own_counter()->calls;
+    if (atomic_fetch_sub(calls, 1) == 1 && atomic_load(&phase) == CALLS_WAIT) os_wake(calls, 1);
+}
+
+static bool enter_during(enum phase wanted) {
+    call.bypasses = wanted == CALLS_BYPASS;
+    atomic_fetch_add(&own_counter()->calls, 1);
     if (atomic_load(&phase) == wanted) return true;
-    leave(counter);
+    leave();
     return false;
 }
 
 bool bypass_count_call(void) {
     if (lock_all_held) return false;
-    if (call.depth++) return call.counter == &bypassing;
-    while (!enter_during(CALLS_GO_ON, &locking[hash_address(&call, COUNTER_BITS)])) {
+    if (call.depth++) return call.bypasses;
+    while (!enter_during(CALLS_GO_ON)) {
         uint32_t seen = atomic_load(&phase);
         if (seen != CALLS_GO_ON) os_wait(&phase, seen, CALLERS_PATIENCE_MS);
-        if (enter_during(CALLS_BYPASS, &bypassing)) return true;
+        if (enter_during(CALLS_BYPASS)) return true;
     }
     return false;
 }
 
 void bypass_uncount_call(void) {
-    if (!lock_all_held && !--call.depth) leave(call.counter);
+    if (!lock_all_held && !--call.depth) leave();
 }
 
 static struct header *header_of(const void *block) {
@@ -104,7 +108,7 @@ void bypass_free_later(void *block) {
 
 /* The forking thread may itself be in a call, through the program's handler for a limit. */
 static uint32_t own_calls_in(const struct counter *counter) {
-    return call.depth && call.counter == counter;
+    return call.depth && own_counter() == counter;
 }
 
 static void wait_for(struct counter *counter, uint64_t until) {

@@ -60,7 +60,7 @@ static void discard_span(struct span *span) {
         return;
     }
     map_set_kind(span->start, 1, KIND_FREED);
-    pages_give((struct range){span->start, span->large.bytes});
+    pages_give_block((struct range){span->start, span->large.bytes});
 }
 
 static void enrol(struct arena *arena, struct span *span) {

@@ -50,9 +50,7 @@ static void release_shortest(struct spare_runs *spare) {
 }
 
 bool spare_runs_put(struct spare_runs *spare, struct range run, size_t live) {
-    if (run.bytes > LONGEST_BLOCK || process_has_one_thread() ||
-        load_relaxed(&page_hints.is_limited))
-        return false;
+    if (run.bytes > LONGEST_BLOCK || load_relaxed(&page_hints.is_limited)) return false;
     if (++spare->frees % FREES_BETWEEN_PROBES == 0) {
         spare->is_open = !density_is_high(run.start, run.bytes, UNTOUCHED_PROBES);
         if (!spare->is_open) spare_runs_release(spare);

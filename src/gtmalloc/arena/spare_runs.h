@@ -1,5 +1,5 @@
-/* An arena's few free runs, so that threads which keep replacing barely used large blocks need not
- * visit the page pool for each. Filled blocks of these sizes lie in regions, which do the same.
+/* An arena's few free runs, so that a program which keeps replacing barely used large blocks need
+ * not visit the page pool for each. Filled blocks of these sizes lie in regions, which do the same.
  *
  * To the pool, these runs are in use and unproven. The arena's lock guards them.
  */

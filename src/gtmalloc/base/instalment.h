@@ -10,19 +10,21 @@
 /* Costs are in bytes: a call takes about as long as releasing this many more. */
 #define COST_OF_A_CALL (256 * KIB)
 #define INSTALMENT (4 * COST_OF_A_CALL)
+#define INSTALMENT_UNLIMITED UINT32_MAX
 
-extern HIDDEN THREAD_LOCAL size_t instalment_left;
+extern HIDDEN THREAD_LOCAL uint32_t instalment_left;
 
 static inline void instalment_begin(void) {
     instalment_left = INSTALMENT;
 }
 
 static inline void instalment_end(void) {
-    instalment_left = SIZE_MAX;
+    instalment_left = INSTALMENT_UNLIMITED;
 }
 
 static inline void instalment_spend(size_t bytes) {
-    instalment_left = excess_over(instalment_left, COST_OF_A_CALL + bytes);
+    if (instalment_left != INSTALMENT_UNLIMITED)
+        instalment_left = (uint32_t)excess_over(instalment_left, COST_OF_A_CALL + bytes);
 }
 
 static inline bool instalment_is_spent(void) {

@@ -166,7 +166,7 @@ void os_split_huge_pages(char *start, size_t bytes) {
         advise(last, os_page_size(), ADVICE_COLD);
 }
 
-THREAD_LOCAL size_t instalment_left = SIZE_MAX;
+THREAD_LOCAL uint32_t instalment_left = INSTALMENT_UNLIMITED;
 
 bool os_discard(char *start, size_t bytes) {
     instalment_spend(bytes);

@@ -73,7 +73,7 @@ static void keep_within_budget(void) {
     pool.stuck = min_size(pool.stuck, dirty);
     if (dirty > RETENTION_LEAST + pool.stuck) {
         retention_fade(&pool.retention, os_milliseconds());
-        size_t budget = retention_budget(&pool.retention, filled());
+        size_t budget = retention_budget(&pool.retention, filled(), load_relaxed(&pool.unproven));
         if (load_relaxed(&page_hints.is_worker)) budget = RETENTION_LEAST + filled() / 8;
         /* Going a little further makes each call worth its cost. */
         if (dirty > budget + pool.stuck) {
@@ -106,9 +106,10 @@ static void make_way_for_fresh(size_t bytes, bool is_unproven) {
         retention_note_misfit(&pool.retention, bytes);
     size_t slack = retention_slack(&pool.retention);
     size_t keep = excess_over(pool.retention.peak_filled + slack, filled());
-    /* How far unproven memory raises the peak is unknown, so it displaces its own size. */
-    if (is_unproven)
-        keep = min_size(keep, max_size(excess_over(runs_bytes(RUN_DIRTY), bytes), slack));
+    /* How far unproven memory raises the peak is unknown, so it displaces its own size. A
+     * long block could raise it far, so for that the known peak holds too. */
+    size_t displaced = max_size(excess_over(runs_bytes(RUN_DIRTY), bytes), slack);
+    if (is_unproven) keep = bytes < HUGE_PAGE ? displaced : min_size(keep, displaced);
     keep = min_size(keep, room_under_limit());
     if (runs_bytes(RUN_DIRTY) > keep + pool.stuck) {
         /* Short runs are not the gaps of large blocks, and more room would not make them longer. */
@@ -214,11 +215,20 @@ static void add_free(enum run_state state, struct range range) {
     runs_add(state, range);
 }
 
-void pages_give(struct range range) {
+static void give(struct range range, bool is_block) {
     lock_acquire(&pool.lock);
+    if (is_block) retention_note_freed_block(&pool.retention, range.bytes);
     add_free(RUN_DIRTY, range);
     keep_within_budget();
     unlock_pool();
+}
+
+void pages_give(struct range range) {
+    give(range, false);
+}
+
+void pages_give_block(struct range range) {
+    give(range, true);
 }
 
 void pages_give_fresh(struct range range) {

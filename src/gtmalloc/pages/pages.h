@@ -29,6 +29,8 @@ size_t pages_take_units(size_t most, struct link **spans);
 bool pages_take_at(char *start, struct page_request request);
 /* The caller has already marked its units as KIND_FREED. */
 void pages_give(struct range range);
+/* Likewise, for the run of one large block. */
+void pages_give_block(struct range range);
 /* For units that have not been touched since they were taken fresh. */
 void pages_give_fresh(struct range range);
 /* Marks and gives each unit of a list of spans, and empties the list. */
@@ -58,8 +60,8 @@ static inline void pages_note_debt(void) {
 /* Goes on with a release that was cut short. */
 void pages_pay_debt(void);
 
-/* Memory that may be barely used earns no room for cached pages. Its taker counts it once it has
- * it, and its giver takes it off the count first. */
+/* Memory that may be barely used earns little room for cached pages. Its taker counts it once it
+ * has it, and its giver takes it off the count first. */
 void pages_count_unproven(ptrdiff_t bytes);
 
 /* Direct mappings count towards the limit and the peak like the pool's own memory. */

@@ -8,6 +8,9 @@ enum { HALF_LIFE_MS = 8000 };
 #define BASE_MOST (4 * MIB)
 #define KEPT_SHARE 5
 #define LEARNED_PER_BYTE_IN_USE 2
+/* Blocks that may be barely used earn 1/n of their size, up to a limit. */
+#define UNPROVEN_SHARE 2
+#define LEARNED_FOR_UNPROVEN (32 * MIB)
 #define LEARNED_WHEN_EMPTY (6 * MIB)
 #define LEARNED_WHEN_CYCLING (24 * MIB)
 #define CYCLES_TO_LEARN 3
@@ -29,6 +32,7 @@ void retention_fade(struct retention *retention, uint64_t now_ms) {
     retention->regret >>= shift;
     retention->filled_regret >>= shift;
     retention->squeezed >>= shift;
+    retention->arrays_freed >>= shift;
 }
 
 void retention_note_fresh(struct retention *retention, size_t bytes, bool will_be_filled) {
@@ -38,19 +42,25 @@ void retention_note_fresh(struct retention *retention, size_t bytes, bool will_b
     if (will_be_filled) retention->filled_regret += needed_again;
 }
 
+void retention_note_freed_block(struct retention *retention, size_t bytes) {
+    if (bytes >= ARRAY_FROM) retention->arrays_freed++;
+}
+
 void retention_note_misfit(struct retention *retention, size_t bytes) {
-    if (bytes < ARRAY_FROM) return;
+    /* Unless arrays have been freed, the cached pages are leftovers that no room would help. */
+    if (bytes < ARRAY_FROM || !retention->arrays_freed) return;
     retention->squeezed = max_size(retention->squeezed, retention->peak_filled / 2);
     retention->squeezed += LEARNING_RATE * ARRAY_WEIGHT * bytes;
 }
 
-size_t retention_budget(const struct retention *retention, size_t filled) {
+size_t retention_budget(const struct retention *retention, size_t filled, size_t unproven) {
     size_t base = clamp_size(retention->peak_filled / 2, RETENTION_LEAST, BASE_MOST);
     size_t lost_in_a_cycle = excess_over(retention->peak_filled, base + LEARNED_WHEN_EMPTY);
     bool is_cycling = retention->filled_regret >
                       max_size(CYCLES_TO_LEARN * lost_in_a_cycle, retention->peak_filled);
     size_t allowed = is_cycling ? LEARNED_WHEN_CYCLING : LEARNED_WHEN_EMPTY;
     allowed += LEARNED_PER_BYTE_IN_USE * filled;
+    allowed += min_size(unproven / UNPROVEN_SHARE, LEARNED_FOR_UNPROVEN);
     return base + filled / KEPT_SHARE + min_size(LEARNING_RATE * retention->regret, allowed);
 }
 

@@ -13,17 +13,21 @@ struct retention {
     size_t regret;        /* Given back, then needed again. */
     size_t filled_regret; /* The part of that which was needed for memory known to be filled. */
     size_t squeezed;      /* Given back only to hold the peak down. */
-    size_t peak_filled;   /* The most in use, of the memory known to be filled. */
+    size_t arrays_freed;
+    size_t peak_filled; /* The most in use, of the memory known to be filled. */
     uint64_t faded_at;
 };
 
 void retention_fade(struct retention *retention, uint64_t now_ms);
 void retention_note_fresh(struct retention *retention, size_t bytes, bool will_be_filled);
+void retention_note_freed_block(struct retention *retention, size_t bytes);
+
 /* Fresh pages were taken below the peak, though as many lay cached in shorter runs. */
 void retention_note_misfit(struct retention *retention, size_t bytes);
 
-/* The most to keep after a free. `filled` is the memory in use that is known to be resident. */
-size_t retention_budget(const struct retention *retention, size_t filled);
+/* The most to keep after a free. `filled` is the memory in use that is known to be resident, and
+ * `unproven` is the rest. */
+size_t retention_budget(const struct retention *retention, size_t filled, size_t unproven);
 
 /* How far cached pages may raise the peak, once the heap has taken fresh ones. */
 size_t retention_slack(const struct retention *retention);
