@@ -120,12 +120,12 @@ static NOINLINE void *alloc_general(size_t size, size_t alignment, bool zero) {
 
 /* A cached medium or large block, which the fast path passes over. */
 ALWAYS_INLINE void *alloc_cached(size_t size, size_t alignment) {
-    if (size <= SMALL_MAX || samples_are_on()) return NULL;
+    if (size <= SMALL_MAX) return NULL;
     struct gate *gate = this_thread.gate;
     struct cache *cache = this_thread.cache;
     void *block = NULL;
     gate_enter(gate);
-    if (likely(gate_is_open(gate)))
+    if (likely(load_relaxed(&gate->fast_max)))
         block = size <= MEDIUM_MAX ? medium_cache_take(&cache->medium, size, alignment)
                                    : large_cache_take(&cache->large, size, alignment);
     gate_leave(gate);
@@ -180,7 +180,7 @@ static void free_mixed(void *block) {
         give_block(block);
 }
 
-static void free_medium(void *block) {
+static void free_uncached_medium(void *block) {
     uint32_t state = chunk_of(block)->state;
     if (!chunk_is_live(chunk_of(block))) die_not_a_block(block);
     if (state == CHUNK_SAMPLED) samples_forget(block);
@@ -205,13 +205,13 @@ static void free_large(struct span *span) {
     thread_leave_cache(cache);
 }
 
-static NOINLINE void free_general(void *block, size_t kind) {
+NOINLINE void free_slow(void *block, size_t kind) {
     if (bypass_begin_call()) {
         bypass_free_later(block);
     } else if (kind_is_class(kind)) {
         free_in_slab(block, kind);
     } else if (kind == KIND_MEDIUM) {
-        free_medium(block);
+        free_uncached_medium(block);
     } else if (kind == KIND_MIXED) {
         free_mixed(block);
     } else if (kind == KIND_HEAP_SLAB) {
@@ -234,12 +234,10 @@ ALWAYS_INLINE bool cache_medium(void *block) {
     return is_cached;
 }
 
-void free_slow(void *block, size_t kind) {
-    if (kind == KIND_MEDIUM) {
-        /* If another processor has these lines, reading them first would fetch them twice. */
-        prefetch_for_writing(chunk_of(block));
-        prefetch_for_writing(block);
-        if (chunk_of(block)->state == CHUNK_LIVE && cache_medium(block)) return;
-    }
-    free_general(block, kind);
+void free_medium(void *block) {
+    /* If another processor has these lines, reading them first would fetch them twice. */
+    prefetch_for_writing(chunk_of(block));
+    prefetch_for_writing(block);
+    if (unlikely(chunk_of(block)->state != CHUNK_LIVE || !cache_medium(block)))
+        free_slow(block, KIND_MEDIUM);
 }

@@ -11,6 +11,7 @@ void *alloc_slow(size_t size);
 void *alloc_zeroed_slow(size_t size);
 /* `alignment` is a power of two. */
 void *alloc_aligned(size_t size, size_t alignment);
+void free_medium(void *block);
 void free_slow(void *block, size_t kind);
 COLD void *alloc_fail(int error);
 
@@ -32,7 +33,7 @@ ALWAYS_INLINE void *alloc_fast(size_t size) {
 }
 
 ALWAYS_INLINE void *alloc(size_t size) {
-    void *block = alloc_fast(size);
+    void *block = likely(size <= SMALL_MAX) ? alloc_fast(size) : NULL;
     return likely(block) ? block : alloc_slow(size);
 }
 
@@ -58,5 +59,9 @@ ALWAYS_INLINE void free_as(void *block, size_t kind) {
 }
 
 ALWAYS_INLINE void free_any(void *block) {
-    free_as(block, map_kind(block));
+    size_t kind = map_kind(block);
+    if (unlikely(kind == KIND_MEDIUM))
+        free_medium(block);
+    else
+        free_as(block, kind);
 }

@@ -30,6 +30,17 @@ enum {
     CALM_WINDOW_MS = 40,
 };
 
+/* Row n is the nth doubling above SMALL_MAX, which is 8 steps. */
+#define BUCKET(row, column)                                                                        \
+    [((8 + (column)) << (row))...((9 + (column)) << (row)) - 1] = 8 * (row) + (column)
+#define DOUBLING(row)                                                                              \
+    BUCKET(row, 0), BUCKET(row, 1), BUCKET(row, 2), BUCKET(row, 3), BUCKET(row, 4),                \
+        BUCKET(row, 5), BUCKET(row, 6), BUCKET(row, 7)
+_Static_assert(MEDIUM_BUCKET_BITS == 3, "the table has eight buckets in a doubling");
+
+__extension__ const uint8_t medium_buckets[] = {DOUBLING(0), DOUBLING(1), DOUBLING(2), DOUBLING(3),
+                                                DOUBLING(4), DOUBLING(5), DOUBLING(6)};
+
 static bool is_churning(const struct medium_cache *cache) {
     return cache->budget > CALM_BUDGET;
 }

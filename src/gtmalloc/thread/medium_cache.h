@@ -40,10 +40,13 @@ static inline bool medium_cache_is_for(size_t size) {
     return size > SMALL_MAX && size <= MEDIUM_MAX;
 }
 
+/* By steps of the narrowest bucket. A table, since counting leading zeros is slow on some
+ * processors. */
+enum { MEDIUM_STEP = SMALL_MAX >> MEDIUM_BUCKET_BITS };
+extern HIDDEN const uint8_t medium_buckets[MEDIUM_MAX / MEDIUM_STEP];
+
 static inline size_t medium_bucket_of(size_t size) {
-    unsigned shift = log2_floor(size - 1) - MEDIUM_BUCKET_BITS;
-    size_t first = (size_t)(log2_floor(SMALL_MAX) - MEDIUM_BUCKET_BITS + 1) << MEDIUM_BUCKET_BITS;
-    return ((size_t)shift << MEDIUM_BUCKET_BITS) + ((size - 1) >> shift) - first;
+    return medium_buckets[(size - 1) / MEDIUM_STEP];
 }
 
 /* A link to a cached block carries its size, and whether it is its stack's last. A call then need
