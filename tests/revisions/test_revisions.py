@@ -87,6 +87,33 @@ class Racing(Revisions):
                          [("main", self.main), ("HEAD", self.head)])
         self.compare("HEAD,main", "--fail-above", "3%")
 
+    def gate_by_allocator(self, before, after, *arguments, revisions="main,HEAD", status=0):
+        """Each revision has a cost under the first allocator, and one under the second."""
+        git(self.top, "switch", "main")
+        commit(self.top, cost=f"$((SECOND ? {before[1]} : {before[0]}))")
+        git(self.top, "switch", "-C", "topic")
+        commit(self.top, cost=f"$((SECOND ? {after[1]} : {after[0]}))")
+        return self.compare(revisions, "-a", "system,glibc", "--env", "glibc:SECOND=1",
+                            "--fail-above", "3%", *arguments, status=status)
+
+    def test_a_gate_does_not_blame_a_change_for_a_slow_allocator(self):
+        run = self.gate_by_allocator((100, 150), (100, 150))
+        self.assertIn("ruled out under each allocator", " ".join(run.stdout.split()))
+        self.gate_by_allocator((100, 150), (100, 150), revisions="main,main,.")
+
+    def test_a_fast_allocator_does_not_hide_a_regression(self):
+        run = self.gate_by_allocator((100, 50), (100, 60), status=3)
+        self.assertIn("HEAD/glibc, against main/glibc,", " ".join(run.stdout.split()))
+        self.gauntlet("report", self.outside / "result.json", "--fail-above", "3%", status=3)
+        self.gate_by_allocator((100, 50), (110, 50), status=3)
+
+    def test_a_named_baseline_chooses_the_revision_for_every_allocator(self):
+        self.gate_by_allocator((100, 50), (100, 60), "--baseline", "HEAD/glibc")
+        self.gate_by_allocator((100, 60), (100, 50), "--baseline", "HEAD/system", status=3)
+
+    def test_a_gate_on_one_revision_judges_the_allocators(self):
+        self.gate_by_allocator((1, 1), (100, 150), revisions="HEAD", status=3)
+
     def test_a_dot_is_the_working_tree_as_it_stands(self):
         commit(self.top, gone=1000, staged=0)
         (self.top / "gone").unlink()

@@ -72,16 +72,27 @@ static struct evidence evidence_of(const struct gate *gate, const struct compari
 
 // A fault that strikes one run in five shows in 14 rounds 19 times in 20. If it showed once, and
 // was taken for a stall, it is as sure to have shown again by round 22.
-bool gate_is_settled(const struct gate *gate, const struct comparison *comparison) {
+static bool is_settled(const struct gate *gate, const struct comparison *comparison) {
     enum gate_outcome outcome = evidence_of(gate, comparison).outcome;
     if (outcome != GATE_PASSED) return outcome == GATE_REGRESSION;
     return comparison->variant_count >= (comparison->forgave_stall ? 22 : 14);
+}
+
+bool gates_are_settled(const struct judgement *gated, size_t rounds) {
+    vector_each(comparison, &gated->comparisons) {
+        if (comparison->variant_count < rounds) continue; // It has dropped out.
+        vector_each(gate, &gated->result->criteria.gates) {
+            if (gate_covers(gate, comparison) && !is_settled(gate, comparison)) return false;
+        }
+    }
+    return true;
 }
 
 struct gate_survey {
     const struct comparison *worst; // the largest regression among those with the worst outcome
     struct evidence evidence;       // of that one
     size_t alike, covered;
+    bool by_allocator; // each variant is held against its counterpart
 };
 
 static struct gate_survey survey(const struct judgement *judgement, const struct gate *gate) {
@@ -204,7 +215,9 @@ static void explain_doubt(struct buffer *text, const struct gate *gate,
 static void put_worst(struct buffer *text, const struct gate *gate,
                       const struct gate_survey *found) {
     const struct series *series = found->worst->variant;
-    buffer_printf(text, ": %s on %s ", series->variant, series->benchmark);
+    buffer_printf(text, ": %s", series->variant);
+    if (found->by_allocator) buffer_printf(text, ", against %s,", found->worst->baseline->variant);
+    buffer_printf(text, " on %s ", series->benchmark);
     if (found->evidence.outcome == GATE_REGRESSION)
         buffer_printf(text, "is at least %s worse%s", format_regression(found, true).text,
                       measure_phrase(found));
@@ -238,6 +251,8 @@ static char *describe(const struct judgement *judgement, const struct gate *gate
     struct buffer text = {0};
     buffer_printf(&text, "A regression in %s beyond %s is %s", title, limit.text,
                   states[check->outcome]);
+    if (check->outcome == GATE_PASSED && found->by_allocator)
+        buffer_puts(&text, " under each allocator");
     const struct series *suspect = wrong_output(judgement, gate);
     if (check->outcome == GATE_UNDECIDED && suspect) {
         buffer_printf(&text,
@@ -260,9 +275,10 @@ static char *describe(const struct judgement *judgement, const struct gate *gate
     return buffer_take(&text);
 }
 
-void check_gates(struct judgement *judgement) {
+void check_gates(struct judgement *judgement, const struct judgement *gated) {
     vector_each(gate, &judgement->result->criteria.gates) {
-        struct gate_survey found = survey(judgement, gate);
+        struct gate_survey found = survey(gated, gate);
+        found.by_allocator = gated != judgement;
         const char *metric = gate->metric ? gate->metric : judgement->main_metric;
         struct gate_check check = {metric ? metric : "wall", gate->limit, found.evidence.outcome,
                                    NULL};

@@ -102,17 +102,19 @@ static bool is_selected(const struct series *series, struct selection only) {
            (!only.metric || text_equal(series->metric, only.metric));
 }
 
-static void compare_with_baseline(struct judgement *judgement, struct selection only,
-                                  size_t family) {
+// Compares each variant with its counterpart, or with the baseline if `counterparts` is NULL.
+static void compare(struct judgement *judgement, const size_t *counterparts, struct selection only,
+                    size_t family) {
     const struct result *result = judgement->result;
     if (!judgement->baseline) return;
     size_t baseline_id = index_find(&result->variants, judgement->baseline);
     vector_each(each, &result->series) {
         const struct series *series = *each;
-        if (series->variant_id == baseline_id || series->samples.count == 0) continue;
+        size_t rival = counterparts ? counterparts[series->variant_id] : baseline_id;
+        if (series->variant_id == rival || series->samples.count == 0) continue;
         if (!is_selected(series, only)) continue;
         const struct series *baseline =
-            result_find_ids(result, series->benchmark_id, baseline_id, series->metric_id);
+            result_find_ids(result, series->benchmark_id, rival, series->metric_id);
         if (!baseline || baseline->samples.count == 0 || !measure_alike(baseline, series)) continue;
         bool leads = judgement->leading_metric[series->benchmark_id] == series->metric_id;
         vector_push(&judgement->comparisons,
@@ -130,6 +132,18 @@ static void compare_with_baseline(struct judgement *judgement, struct selection 
     origins_free(&origins);
     relate_to_controls(judgement);
     allow_for_drift(judgement);
+}
+
+// The comparisons that the gates go by, where those with the baseline will not do; else NULL.
+static struct judgement *judge_counterparts(const struct judgement *judgement,
+                                            struct selection only, size_t family) {
+    size_t *counterparts =
+        judgement->result->criteria.gates.count ? find_counterparts(judgement) : NULL;
+    if (!counterparts) return NULL;
+    struct judgement *gated = judgement_new(judgement->result);
+    compare(gated, counterparts, only, family);
+    free(counterparts);
+    return gated;
 }
 
 static enum exit_status status_of(const struct judgement *judgement) {
@@ -160,11 +174,13 @@ static void find_spoken_names(struct judgement *judgement) {
 
 struct judgement *judge(const struct result *result) {
     struct judgement *judgement = judgement_new(result);
-    compare_with_baseline(judgement, (struct selection){0}, 0);
+    compare(judgement, NULL, (struct selection){0}, 0);
     find_overall(judgement);
     if (judgement->baseline) find_unmatched(judgement);
     find_contrasts(judgement);
-    check_gates(judgement);
+    struct judgement *gated = judge_counterparts(judgement, (struct selection){0}, 0);
+    check_gates(judgement, gated ? gated : judgement);
+    judgement_free(gated);
     add_caveats(judgement);
     find_spoken_names(judgement);
     judgement->conclusion = conclude(judgement);
@@ -178,8 +194,11 @@ bool judge_look(struct result *result, const char *benchmark, size_t comparisons
             (*series)->alpha = look_alpha(comparisons, rounds);
     }
     struct judgement *judgement = judgement_new(result);
-    compare_with_baseline(judgement, (struct selection){.benchmark = benchmark}, comparisons);
-    bool settled = true;
+    struct selection only = {.benchmark = benchmark};
+    compare(judgement, NULL, only, comparisons);
+    struct judgement *gated = judge_counterparts(judgement, only, comparisons);
+    bool settled = gates_are_settled(gated ? gated : judgement, rounds);
+    judgement_free(gated);
     vector_each(comparison, &judgement->comparisons) {
         // A variant that has dropped out will get no more samples, however long the race goes on.
         if (comparison->variant_count < rounds) continue;
@@ -187,10 +206,6 @@ bool judge_look(struct result *result, const char *benchmark, size_t comparisons
         if (comparison->leads && comparison->verdict == VERDICT_UNCLEAR &&
             comparison->doubt != DOUBT_SLOW_RUNS && comparison->doubt != DOUBT_ROUNDED)
             settled = false;
-        vector_each(gate, &result->criteria.gates) {
-            if (gate_covers(gate, comparison) && !gate_is_settled(gate, comparison))
-                settled = false;
-        }
     }
     judgement_free(judgement);
     return settled;
@@ -200,7 +215,7 @@ enum verdict judge_head_to_head(const struct result *result, const char *variant
                                 const char *metric) {
     struct judgement *judgement = judgement_new(result);
     judgement->baseline = known_name(&result->variants, rival);
-    compare_with_baseline(judgement, (struct selection){.variant = variant, .metric = metric}, 0);
+    compare(judgement, NULL, (struct selection){.variant = variant, .metric = metric}, 0);
     find_overall(judgement);
     enum verdict verdict = judgement->overall.count ? judgement->overall.items->verdict
                            : judgement->comparisons.count == 1

@@ -51,12 +51,19 @@ void allow_for_drift(struct judgement *judgement);
 // A ratio of the comparison's, with its drift divided out or allowed for.
 struct estimate without_drift(const struct comparison *comparison, struct estimate ratio);
 
+// counterparts.c
+
+// For each variant, the id of the one that a gate compares it with, as a new array; its own if it
+// is not gated. NULL if that is the baseline for all.
+size_t *find_counterparts(const struct judgement *judgement);
+
 // gate.c
 
 bool gate_covers(const struct gate *gate, const struct comparison *comparison);
-// Whether a race may stop for this gate's sake.
-bool gate_is_settled(const struct gate *gate, const struct comparison *comparison);
-void check_gates(struct judgement *judgement);
+// Whether a race may stop for the gates' sake, after so many rounds.
+bool gates_are_settled(const struct judgement *gated, size_t rounds);
+// `gated` has the comparisons to go by. It is `judgement` itself unless there are counterparts.
+void check_gates(struct judgement *judgement, const struct judgement *gated);
 
 // unmatched.c
 
