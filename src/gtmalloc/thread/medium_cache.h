@@ -62,8 +62,8 @@ static inline size_t medium_tagged_size(const void *link) {
 }
 
 static inline void *medium_untag(const void *link) {
-    return (void *)((uintptr_t)link &
-                    (((uintptr_t)1 << ADDRESS_BITS) - GRAIN)); // NOLINT(*-int-to-ptr)
+    uintptr_t address_bits = ((uintptr_t)1 << ADDRESS_BITS) - GRAIN;
+    return (void *)((uintptr_t)link & address_bits); // NOLINT(*-int-to-ptr)
 }
 
 ALWAYS_INLINE void *medium_cache_pop(struct medium_cache *cache, size_t bucket) {

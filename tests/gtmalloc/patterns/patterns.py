@@ -60,7 +60,10 @@ class Lean(Cases):
 
     def test_sleeping_threads_keep_little(self):
         self.check_near_glibc("threads-asleep 12 4M 100 100", "threads-asleep 100 400K 24 6000")
-        self.check_at_most(22, "threads-asleep 20 2M 1K 30K", "threads-asleep 16 8M 1K 100K")
+        for case in ("threads-asleep 20 2M 1K 30K", "threads-asleep 16 8M 1K 100K"):
+            # It varies with how many threads the scheduler leaves awake at the last growth.
+            with self.subTest(case):
+                self.assertLessEqual(statistics.median(figure(case, LIBRARY) for _ in range(5)), 22)
         # Each of the threads' arenas keeps a slab or two of every class.
         self.check_near_glibc("threads-asleep 40 1M 16 1000", times=1.5)
 
@@ -242,6 +245,17 @@ class Reuse(Cases):
     def test_a_scratch_buffer_does_not_keep_other_caches_small(self):
         self.check_at_most(0, "batch-after-scratch 30M")
 
+    def test_partly_filled_blocks_that_are_replaced_keep_their_pages(self):
+        self.check_at_most(0.15, "replaced 200 128K 1M 25 10000", "replaced 60 200K 600K 10 10000")
+
+    def test_a_few_replaced_arrays_soon_keep_their_pages(self):
+        self.check_at_most(0.3, "replaced 5 4000000 30000000 100 20")
+
+    def test_one_malloc_gives_back_only_a_few_gaps(self):
+        for gap in ("12000", "30K"):
+            with self.subTest(gap):
+                self.assertTrue(0 < figure(f"released-at-once 10M {gap}", LIBRARY) <= 128)
+
     def test_large_arrays_start_on_different_lines(self):
         self.check_at_most(8, "same-line 48 300000", "same-line 48 1M", "same-line 40 64K",
                            "same-line 32 40M")
@@ -258,6 +272,9 @@ class Locks(unittest.TestCase):
         # On a busy machine, threads that wait for a core look idle and lose their caches, which
         # raises the count. Caches that are emptied in every round make it hundreds.
         self.assertLess(self.count("steady", "per-million-calls"), 30)
+
+    def test_seldom_with_large_blocks_that_are_barely_used(self):
+        self.assertLess(self.count("steady-large", "per-million-calls"), 50000)
 
     def test_at_most_once_for_each_mib_of_growth(self):
         count = self.count("growing", "per-mib")

@@ -2,6 +2,7 @@
 #include "patterns.h"
 
 #include <malloc.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 
 /* Page faults in each round, once the allocator has had time to learn. */
@@ -108,6 +109,46 @@ static double batch_after_scratch(const size_t *arguments) {
     return BATCH - (double)mallinfo2().fsmblks / SIZE;
 }
 
+/* So that a fault is one small page, whatever the system's setting. */
+static void refuse_huge_pages(void) {
+    if (prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0)) fail("prctl");
+}
+
+/* The share of the pages written that had to be faulted in, once every block has been made. */
+static double replaced(const size_t *arguments) {
+    size_t count = arguments[0], least = arguments[1], most = arguments[2], written = 0;
+    void *blocks[count];
+    uint64_t state = 3;
+    struct rusage before, after;
+    refuse_huge_pages();
+    for (size_t step = 0; step < count + arguments[4]; step++) {
+        if (step == count) getrusage(RUSAGE_SELF, &before);
+        size_t slot = step < count ? step : draw(&state, count);
+        size_t size = least + draw(&state, most - least + 1), used = size / 100 * arguments[3];
+        if (step >= count) {
+            free(blocks[slot]);
+            written += used;
+        }
+        blocks[slot] = memset(touched(size), 1, used);
+    }
+    getrusage(RUSAGE_SELF, &after);
+    return (double)(after.ru_minflt - before.ru_minflt) * PAGE / (double)written;
+}
+
+/* The most KiB that one malloc gives back, as a heap grows beside many gaps that are too short. */
+static double released_at_once(const size_t *arguments) {
+    refuse_huge_pages();
+    free_list(build_list(arguments[0], arguments[1], arguments[1]), 2);
+    double most = 0, before = resident_mib();
+    for (size_t done = 0; done < arguments[0] / 4; done += KIB) {
+        filled(KIB);
+        double after = resident_mib();
+        if (before - after > most) most = before - after;
+        before = after;
+    }
+    return most * KIB;
+}
+
 const struct pattern reuse_patterns[] = {
     {"scratch", "SIZE USED", scratch},
     {"zeroed-scratch", "SIZE", zeroed_scratch},
@@ -116,5 +157,7 @@ const struct pattern reuse_patterns[] = {
     {"same-line", "COUNT SIZE", same_line},
     {"buffers-handed-over", "WORKERS SIZE", buffers_handed_over},
     {"batch-after-scratch", "SIZE", batch_after_scratch},
+    {"replaced", "COUNT LEAST MOST PERCENT_USED STEPS", replaced},
+    {"released-at-once", "BYTES GAP", released_at_once},
     {0},
 };
