@@ -31,8 +31,9 @@ enum {
 };
 
 /* Row n is the nth doubling above SMALL_MAX, which is 8 steps. */
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it is a designator
 #define BUCKET(row, column)                                                                        \
-    [((8 + (column)) << (row))...((9 + (column)) << (row)) - 1] = 8 * (row) + (column)
+    [((8 + (column)) << (row))...((9 + (column)) << (row)) - 1] = (8 * (row) + (column))
 #define DOUBLING(row)                                                                              \
     BUCKET(row, 0), BUCKET(row, 1), BUCKET(row, 2), BUCKET(row, 3), BUCKET(row, 4),                \
         BUCKET(row, 5), BUCKET(row, 6), BUCKET(row, 7)

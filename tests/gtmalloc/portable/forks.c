@@ -124,7 +124,7 @@ static FILE *held_stream;
 static void *allocate_under_a_streams_lock(void *unused) {
     const size_t sizes[] = {24, 3000, 300 * KIB, 40 * MIB};
     char *blocks[4];
-    for (int i = 0; i < 4; i++) CHECK(blocks[i] = strcpy(malloc(sizes[i]), "kept"));
+    for (int i = 0; i < 4; i++) CHECK(blocks[i] = memcpy(malloc(sizes[i]), "kept", sizeof "kept"));
     flockfile(held_stream);
     sem_post(&going);
     sem_wait(&go);
