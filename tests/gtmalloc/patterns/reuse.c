@@ -119,7 +119,7 @@ static double replaced(const size_t *arguments) {
     size_t count = arguments[0], least = arguments[1], most = arguments[2], written = 0;
     void *blocks[count];
     uint64_t state = 3;
-    struct rusage before, after;
+    struct rusage before = {0}, after;
     refuse_huge_pages();
     for (size_t step = 0; step < count + arguments[4]; step++) {
         if (step == count) getrusage(RUSAGE_SELF, &before);
