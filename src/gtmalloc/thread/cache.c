@@ -14,6 +14,8 @@
 #define LAST_HALF_MOST 64
 #define SWINGS_TO_LENGTHEN 4
 #define OVERFLOWS_IN_A_RUN 16
+/* Frees this many blocks apart are still taken to follow the order of addresses. */
+#define NEARLY_NEXT 4
 #define FAST_MAX_IN_A_RUN 1
 /* Refills start small too, and double every second time: a thread may need few blocks of a class.
  */
@@ -191,9 +193,24 @@ void cache_end_runs(struct cache *cache) {
     change_fast_max(cache, FAST_MAX_IN_A_RUN, SMALL_MAX);
 }
 
+/* A structure is often torn down in the order of its addresses, long after it was last touched.
+ * Each free must read its block, so the blocks that may come next are asked for now. */
+static void prefetch_next_frees(const char *before, const char *block, size_t size, size_t count) {
+    bool is_falling = block < before;
+    if ((size_t)(is_falling ? before - block : block - before) > NEARLY_NEXT * size) return;
+    size_t step = max_size(size, CACHE_LINE);
+    for (size_t ahead = step; ahead <= count * size; ahead += step)
+        prefetch_for_writing(is_falling ? block - ahead : block + ahead);
+}
+
 void cache_free_small(struct cache *cache, size_t size_class, void *block) {
     struct stack *stack = &cache->stacks[size_class];
-    if (!load_relaxed(&stack->room)) overflow(cache, size_class);
+    const struct pace *pace = &cache->paces[size_class];
+    if (!load_relaxed(&stack->room)) {
+        if (pace->overflows)
+            prefetch_next_frees(stack->top, block, class_size(size_class), 2 * (size_t)pace->half);
+        overflow(cache, size_class);
+    }
     stack_push(stack, block, chain_key(block), load_relaxed(&stack->room));
 }
 
