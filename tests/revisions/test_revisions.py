@@ -111,6 +111,16 @@ class Racing(Revisions):
         self.gate_by_allocator((100, 50), (100, 60), "--baseline", "HEAD/glibc")
         self.gate_by_allocator((100, 60), (100, 50), "--baseline", "HEAD/system", status=3)
 
+    def test_two_builds_of_one_commit_are_told_apart(self):
+        def gate(new, old, status):
+            programs = [f"sh -c 'echo cost $((SECOND ? {cost} : 100))'" for cost in (new, old)]
+            self.compare("HEAD,HEAD", "-n", "new", "-n", "old", "-a", "system,glibc", "--env",
+                         "glibc:SECOND=1", "--baseline", "old/system", "--fail-above", "3%",
+                         *BY_COST, *programs, program=None, status=status)
+
+        gate(60, 50, status=3)
+        gate(50, 60, status=0)
+
     def test_a_gate_on_one_revision_judges_the_allocators(self):
         self.gate_by_allocator((1, 1), (100, 150), revisions="HEAD", status=3)
 

@@ -3,8 +3,23 @@
 #include "base/text.h"
 #include "judge/parts.h"
 
+#include <string.h>
+
 static bool agree_on(const struct facts *a, const struct facts *b, const char *key) {
     return text_equal(facts_get(a, key), facts_get(b, key));
+}
+
+// A variant is named BUILD/ALLOCATOR. Its commit would not do: two builds may share one.
+static size_t build_name_length(const struct result *result, size_t variant) {
+    const char *name = index_key(&result->variants, variant);
+    const char *allocator = facts_get(&result->details.items[variant], DETAIL_ALLOCATOR);
+    return strlen(name) - (allocator && text_ends_with(name, allocator) ? strlen(allocator) : 0);
+}
+
+static bool are_one_build(const struct result *result, size_t a, size_t b) {
+    size_t length = build_name_length(result, a);
+    return length == build_name_length(result, b) &&
+           !strncmp(index_key(&result->variants, a), index_key(&result->variants, b), length);
 }
 
 static size_t counterpart_of(const struct result *result, size_t variant, size_t baseline) {
@@ -14,8 +29,7 @@ static size_t counterpart_of(const struct result *result, size_t variant, size_t
         return baseline;
     for (size_t id = 0; id < result->details.count; id++) {
         if (agree_on(&details[id], &details[variant], DETAIL_ALLOCATOR) &&
-            agree_on(&details[id], &details[baseline], DETAIL_COMMIT) &&
-            agree_on(&details[id], &details[baseline], DETAIL_UNCOMMITTED))
+            are_one_build(result, id, baseline))
             return id;
     }
     return baseline;

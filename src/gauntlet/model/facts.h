@@ -49,5 +49,4 @@ static inline const char *facts_value(const struct facts *facts, size_t number) 
 #define DETAIL_VERSION "version"
 #define DETAIL_BUILD_ID "build-id"
 #define DETAIL_COMMIT "commit" // of its git revision
-#define DETAIL_UNCOMMITTED "uncommitted"
-#define DETAIL_FILE "file" // the path that the variant was named after
+#define DETAIL_FILE "file"     // the path that the variant was named after

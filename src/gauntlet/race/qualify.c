@@ -41,7 +41,7 @@ static void describe_variant(struct race *race, const struct variant_plan *varia
     if (variant->allocator.path) facts_set(details, DETAIL_LIBRARY, variant->allocator.path);
     const struct revision *revision = variant->revision;
     if (revision && revision->commit) facts_set(details, DETAIL_COMMIT, revision->commit);
-    if (revision && revision->uncommitted) facts_set(details, DETAIL_UNCOMMITTED, "yes");
+    if (revision && revision->uncommitted) facts_set(details, "uncommitted", "yes");
     if (!variant->environment.count) return;
     struct command settings =
         command_of_words(variant->environment.items, variant->environment.count);
