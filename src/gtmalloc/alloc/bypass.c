@@ -26,7 +26,13 @@ static THREAD_LOCAL struct {
     bool bypasses;
 } call;
 
-static void *_Atomic to_free;
+/* A page of its own: the block may be read-only, or be freed already and hold a cache's link. */
+struct late_free {
+    void *block;
+    struct late_free *next;
+};
+
+static struct late_free *_Atomic late_frees;
 static _Atomic bool has_mapped;
 
 /* It ends the page before the block. */
@@ -101,9 +107,19 @@ void bypass_unmap(void *block) {
 }
 
 void bypass_free_later(void *block) {
-    void *head = load_relaxed(&to_free);
-    do *(void **)block = head;
-    while (!atomic_compare_exchange_weak(&to_free, &head, block));
+    struct late_free *late = (struct late_free *)os_map(os_page_size(), os_page_size());
+    if (!late) return; /* Losing the block is better than a deadlock. */
+    *late = (struct late_free){block, load_relaxed(&late_frees)};
+    while (!atomic_compare_exchange_weak(&late_frees, &late->next, late)) continue;
+}
+
+void *bypass_next_to_free(void) {
+    struct late_free *late = load_relaxed(&late_frees);
+    if (!BYPASS_IS_NEEDED || !late) return NULL;
+    void *block = late->block;
+    store_relaxed(&late_frees, late->next);
+    os_unmap((char *)late, os_page_size());
+    return block;
 }
 
 /* The forking thread may itself be in a call, through the program's handler for a limit. */
@@ -129,8 +145,8 @@ void bypass_open(void) {
     if (BYPASS_IS_NEEDED) atomic_store(&phase, CALLS_BYPASS);
 }
 
-void *bypass_close(bool is_child) {
-    if (!BYPASS_IS_NEEDED) return NULL;
+void bypass_close(bool is_child) {
+    if (!BYPASS_IS_NEEDED) return;
     atomic_store(&phase, CALLS_WAIT);
     if (is_child) {
         store_relaxed(&bypassing.calls, 0);
@@ -138,7 +154,6 @@ void *bypass_close(bool is_child) {
             store_relaxed(&locking[i].calls, own_calls_in(&locking[i]));
     }
     wait_for(&bypassing, UINT64_MAX);
-    return atomic_exchange(&to_free, NULL);
 }
 
 void bypass_resume_calls(void) {

@@ -38,9 +38,10 @@ void bypass_free_later(void *block);
 size_t bypass_usable_size(const void *block);
 void bypass_unmap(void *block);
 
-/* The forking thread's steps, in order. It has the locks from the second to the third, which
- * returns the blocks that it must free, linked through their first words. */
+/* The forking thread's steps, in order. It has the locks from the second to the fourth, which
+ * it repeats until that returns NULL. */
 void bypass_hold_calls(void);
 void bypass_open(void);
-void *bypass_close(bool is_child);
+void bypass_close(bool is_child);
+void *bypass_next_to_free(void);
 void bypass_resume_calls(void);

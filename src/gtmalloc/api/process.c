@@ -54,11 +54,11 @@ static void before_fork(void) {
 }
 
 static void unlock_after_fork(bool is_child) {
-    /* With the locks still held, so that nobody destroys a heap that one of these belongs to. */
-    for (void *block = bypass_close(is_child), *next; block; block = next) {
-        next = *(void **)block;
-        free_any(block);
-    }
+    bypass_close(is_child);
+    /* With the locks still held, so that nobody destroys a heap that one of these belongs to. A
+     * child leaves them alone, since one that was marked MADV_DONTFORK is missing there. */
+    for (void *block; (block = bypass_next_to_free());)
+        if (!is_child) free_any(block);
     lock_all_held = false;
     locks_at_fork(AFTER_FORK);
     bypass_resume_calls();

@@ -4,6 +4,7 @@
 #include <malloc.h>
 #include <semaphore.h>
 #include <stdatomic.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 enum { CHURNERS = 4, SLOTS = 64, STEPS_IN_A_BURST = 30 };
@@ -125,6 +126,10 @@ static void *allocate_under_a_streams_lock(void *unused) {
     const size_t sizes[] = {24, 3000, 300 * KIB, 40 * MIB};
     char *blocks[4];
     for (int i = 0; i < 4; i++) CHECK(blocks[i] = memcpy(malloc(sizes[i]), "kept", sizeof "kept"));
+    /* Under other allocators, `free` unmaps so long a block, whatever was done to its pages. */
+    char *closed = aligned_alloc(64 * KIB, 64 * MIB), *unshared = aligned_alloc(64 * KIB, 48 * MIB);
+    CHECK(closed && mprotect(closed, 64 * MIB, PROT_READ) == 0);
+    CHECK(unshared && madvise(unshared, 48 * MIB, MADV_DONTFORK) == 0);
     flockfile(held_stream);
     sem_post(&going);
     sem_wait(&go);
@@ -137,6 +142,8 @@ static void *allocate_under_a_streams_lock(void *unused) {
         free(aligned);
         free(zeros);
     }
+    free(closed);
+    free(unshared);
     funlockfile(held_stream);
     sem_wait(&go);
     for (int i = 0; i < 4; i++) {
