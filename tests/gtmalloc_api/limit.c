@@ -32,6 +32,19 @@ CASE(each_size_in_turn_can_fill_the_limit_and_no_more, NATIVE) {
     CHECK_HEAP();
 }
 
+CASE(scattered_cached_pages_give_way_under_the_limit, NATIVE) {
+    size_t bytes;
+    gt_set_limit(LIMIT);
+    /* Every eighth slab is emptied, and no large block fits in such a hole. */
+    for (void **block = fill(512, &bytes), **next; block; block = next) {
+        next = *block;
+        if ((uintptr_t)block / (32 * KIB) % 8 == 0) free(block);
+    }
+    CHECK(statistics().cached.now > MIB);
+    CHECK(fill(MIB, &bytes));
+    CHECK(statistics().resident.peak <= LIMIT);
+}
+
 CASE(every_way_to_allocate_obeys_the_limit, ANYWHERE) {
     gt_heap *heap = gt_heap_new();
     gt_pool *pool = gt_pool_new(2 * LIMIT);

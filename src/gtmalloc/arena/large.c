@@ -177,9 +177,10 @@ void large_free(struct span *span) {
     bool is_kept = false;
     if (span->large.is_unproven && !span->large.is_direct && arena->role != ARENA_HEAP) {
         map_set_kind(span->start, 1, KIND_FREED);
-        is_kept = spare_runs_put(&arena->spare_runs, (struct range){span->start, span->large.bytes},
-                                 arena->large_tally.bytes);
+        struct range run = {span->start, span->large.bytes};
+        is_kept = spare_runs_put(&arena->spare_runs, run);
     }
+    spare_runs_bound(&arena->spare_runs, arena->large_tally.bytes);
     arena_unlock(arena);
     if (is_kept) return;
     pages_count_unproven(-unproven_bytes(span));
@@ -261,6 +262,7 @@ void *large_resize(struct span *span, size_t size) {
     pages_count_unproven(unproven_bytes(resized ? resized : span));
     arena_lock(arena);
     enrol(arena, resized ? resized : span);
+    spare_runs_bound(&arena->spare_runs, arena->large_tally.bytes);
     arena_unlock(arena);
     return resized ? large_block(resized) : NULL;
 }

@@ -11,8 +11,7 @@
 #define MOST_KEPT (16 * MIB)
 
 /* Runs are kept only after this many frees, and while one that is tried as often is mostly
- * untouched.
- */
+ * untouched. */
 enum { FREES_BETWEEN_PROBES = 512, UNTOUCHED_PROBES = 4 };
 
 static struct range remove_run(struct spare_runs *spare, struct range *run) {
@@ -49,9 +48,12 @@ static void release_shortest(struct spare_runs *spare) {
     pages_give(run);
 }
 
-bool spare_runs_put(struct spare_runs *spare, struct range run, size_t live) {
+bool spare_runs_put(struct spare_runs *spare, struct range run) {
     if (run.bytes > LONGEST_BLOCK || load_relaxed(&page_hints.is_limited)) return false;
-    if (++spare->frees % FREES_BETWEEN_PROBES == 0) {
+    /* Runs that pile up may come from another phase of the program, which fills its blocks. */
+    bool is_piling_up = spare->bytes > spare->bytes_at_probe + LEAST_KEPT;
+    if (++spare->frees % FREES_BETWEEN_PROBES == 0 || is_piling_up) {
+        spare->bytes_at_probe = spare->bytes;
         spare->is_open = !density_is_high(run.start, run.bytes, UNTOUCHED_PROBES);
         if (!spare->is_open) spare_runs_release(spare);
     }
@@ -65,9 +67,12 @@ bool spare_runs_put(struct spare_runs *spare, struct range run, size_t live) {
     }
     if (spare->count == SPARE_RUNS) release_shortest(spare);
     add_run(spare, run);
+    return true;
+}
+
+void spare_runs_bound(struct spare_runs *spare, size_t live) {
     while (spare->bytes > min_size(LEAST_KEPT + KEPT_PER_LIVE_BYTE * live, MOST_KEPT))
         release_shortest(spare);
-    return true;
 }
 
 void spare_runs_release(struct spare_runs *spare) {

@@ -10,7 +10,7 @@
 enum { SPARE_RUNS = 32 };
 
 struct spare_runs {
-    size_t bytes;
+    size_t bytes, bytes_at_probe;
     uint32_t count;
     uint32_t frees;
     bool is_open;                  /* It takes runs. */
@@ -21,8 +21,11 @@ struct spare_runs {
 /* The start of the run that fits most closely, or nothing. */
 struct range spare_runs_take(struct spare_runs *spare, size_t bytes);
 
-/* Offers a freed block's run, beside `live` bytes of large blocks. Returns whether it was kept. */
-bool spare_runs_put(struct spare_runs *spare, struct range run, size_t live);
+/* Offers a freed block's run. Returns whether it was taken. */
+bool spare_runs_put(struct spare_runs *spare, struct range run);
+
+/* Gives up what is too much beside `live` bytes of large blocks. Call it whenever those fall. */
+void spare_runs_bound(struct spare_runs *spare, size_t live);
 
 /* Gives them all to the page pool. */
 void spare_runs_release(struct spare_runs *spare);

@@ -1,6 +1,5 @@
 #include "pages/pages.h"
 
-#include "base/instalment.h"
 #include "base/os.h"
 #include "pages/release.h"
 #include "pages/retention.h"
@@ -13,6 +12,9 @@
 #define LEAST_GROWTH (1 * MIB)
 #define GROWTH_SHARE 32
 #define LONG_RUN (256 * KIB)
+/* No later call may come to pay a debt, so it stays within this much plus 1/n of the heap. */
+#define LEAST_OWED (2 * MIB)
+#define OWED_SHARE 32
 
 /* Enough to get past a few locked pages, and little to lose if all of them are locked. */
 enum { REFUSALS_IN_PASSING = 64, REFUSALS_ON_REQUEST = 1 << 16 };
@@ -54,18 +56,23 @@ static void unlock_pool(void) {
     lock_release(&pool.lock);
 }
 
+static size_t room_under_limit(void) {
+    return pool.totals.limit ? excess_over(pool.totals.limit, pool.totals.in_use) : SIZE_MAX;
+}
+
 static size_t release_down_to(size_t keep, size_t refusals) {
     /* A program that needs its memory back soon will need the addresses too. */
     size_t unmap_from = UNMAP_FROM + 4 * pool.retention.regret;
-    size_t released = release_dirty((struct release_order){keep, unmap_from, refusals}, &pool.lock);
-    size_t left = excess_over(runs_bytes(RUN_DIRTY), keep);
-    bool is_cut_short = left && instalment_is_spent();
-    pool.ceiling = is_cut_short ? pool.totals.in_use + keep : 0;
-    if (is_cut_short)
+    size_t may_owe =
+        min_size(LEAST_OWED + filled() / OWED_SHARE, excess_over(room_under_limit(), keep));
+    struct release release =
+        release_dirty((struct release_order){keep, may_owe, unmap_from, refusals}, &pool.lock);
+    pool.ceiling = release.is_cut_short ? pool.totals.in_use + keep : 0;
+    if (release.is_cut_short)
         pages_note_debt();
     else
-        pool.stuck = left;
-    return released;
+        pool.stuck = excess_over(runs_bytes(RUN_DIRTY), keep);
+    return release.bytes;
 }
 
 static void keep_within_budget(void) {
@@ -83,10 +90,6 @@ static void keep_within_budget(void) {
         }
     }
     pool.totals.peak_cached = max_size(pool.totals.peak_cached, runs_bytes(RUN_DIRTY));
-}
-
-static size_t room_under_limit(void) {
-    return pool.totals.limit ? excess_over(pool.totals.limit, pool.totals.in_use) : SIZE_MAX;
 }
 
 static void announce_growth(size_t bytes) {

@@ -40,12 +40,17 @@ static void set_aside(struct link **refused, struct range range) {
     list_push(refused, &span->link);
 }
 
-size_t release_dirty(struct release_order order, struct lock *pool_lock) {
+struct release release_dirty(struct release_order order, struct lock *pool_lock) {
     struct link *refused = NULL;
-    size_t released = 0;
-    while (order.refusals && runs_bytes(RUN_DIRTY) > order.keep && !instalment_is_spent()) {
+    struct release release = {0};
+    while (order.refusals && runs_bytes(RUN_DIRTY) > order.keep) {
+        size_t owed = runs_bytes(RUN_DIRTY) - order.keep;
+        /* Locked pages are searched past at once, or every instalment would go on the same ones. */
+        size_t due = refused ? owed : excess_over(owed, order.may_owe);
+        size_t wanted = max_size(due, min_size(owed, instalment_left));
+        release.is_cut_short = !wanted;
+        if (release.is_cut_short) break;
         struct range run = runs_largest(RUN_DIRTY);
-        size_t wanted = min_size(runs_bytes(RUN_DIRTY) - order.keep, instalment_left);
         struct range part = part_to_release(run, wanted), end = part;
         if (!part.start) break;
         runs_cut(run, part);
@@ -62,7 +67,7 @@ size_t release_dirty(struct release_order order, struct lock *pool_lock) {
             set_aside(&refused, end);
             continue;
         }
-        released += end.bytes;
+        release.bytes += end.bytes;
         run = runs_add(RUN_CLEAN, end);
         if (run.bytes >= order.unmap_from) space_shrink(RUN_CLEAN, run, pool_lock);
     }
@@ -71,7 +76,7 @@ size_t release_dirty(struct release_order order, struct lock *pool_lock) {
         list_remove(&refused, refused);
         runs_add(RUN_DIRTY, (struct range){span->start, (size_t)span->run_units * UNIT});
     }
-    return released;
+    return release;
 }
 
 void release_addresses(enum run_state state, size_t least, struct lock *pool_lock) {

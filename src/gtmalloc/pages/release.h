@@ -7,13 +7,18 @@
 
 struct release_order {
     size_t keep;       /* Dirty bytes that may stay. */
+    size_t may_owe;    /* How many more may stay for now, once the instalment is spent. */
     size_t unmap_from; /* A clean run that reaches this length is unmapped too. */
     size_t refusals;   /* How many failed calls to put up with, in the search for locked pages. */
 };
 
-/* Makes dirty runs clean, the longest first, until the instalment is spent. Returns how many bytes.
- */
-size_t release_dirty(struct release_order order, struct lock *pool_lock);
+struct release {
+    size_t bytes;
+    bool is_cut_short; /* By the instalment, and not by the kernel's refusal. */
+};
+
+/* Makes dirty runs clean, the longest first. */
+struct release release_dirty(struct release_order order, struct lock *pool_lock);
 
 /* Unmaps every free run of at least `least` bytes. */
 void release_addresses(enum run_state state, size_t least, struct lock *pool_lock);

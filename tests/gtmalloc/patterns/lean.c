@@ -166,6 +166,31 @@ static double after_scratch(const size_t *arguments) {
     return resident_mib();
 }
 
+/* The scratch buffer is reused, and then the program asks for something else and rests. */
+static double idle_after_scratch(const size_t *arguments) {
+    for (int round = 0; round < 2; round++) free(filled(arguments[0]));
+    touched(arguments[1]);
+    return resident_mib();
+}
+
+/* Large blocks are barely used for a long while, and the last ones are filled. A longer block
+ * outlives them all. The figure is the free memory that has not reached the page pool. */
+static double filled_after_barely_used(const size_t *arguments) {
+    enum { LAST = 30 };
+    size_t size = arguments[0];
+    void *longer = touched(arguments[1]), *blocks[LAST] = {0};
+    uint64_t state = 5;
+    for (int i = 0; i < 600 + LAST; i++) {
+        free(blocks[i % LAST]);
+        blocks[i % LAST] = touched(size - draw(&state, size / 2));
+    }
+    for (int i = 0; i < LAST; i++) memset(blocks[i], 1, malloc_usable_size(blocks[i]));
+    for (int i = 0; i < LAST; i++) free(blocks[i]);
+    free(longer);
+    struct mallinfo2 info = mallinfo2();
+    return (double)(info.fordblks - info.keepcost) / MIB;
+}
+
 /* The figure is the resident memory over what was asked for. */
 static double aligned(const size_t *arguments) {
     size_t count = arguments[0], size = arguments[1];
@@ -216,6 +241,8 @@ const struct pattern lean_patterns[] = {
     {"zeroed", "COUNT SIZE DIRTY", zeroed},
     {"shrunk", "COUNT SIZE SHRUNK_SIZE", shrunk},
     {"after-scratch", "SIZE BYTE", after_scratch},
+    {"idle-after-scratch", "SIZE NEXT_SIZE", idle_after_scratch},
+    {"filled-after-barely-used", "SIZE LONGER", filled_after_barely_used},
     {"aligned", "COUNT SIZE ALIGNMENT", aligned},
     {"forked", "PARENT_BYTES WORKER_BYTES LEAST MOST", forked},
     {"forked-and-idle", "PARENT_BYTES REQUEST_BYTES LEAST MOST", forked_and_idle},

@@ -119,6 +119,13 @@ class Lean(Cases):
     def test_a_very_large_buffer_goes_back_whatever_it_held(self):
         self.check_near_glibc("after-scratch 150M 0", "after-scratch 150M 7", plus=72)
 
+    def test_a_cached_buffer_goes_back_at_the_next_other_request(self):
+        self.check_at_most(16, "idle-after-scratch 30M 200K", "idle-after-scratch 24M 1M")
+
+    def test_spare_runs_are_not_kept_once_blocks_are_filled(self):
+        # The thread's cache may have four blocks.
+        self.check_at_most(5, "filled-after-barely-used 700K 8M", "filled-after-barely-used 1M 40M")
+
     def test_page_aligned_blocks_cost_their_size(self):
         self.check_at_most(1.1, "aligned 6000 4K 4K", "aligned 3000 8K 4K", "aligned 1500 16K 16K",
                            "aligned 400 64K 4K")
