@@ -114,8 +114,9 @@ void bypass_free_later(void *block) {
 }
 
 void *bypass_next_to_free(void) {
+    if (!BYPASS_IS_NEEDED) return NULL;
     struct late_free *late = load_relaxed(&late_frees);
-    if (!BYPASS_IS_NEEDED || !late) return NULL;
+    if (!late) return NULL;
     void *block = late->block;
     store_relaxed(&late_frees, late->next);
     os_unmap((char *)late, os_page_size());
