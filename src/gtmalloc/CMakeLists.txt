@@ -4,7 +4,7 @@ set(core_sources
     base/lock.c base/meta.c base/no_checker.c base/os.c base/text.c base/sparing.c
     pages/map.c pages/pages.c pages/release.c pages/retention.c pages/runs.c pages/space.c
     arena/arena.c arena/block.c arena/bounds.c arena/buffer.c arena/chain.c arena/density.c
-    arena/direct.c arena/fit.c arena/forecast.c arena/frontier.c arena/giving.c
+    arena/direct.c arena/fault_cost.c arena/fit.c arena/forecast.c arena/frontier.c arena/giving.c
     arena/huge_blocks.c arena/large.c arena/lending.c arena/medium.c arena/mixed.c
     arena/promotion.c arena/slab.c arena/small.c arena/spare_runs.c arena/sparse.c
     arena/tenancy.c arena/units.c arena/walk.c

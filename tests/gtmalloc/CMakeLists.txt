@@ -28,6 +28,13 @@ foreach(case scattered-frees trim-holes small-holes barely-touched grow-without-
         rebuilt-in-order stale-sizes letting-go own-cache-lines)
     add_test(NAME gtmalloc_lean_${case} COMMAND gtmalloc_lean ${case})
 endforeach()
+
+gtmalloc_test_program(gtmalloc_dear_pages dear_pages.c)
+foreach(case slabs regions runs mappings fork rest-ends interrupted small-too eager)
+    add_test(NAME gtmalloc_dear_pages_${case} COMMAND gtmalloc_dear_pages ${case})
+endforeach()
+set_tests_properties(gtmalloc_dear_pages_eager PROPERTIES ENVIRONMENT GTMALLOC_HUGE_PAGES=eager)
+
 gauntlet_python_test(gtmalloc_probes test_probes.py)
 add_subdirectory(portable)
 

@@ -23,6 +23,18 @@
         CHECK(!fault);                                                                             \
     } while (0)
 
+struct named_case {
+    const char *name;
+    void (*run)(void);
+};
+
+/* The list ends with a case that has no name. */
+static inline void run_named_case(const struct named_case *cases, const char *name) {
+    while (cases->name && strcmp(cases->name, name) != 0) cases++;
+    CHECK(cases->name);
+    cases->run();
+}
+
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)
 

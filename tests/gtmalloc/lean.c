@@ -209,10 +209,7 @@ static void threads_share_no_cache_line(void) {
 }
 
 int main(int argc, char **argv) {
-    static const struct {
-        const char *name;
-        void (*run)(void);
-    } cases[] = {
+    static const struct named_case cases[] = {
         {"scattered-frees", scattered_frees_go_back},
         {"rebuilt-in-order", a_rebuilt_structure_lies_in_order},
         {"trim-holes", trim_gives_back_holes},
@@ -223,14 +220,11 @@ int main(int argc, char **argv) {
         {"stale-sizes", an_earned_cache_keeps_no_stale_sizes},
         {"letting-go", an_earned_cache_goes_with_the_heap},
         {"own-cache-lines", threads_share_no_cache_line},
+        {0},
     };
     CHECK(argc == 2);
     memset(blocks, 0, sizeof blocks);
     resident_at_start = resident();
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        if (strcmp(argv[1], cases[i].name) != 0) continue;
-        cases[i].run();
-        return 0;
-    }
-    CHECK(!"a known case");
+    run_named_case(cases, argv[1]);
+    return 0;
 }

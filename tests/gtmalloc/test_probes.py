@@ -37,7 +37,7 @@ class Probes(unittest.TestCase):
     def test_each_is_within_its_limit(self):
         with ThreadPoolExecutor(8) as pool:
             runs = {(probe, huge): pool.submit(figure, probe, huge)
-                    for probe in LIMITS for huge in "10"}
+                    for probe in LIMITS for huge in ("eager", "0")}
         for (probe, huge), run in runs.items():
             with self.subTest(probe=probe, huge_pages=huge):
                 self.assertLessEqual(run.result(), LIMITS[probe])

@@ -90,8 +90,8 @@ class Memory(Case):
     def test_huge_pages(self):
         without = self.start("hold", HUGE_PAGES=0)
         self.assertEqual(kernels_figure(without, "smaps_rollup", "AnonHugePages"), 0)
-        if not kernels_figure(self.start("hold"), "smaps_rollup", "AnonHugePages"):
-            self.skipTest("the kernel gives no huge pages by default either")
+        if not kernels_figure(self.start("hold", HUGE_PAGES="eager"), "smaps_rollup", "AnonHugePages"):
+            self.skipTest("the kernel gives no huge pages when asked either")
 
     def test_the_background_thread_gives_back_what_would_stay(self):
         plain, tended = self.start("idle"), self.start("idle", "pthread_exit", BACKGROUND=1)

@@ -103,7 +103,10 @@ static const char *read_background(const char *value, struct options *options) {
 }
 
 static const char *read_huge_pages(const char *value, struct options *options) {
-    return parse_switch(value, &options->huge_pages) ? NULL : SWITCH_ADVICE;
+    bool on = true, is_eager = is_one_of(value, "eager ");
+    if (!is_eager && !parse_switch(value, &on)) return "is not 0, 1 or eager";
+    options->huge_pages = is_eager ? HUGE_PAGES_EAGER : on ? HUGE_PAGES_WHEN_CHEAP : HUGE_PAGES_OFF;
+    return NULL;
 }
 
 static const char *read_limit(const char *value, struct options *options) {
@@ -156,7 +159,7 @@ static void read_entry(const char *entry, struct options *options) {
 }
 
 struct options options_read(char *const *environment) {
-    struct options options = {.huge_pages = true};
+    struct options options = {.huge_pages = HUGE_PAGES_WHEN_CHEAP};
     for (; environment && *environment; environment++) {
         const char *entry = *environment;
         if (entry[0] == PREFIX[0] && strncmp(entry, PREFIX, strlen(PREFIX)) == 0)

@@ -5,12 +5,15 @@
 
 enum stats_at_exit { STATS_NONE, STATS_TEXT, STATS_JSON };
 
+enum huge_pages { HUGE_PAGES_OFF, HUGE_PAGES_WHEN_CHEAP, HUGE_PAGES_EAGER };
+
 struct options {
     size_t limit, profile_interval; /* 0 for none, and for the default. */
     const char *profile;            /* NULL for none. */
     int profile_signal;             /* 0 for none. */
     enum stats_at_exit stats;
-    bool background, huge_pages;
+    enum huge_pages huge_pages;
+    bool background;
 };
 
 /* False in a copy of the library whose names another has taken, as the checker does. */

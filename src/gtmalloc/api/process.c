@@ -12,6 +12,7 @@
 #include "api/options.h"
 #include "api/profile.h"
 #include "arena/direct.h"
+#include "arena/fault_cost.h"
 #include "arena/promotion.h"
 #include "base/checker.h"
 #include "base/meta.h"
@@ -110,7 +111,8 @@ static void start_profile(const struct options *options, char **environment) {
 
 static void apply(struct options options, char **environment) {
     if (options.limit) gt_set_limit(options.limit);
-    if (!options.huge_pages) gt_set_huge_pages(false);
+    if (options.huge_pages == HUGE_PAGES_OFF) gt_set_huge_pages(false);
+    if (options.huge_pages == HUGE_PAGES_EAGER) fault_cost_ignore();
     if (options.background) background_enable(true);
     summary = options.stats;
     if (summary != STATS_NONE) text_keep_stderr();

@@ -1,5 +1,6 @@
 #include "arena/frontier.h"
 
+#include "arena/fault_cost.h"
 #include "base/instalment.h"
 #include "base/os.h"
 #include "pages/pages.h"
@@ -8,6 +9,8 @@
 #define SHARES_HUGE_FROM (1 * MIB)
 /* A huge page lies on one NUMA node, so an arena keeps its own once it can afford to. */
 #define KEEPS_HUGE_FROM (32 * MIB)
+/* A longer range would keep one malloc, and its arena, busy for too long. */
+#define MOST_POPULATED (512 * KIB)
 #define LEAST_STEP (4 * (size_t)UNIT)
 
 static _Atomic bool huge_pages_off;
@@ -108,8 +111,10 @@ static struct range hand_out(struct frontier *frontier, struct range *rest, size
 
 static void fault_in_huge_page(char *start) {
     os_prepare_for_huge_pages(start, HUGE_PAGE);
+    uint64_t began = os_ticks();
     os_allow_huge_pages(start, HUGE_PAGE, true);
     *(volatile char *)start = 0;
+    fault_cost_note_huge_page(began);
     instalment_spend(HUGE_PAGE);
     os_allow_huge_pages(start, HUGE_PAGE, false);
 }
@@ -146,7 +151,8 @@ struct range frontier_take_huge(struct frontier *frontier, size_t least, size_t 
     bool is_deserved = deserves_huge_pages(frontier, in_use);
     struct range rest = rest_of_huge_page(frontier->huge_rest), taken = {0};
     if (!rest.bytes && is_deserved) rest = rest_of_huge_page(take_shared_rest());
-    if (rest.bytes < least && is_deserved) try_to_add_huge_pages(&rest, least);
+    if (rest.bytes < least && is_deserved && fault_cost_favours_huge_pages())
+        try_to_add_huge_pages(&rest, least);
     if (rest.bytes >= least) taken = hand_out(frontier, &rest, most);
     /* The pool counts the small pages that were taken ahead as filled, and would keep more for
      * their sake. Only threads still need them, to spare themselves its lock. */
@@ -160,6 +166,7 @@ struct range frontier_take_huge(struct frontier *frontier, size_t least, size_t 
 void frontier_complete_huge_page(struct range run) {
     struct range rest = rest_of_huge_page(range_end(run));
     if (!rest.bytes || rest.bytes > HUGE_PAGE / 4 * 3 || !frontier_huge_pages_allowed() ||
+        !fault_cost_favours_huge_pages() ||
         !pages_take_at(rest.start,
                        (struct page_request){.least = rest.bytes, .source = PAGES_FRESH}))
         return;
@@ -183,5 +190,10 @@ struct range frontier_take_small(struct frontier *frontier, size_t least, size_t
 
 struct range frontier_take(struct frontier *frontier, size_t least, size_t most, size_t in_use) {
     struct range taken = frontier_take_huge(frontier, least, most, in_use);
-    return taken.start ? taken : frontier_take_small(frontier, least, most);
+    if (taken.start) return taken;
+    taken = frontier_take_small(frontier, least, most);
+    /* In place of a huge page, which would have been resident too. */
+    if (taken.start && taken.bytes <= MOST_POPULATED && deserves_huge_pages(frontier, in_use))
+        fault_cost_populate(taken.start, taken.bytes);
+    return taken;
 }

@@ -1,7 +1,12 @@
 #include "arena/huge_blocks.h"
 
+#include "arena/fault_cost.h"
 #include "arena/frontier.h"
 #include "base/os.h"
+
+/* The kernel seldom has this much in small pages that are any cheaper, and the TLB could not reach
+ * it. */
+#define HUGE_AT_ANY_COST (128 * MIB)
 
 /* Each such block splits a mapping, of which the kernel allows 65,530. */
 enum { MOST_HUGE_PAGED_BLOCKS = 2048 };
@@ -22,6 +27,7 @@ void huge_block_allow(struct span *span, size_t bytes, bool is_fresh) {
     if (part.bytes < HUGE_PAGE || span->large.allows_huge_pages || !frontier_huge_pages_allowed() ||
         load_relaxed(&huge_paged_blocks) >= MOST_HUGE_PAGED_BLOCKS)
         return;
+    if (part.bytes < HUGE_AT_ANY_COST && !fault_cost_try_huge_page()) return;
     atomic_fetch_add_explicit(&huge_paged_blocks, 1, memory_order_relaxed);
     span->large.allows_huge_pages = true;
     if (is_fresh && !span->large.is_direct) os_prepare_for_huge_pages(part.start, part.bytes);

@@ -1,6 +1,7 @@
 #include "arena/promotion.h"
 
 #include "arena/density.h"
+#include "arena/fault_cost.h"
 #include "arena/frontier.h"
 #include "base/os.h"
 #include "pages/map.h"
@@ -32,9 +33,14 @@ void promotion_before_fork(void) {
     char *first = frontier_forget_first();
     /* A worker shares its first memory with its parent. */
     if (!first || load_relaxed(&page_hints.is_worker) || pages_totals().in_use < PROMOTE_FROM ||
-        !frontier_huge_pages_allowed() || !os_grants_huge_pages())
+        !frontier_huge_pages_allowed() || !fault_cost_kernel_grants_huge_pages())
         return;
     first = align_down(first, HUGE_PAGE);
-    for (char *start = first; start < first + FIRST_MEMORY; start += HUGE_PAGE)
-        if (is_slabs_and_regions(start) && is_filled(start)) os_collapse(start);
+    for (char *start = first; start < first + FIRST_MEMORY; start += HUGE_PAGE) {
+        if (!fault_cost_favours_huge_pages()) return;
+        if (!is_slabs_and_regions(start) || !is_filled(start)) continue;
+        uint64_t began = os_ticks();
+        os_collapse(start);
+        fault_cost_note_huge_page(began);
+    }
 }

@@ -1,5 +1,6 @@
 #include "arena/small.h"
 
+#include "arena/fault_cost.h"
 #include "arena/medium.h"
 #include "arena/sparse.h"
 #include "arena/units.h"
@@ -50,7 +51,7 @@ static enum source find_room(struct arena *arena, size_t size_class, size_t most
     }
     if (!unit) return FROM_NOWHERE;
     if (!is_resident && class->held.bytes >= POPULATE_FROM && UNIT >= os_page_size()) {
-        os_populate(unit->start, UNIT);
+        fault_cost_populate(unit->start, UNIT);
         is_resident = true;
     }
     slab_start(arena, size_class, unit);

@@ -197,44 +197,6 @@ void os_allow_huge_pages(char *start, size_t bytes, bool allowed) {
     advise(start, bytes, allowed ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 }
 
-/* Of no fixed rate, and 0 where there is no counter. A fine clock may need a system call. */
-static uint64_t ticks(void) {
-    uint64_t count = 0;
-#if defined(__x86_64__)
-    __asm__ volatile("lfence; rdtsc; shl $32, %%rdx; or %%rdx, %0"
-                     : "=a"(count)
-                     :
-                     : "rdx", "memory");
-#elif defined(__aarch64__)
-    __asm__ volatile("isb; mrs %0, cntvct_el0" : "=r"(count) : : "memory");
-#endif
-    return count;
-}
-
-/* With small pages, a second touch far from the first faults as well, and takes about as long. */
-static bool first_touch_brings_all(void) {
-    enum { HUGE_FAULT_OVER_A_STORE = 32 };
-    char *trial = os_map(HUGE_PAGE, HUGE_PAGE);
-    if (!trial) return false;
-    os_allow_huge_pages(trial, HUGE_PAGE, true);
-    uint64_t began = ticks();
-    *(volatile char *)trial = 0;
-    uint64_t between = ticks();
-    *(volatile char *)(trial + HUGE_PAGE / 2) = 0;
-    bool is_huge = (ticks() - between + 1) * HUGE_FAULT_OVER_A_STORE < between - began;
-    os_unmap(trial, HUGE_PAGE);
-    return is_huge;
-}
-
-/* The setting itself is in /sys, which a sandbox may not let us open. A wrong "no" costs only
- * speed. An interrupt can make one trial say "yes" wrongly, but not several in a row. */
-bool os_grants_huge_pages(void) {
-    enum { TRIALS = 4 };
-    for (int trial = 0; trial < TRIALS; trial++)
-        if (!first_touch_brings_all()) return false;
-    return true;
-}
-
 void os_collapse(char *start) {
     os_allow_huge_pages(start, HUGE_PAGE, true);
     advise(start, HUGE_PAGE, ADVICE_COLLAPSE);
@@ -260,6 +222,19 @@ uint64_t os_milliseconds(void) {
     clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
     errno = saved;
     return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+}
+
+uint64_t os_ticks(void) {
+    uint64_t count = 0;
+#if defined(__x86_64__)
+    __asm__ volatile("lfence; rdtsc; shl $32, %%rdx; or %%rdx, %0"
+                     : "=a"(count)
+                     :
+                     : "rdx", "memory");
+#elif defined(__aarch64__)
+    __asm__ volatile("isb; mrs %0, cntvct_el0" : "=r"(count) : : "memory");
+#endif
+    return count;
 }
 
 int os_open(const char *path, int flags) {

@@ -43,10 +43,8 @@ void os_split_huge_pages(char *start, size_t bytes);
  * stands in the way of a huge page; since Linux 6.14, this frees it. */
 void os_prepare_for_huge_pages(char *start, size_t bytes);
 void os_allow_huge_pages(char *start, size_t bytes, bool allowed);
-/* Whether a range that allows a huge page gets one just now. It tries, which takes about 0.2 ms. */
-bool os_grants_huge_pages(void);
 /* Copies a huge page's worth into one (Linux 6.1). The kernel does so even where its setting is
- * `never`, so ask os_grants_huge_pages first. */
+ * `never`, so first make sure that it grants them. */
 void os_collapse(char *start);
 /* Faults pages in with one call, which is cheaper than a trap for each. */
 void os_populate(char *start, size_t bytes);
@@ -57,6 +55,9 @@ void os_wake(_Atomic uint32_t *word, int sleepers);
 
 /* A coarse monotonic clock, which needs no system call. */
 uint64_t os_milliseconds(void);
+/* The processor's counter, since a fine clock may need one. It has no fixed rate, and is 0 where
+ * there is none. */
+uint64_t os_ticks(void);
 
 /* Files, for messages and reports. Unlike libc's, these are no cancellation points. */
 

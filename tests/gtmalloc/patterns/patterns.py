@@ -16,6 +16,9 @@ from support import BUILD, LIBRARY, PROGRAMS, SOURCE, run
 
 PATTERNS = PROGRAMS / "patterns/patterns"
 
+# Huge pages are the worse case for memory, and whether they are cheap depends on the moment.
+EAGER = {"GTMALLOC_HUGE_PAGES": "eager"}
+
 
 def spelled_out(case):
     return re.sub(r"(\d+)([KM])\b", lambda m: str(int(m[1]) << {"K": 10, "M": 20}[m[2]]), case)
@@ -26,7 +29,7 @@ def attempt(case, *preload):
 
 
 def figure(case, *preload):
-    return float(run(PATTERNS, *spelled_out(case).split(), preload=preload).stdout)
+    return float(run(PATTERNS, *spelled_out(case).split(), preload=preload, settings=EAGER).stdout)
 
 
 class Cases(unittest.TestCase):
@@ -186,7 +189,8 @@ class HugePages(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
         runs = [(mode, case) for mode, cases in cls.RUNS.items() for case in cases]
-        script = ["set -e", f"echo $$ >{guest.CGROUP}/cgroup.procs"]
+        script = ["set -e", "export GTMALLOC_HUGE_PAGES=eager",
+                  f"echo $$ >{guest.CGROUP}/cgroup.procs"]
         for mode, case in runs:
             script += [f"echo {mode} >/sys/kernel/mm/transparent_hugepage/enabled",
                        f"LD_PRELOAD={LIBRARY} {PATTERNS} {spelled_out(case)} "

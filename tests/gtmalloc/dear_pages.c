@@ -1,0 +1,128 @@
+/* What the heap does when huge pages are dear. The allocator reaches the kernel through syscall(),
+ * which this program replaces: a request for a huge page is counted, and only takes its time.
+ *
+ *   dear_pages CASE
+ */
+#include "check.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { ADVICE_POPULATE_WRITE = 23, DEAR_US = 20000 };
+
+/* Volatile, since libc's headers tell the compiler that malloc never calls back into this file. */
+static volatile size_t requests;
+static volatile size_t first_dear, last_dear = SIZE_MAX; /* Which of the requests are. */
+static volatile bool small_pages_are_dear;
+
+static long advise(void *start, size_t bytes, int advice) {
+    if (advice == ADVICE_POPULATE_WRITE && small_pages_are_dear && requests) usleep(DEAR_US / 20);
+    if (advice != MADV_HUGEPAGE) return madvise(start, bytes, advice);
+    if (requests >= first_dear && requests <= last_dear) usleep(DEAR_US);
+    requests++;
+    return 0;
+}
+
+long syscall(long call, ...) {
+    va_list list;
+    va_start(list, call);
+    void *start = va_arg(list, void *);
+    size_t bytes = va_arg(list, size_t);
+    int third = (int)va_arg(list, long), fourth = (int)va_arg(list, long);
+    va_end(list);
+    if (call == SYS_mmap) return (long)mmap(start, bytes, third, fourth, -1, 0);
+    if (call == SYS_munmap) return munmap(start, bytes);
+    if (call == SYS_madvise) return advise(start, bytes, third);
+    /* The test for a filled page: see os_word_is_set. */
+    errno = call == SYS_futex && *(uint32_t *)start ? EAGAIN : ENOSYS;
+    return -1;
+}
+
+static void grow(size_t bytes, size_t size) {
+    static void *newest;
+    for (size_t done = 0; done < bytes; done += size) {
+        void **block = malloc(size);
+        CHECK(block);
+        memset(block, 1, size);
+        *block = newest;
+        newest = block;
+    }
+}
+
+/* On a slow machine a rest may end meanwhile. */
+static void check_rests(size_t bytes, size_t size) {
+    grow(bytes, size);
+    CHECK(requests >= 1 && requests <= 2);
+}
+
+static void slabs_rest(void) {
+    check_rests(64 * MIB, 200);
+}
+
+static void regions_rest(void) {
+    check_rests(64 * MIB, 6000);
+}
+
+static void runs_rest(void) {
+    check_rests(80 * MIB, 5 * MIB);
+}
+
+static void mappings_rest(void) {
+    check_rests(200 * MIB, 40 * MIB);
+}
+
+static void a_fork_rests_too(void) {
+    grow(70 * MIB, 200);
+    size_t before = requests;
+    if (fork() == 0) _exit(0);
+    CHECK(wait(NULL) > 0 && requests == before);
+}
+
+static void a_rest_ends(void) {
+    enum { STEPS = 600, STEP_US = 100000 };
+    last_dear = 0;
+    check_rests(16 * MIB, 200);
+    for (int step = 0; step < STEPS && requests == 1; step++) {
+        usleep(STEP_US);
+        grow(64 * KIB, 200);
+    }
+    grow(24 * MIB, 200);
+    CHECK(requests >= 12);
+}
+
+static void check_never_rests(void) {
+    grow(48 * MIB, 200);
+    CHECK(requests >= 14);
+}
+
+static void one_interruption_is_forgiven(void) {
+    first_dear = last_dear = 5;
+    check_never_rests();
+}
+
+static void dear_small_pages_end_a_rest(void) {
+    small_pages_are_dear = true;
+    check_never_rests();
+}
+
+int main(int argc, char **argv) {
+    static const struct named_case cases[] = {
+        {"slabs", slabs_rest},
+        {"regions", regions_rest},
+        {"runs", runs_rest},
+        {"mappings", mappings_rest},
+        {"fork", a_fork_rests_too},
+        {"rest-ends", a_rest_ends},
+        {"interrupted", one_interruption_is_forgiven},
+        {"small-too", dear_small_pages_end_a_rest},
+        {"eager", check_never_rests},
+        {0},
+    };
+    CHECK(argc == 2);
+    run_named_case(cases, argv[1]);
+    return 0;
+}
