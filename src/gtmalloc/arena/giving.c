@@ -81,9 +81,10 @@ static void finish(struct arena *arena) {
 }
 
 /* Gives back the blocks that share the first one's owner, and returns a chain of the others. */
-static void *give_to_first_owner(void *chain) {
+static void *give_to_first_owner(void *chain, size_t *emptied_units) {
     struct arena *arena = map_span(chain)->owner;
     bool is_locked = lock_or_count_post(arena);
+    size_t units_before = is_locked ? arena->units_in_use : 0;
     void *others = NULL, *own = NULL, *last_own = NULL;
     while (chain) {
         struct run run = next_run(&chain);
@@ -100,12 +101,16 @@ static void *give_to_first_owner(void *chain) {
         }
     }
     if (own) post(arena, own, last_own);
-    if (is_locked) finish(arena);
+    if (!is_locked) return others;
+    *emptied_units += units_before - arena->units_in_use;
+    finish(arena);
     return others;
 }
 
-void give_chain(void *chain) {
-    while (chain) chain = give_to_first_owner(chain);
+size_t give_chain(void *chain) {
+    size_t emptied_units = 0;
+    while (chain) chain = give_to_first_owner(chain, &emptied_units);
+    return emptied_units;
 }
 
 void give_block(void *block) {

@@ -7,8 +7,9 @@
 
 #include "arena/arena.h"
 
-/* A NULL-terminated chain of blocks from slabs, mixed units or regions, none of them a heap's. */
-void give_chain(void *chain);
+/* A NULL-terminated chain of blocks from slabs, mixed units or regions, none of them a heap's.
+ * Returns how many units that has emptied. */
+size_t give_chain(void *chain);
 
 /* One block of any arena. It stops the program if that is no block that is out. */
 void give_block(void *block);

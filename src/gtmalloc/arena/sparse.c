@@ -117,9 +117,9 @@ bool sparse_donate(struct arena *arena, size_t size, size_t alignment) {
 static size_t hollow_out(struct arena *arena, struct span *span, size_t least_free) {
     size_t page = os_page_size();
     struct bounds bounds;
-    if (UNIT - out_of(span) < max_size(least_free, page) || !sparse_find_bounds(span, &bounds) ||
-        !room_for(&bounds, page, page))
-        return 0;
+    if (UNIT - out_of(span) < max_size(least_free, page)) return 0;
+    instalment_spend(COST_OF_A_LOOK);
+    if (!sparse_find_bounds(span, &bounds) || !room_for(&bounds, page, page)) return 0;
     /* The end of a slab that is being carved holds no links, so it need not turn for that. */
     size_t carved = round_up((size_t)span->slab.carved * span->block_size, page);
     if (carved < UNIT && room_for(&bounds, page, page) == UNIT - carved) {

@@ -9,6 +9,8 @@
 
 /* Costs are in bytes: a call takes about as long as releasing this many more. */
 #define COST_OF_A_CALL (256 * KIB)
+#define COST_OF_A_LOOK (COST_OF_A_CALL / 8)  /* At the free blocks of a slab. */
+#define COST_OF_A_SPLIT (4 * COST_OF_A_CALL) /* Of a huge page. */
 #define INSTALMENT (4 * COST_OF_A_CALL)
 #define INSTALMENT_UNLIMITED UINT32_MAX
 
@@ -22,9 +24,9 @@ static inline void instalment_end(void) {
     instalment_left = INSTALMENT_UNLIMITED;
 }
 
-static inline void instalment_spend(size_t bytes) {
+static inline void instalment_spend(size_t cost) {
     if (instalment_left != INSTALMENT_UNLIMITED)
-        instalment_left = (uint32_t)excess_over(instalment_left, COST_OF_A_CALL + bytes);
+        instalment_left = (uint32_t)excess_over(instalment_left, cost);
 }
 
 static inline bool instalment_is_spent(void) {

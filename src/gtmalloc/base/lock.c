@@ -4,6 +4,9 @@
 
 /* A few microseconds: longer than a batch holds a lock, shorter than a sleep and a wake-up. */
 enum { SPINS = 100 };
+/* Longer than a system call. A holder that makes one after another has taken the lock again by the
+ * time that a sleeper wakes, so only a spinner ever finds it free. */
+enum { SPINS_AFTER_WAKING = 4000 };
 
 THREAD_LOCAL bool lock_all_held;
 
@@ -19,15 +22,25 @@ static void relax(void) {
 #endif
 }
 
-void lock_wait(struct lock *lock) {
-    if (lock_all_held) return;
-    for (int spin = 0; spin < SPINS; spin++) {
+static bool spin_for(struct lock *lock, int spins, uint32_t state_when_won) {
+    while (spins--) {
+        uint32_t state = load_relaxed(&lock->state);
+        if (state == LOCK_FREE &&
+            atomic_compare_exchange_strong_explicit(&lock->state, &state, state_when_won,
+                                                    memory_order_acquire, memory_order_relaxed))
+            return true;
         relax();
-        if (load_relaxed(&lock->state) == LOCK_FREE && lock_try(lock)) return;
     }
+    return false;
+}
+
+void lock_wait(struct lock *lock) {
+    if (lock_all_held || spin_for(lock, SPINS, LOCK_HELD)) return;
     /* Whoever wins here leaves LOCK_WANTED behind, since others may still be asleep. */
-    while (atomic_exchange_explicit(&lock->state, LOCK_WANTED, memory_order_acquire) != LOCK_FREE)
+    while (atomic_exchange_explicit(&lock->state, LOCK_WANTED, memory_order_acquire) != LOCK_FREE) {
         os_wait(&lock->state, LOCK_WANTED, 0);
+        if (spin_for(lock, SPINS_AFTER_WAKING, LOCK_WANTED)) return;
+    }
 }
 
 void lock_wake(struct lock *lock) {

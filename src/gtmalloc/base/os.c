@@ -154,22 +154,36 @@ bool os_is_unmapped(const void *address) {
            on_pages(SYS_mremap, start, page, (long)page, 0, 0) == -EFAULT;
 }
 
+/* Where huge pages were allowed and have not been split since. It only prices a split, so addresses
+ * may share an entry. */
+static _Atomic bool may_be_whole[SMALL_PAGE] BULKY;
+
+static _Atomic bool *wholeness_of(const char *address) {
+    return &may_be_whole[(uintptr_t)address / HUGE_PAGE % sizeof may_be_whole];
+}
+
 /* The kernel frees part of a huge page only once the page is split, which it otherwise puts off
  * until memory is short. Marking one small page of it as cold splits it at once. */
+static void split_at(char *page) {
+    advise(page, os_page_size(), ADVICE_COLD);
+    if (!load_relaxed(wholeness_of(page))) return;
+    store_relaxed(wholeness_of(page), false);
+    instalment_spend(COST_OF_A_SPLIT);
+}
+
 void os_split_huge_pages(char *start, size_t bytes) {
     if (!os_has_huge_pages()) return;
     char *end = start + bytes, *last = end - os_page_size();
     bool cuts_first = start != align_down(start, HUGE_PAGE);
     bool cuts_last = end != align_down(end, HUGE_PAGE);
-    if (cuts_first) advise(start, os_page_size(), ADVICE_COLD);
-    if (cuts_last && (!cuts_first || align_down(last, HUGE_PAGE) > start))
-        advise(last, os_page_size(), ADVICE_COLD);
+    if (cuts_first) split_at(start);
+    if (cuts_last && (!cuts_first || align_down(last, HUGE_PAGE) > start)) split_at(last);
 }
 
 THREAD_LOCAL uint32_t instalment_left = INSTALMENT_UNLIMITED;
 
 bool os_discard(char *start, size_t bytes) {
-    instalment_spend(bytes);
+    instalment_spend(COST_OF_A_CALL + bytes);
     os_split_huge_pages(start, bytes);
     return advise(start, bytes, MADV_DONTNEED) == 0;
 }
@@ -195,6 +209,9 @@ void os_prepare_for_huge_pages(char *start, size_t bytes) {
 
 void os_allow_huge_pages(char *start, size_t bytes, bool allowed) {
     advise(start, bytes, allowed ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+    if (!allowed) return;
+    for (size_t done = 0; done < bytes; done += HUGE_PAGE)
+        store_relaxed(wholeness_of(start + done), true);
 }
 
 void os_collapse(char *start) {

@@ -65,11 +65,12 @@ static size_t room_under_limit(void) {
     return pool.totals.limit ? excess_over(pool.totals.limit, pool.totals.in_use) : SIZE_MAX;
 }
 
-static size_t release_down_to(size_t keep, size_t refusals) {
+/* The last `optional` bytes are beyond what any bound asks for. */
+static size_t release_down_to(size_t keep, size_t optional, size_t refusals) {
     /* A program that needs its memory back soon will need the addresses too. */
     size_t unmap_from = UNMAP_FROM + 4 * pool.retention.regret;
-    size_t may_owe =
-        min_size(LEAST_OWED + filled() / OWED_SHARE, excess_over(room_under_limit(), keep));
+    size_t may_owe = min_size(optional + LEAST_OWED + filled() / OWED_SHARE,
+                              excess_over(room_under_limit(), keep));
     struct release release =
         release_dirty((struct release_order){keep, may_owe, unmap_from, refusals}, &pool.lock);
     store_relaxed(&pool.ceiling, release.is_cut_short ? pool.totals.in_use + keep : 0);
@@ -89,8 +90,8 @@ static void keep_within_budget(void) {
         if (load_relaxed(&page_hints.is_worker)) budget = RETENTION_LEAST + filled() / 8;
         /* Going a little further makes each call worth its cost. */
         if (dirty > budget + pool.stuck) {
-            size_t released =
-                release_down_to(budget - min_size(budget / 2, HUGE_PAGE), REFUSALS_IN_PASSING);
+            size_t further = min_size(budget / 2, HUGE_PAGE);
+            size_t released = release_down_to(budget - further, further, REFUSALS_IN_PASSING);
             pool.retention.released += released;
         }
     }
@@ -122,7 +123,7 @@ static void make_way_for_fresh(size_t bytes, bool is_unproven) {
     if (runs_bytes(RUN_DIRTY) > keep + pool.stuck) {
         /* Short runs are not the gaps of large blocks, and more room would not make them longer. */
         bool has_long_runs = runs_largest(RUN_DIRTY).bytes >= LONG_RUN;
-        size_t released = release_down_to(keep, REFUSALS_IN_PASSING);
+        size_t released = release_down_to(keep, 0, REFUSALS_IN_PASSING);
         if (has_long_runs) pool.retention.squeezed += released;
     }
 }
@@ -318,14 +319,14 @@ void pages_pay_debt(void) {
     lock_acquire(&pool.lock);
     size_t ceiling = load_relaxed(&pool.ceiling);
     if (ceiling)
-        pool.retention.released +=
-            release_down_to(excess_over(ceiling, pool.totals.in_use), REFUSALS_IN_PASSING);
+        pool.retention.released += release_down_to(excess_over(ceiling, pool.totals.in_use),
+                                                   runs_bytes(RUN_DIRTY), REFUSALS_IN_PASSING);
     unlock_pool();
 }
 
 bool pages_release_cached(void) {
     lock_acquire(&pool.lock);
-    size_t released = release_down_to(0, REFUSALS_ON_REQUEST);
+    size_t released = release_down_to(0, 0, REFUSALS_ON_REQUEST);
     /* What is still dirty is locked, and only unmapping frees it. */
     release_addresses(RUN_DIRTY, UNMAP_ON_REQUEST_FROM, &pool.lock);
     release_addresses(RUN_CLEAN, UNMAP_ON_REQUEST_FROM, &pool.lock);

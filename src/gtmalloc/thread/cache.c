@@ -163,33 +163,49 @@ static void *cut_all(struct cache *cache, size_t size_class) {
     return chain;
 }
 
-static NOINLINE void overflow(struct cache *cache, size_t size_class) {
-    struct pace *pace = &cache->paces[size_class];
-    void *chain;
-    if (!pace->half) {
-        set_length(cache, size_class, 0);
-        return;
-    }
-    if (pace->overflows < OVERFLOWS_IN_A_RUN) {
-        pace->overflows++;
-        chain = cut_batch(cache, size_class);
-    } else {
-        if (!cache->in_a_run) change_fast_max(cache, SMALL_MAX, FAST_MAX_IN_A_RUN);
-        cache->in_a_run |= (uint64_t)1 << (size_class - 1);
-        pace->half = first_half(size_class);
-        chain = cut_all(cache, size_class);
-    }
-    if (!chain) return;
+static size_t spill(struct cache *cache, size_t size_class, void *chain) {
+    if (!chain) return 0;
     struct arena *owner = map_span(chain)->owner;
     if (owner != cache->arena) cache->lenders[size_class] = owner;
-    give_chain(chain);
+    return give_chain(chain);
+}
+
+/* Near the end of a teardown in no order, each block is all that keeps its slab in use. The stack
+ * then shrinks to next to nothing, since the program may sleep after any free. */
+static void spill_in_a_run(struct cache *cache, size_t size_class) {
+    struct pace *pace = &cache->paces[size_class];
+    if (!cache->in_a_run) change_fast_max(cache, SMALL_MAX, FAST_MAX_IN_A_RUN);
+    cache->in_a_run |= (uint64_t)1 << (size_class - 1);
+    void *chain = cache->stacks[size_class].top;
+    cache->stacks[size_class].top = NULL;
+    size_t emptied = spill(cache, size_class, chain), half = pace->half + !emptied;
+    pace->half = emptied > 1 ? 1 : (uint16_t)min_size(half, first_half(size_class));
+    set_length(cache, size_class, 0);
+}
+
+static NOINLINE void overflow(struct cache *cache, size_t size_class) {
+    struct pace *pace = &cache->paces[size_class];
+    if (!pace->half) {
+        set_length(cache, size_class, 0);
+    } else if (pace->overflows < OVERFLOWS_IN_A_RUN) {
+        pace->overflows++;
+        spill(cache, size_class, cut_batch(cache, size_class));
+    } else {
+        spill_in_a_run(cache, size_class);
+    }
 }
 
 /* After a structure has been torn down, each block left on a stack may be all that keeps a slab in
  * use, with its free list in no order. An empty slab is carved again from front to back. */
 void cache_end_runs(struct cache *cache) {
-    for (; cache->in_a_run; cache->in_a_run &= cache->in_a_run - 1)
-        give_chain(cut_all(cache, (size_t)__builtin_ctzll(cache->in_a_run) + 1));
+    for (; cache->in_a_run; cache->in_a_run &= cache->in_a_run - 1) {
+        /* A class may free many slabs, so the rest wait until those have been released. */
+        pages_pay_debt();
+        if (instalment_is_spent()) return;
+        size_t size_class = (size_t)__builtin_ctzll(cache->in_a_run) + 1;
+        cache->paces[size_class].half = first_half(size_class);
+        give_chain(cut_all(cache, size_class));
+    }
     change_fast_max(cache, FAST_MAX_IN_A_RUN, SMALL_MAX);
 }
 

@@ -289,6 +289,13 @@ class Reuse(Cases):
             with self.subTest(gap):
                 self.assertTrue(0 < figure(f"released-at-once 10M {gap}", LIBRARY) <= 128)
 
+    def test_the_malloc_after_a_teardown_gives_back_only_a_little(self):
+        self.check_at_most(1280, "released-after-teardown 400000 1000",
+                           "released-after-teardown 200000 400")
+
+    def test_the_last_blocks_of_a_teardown_keep_few_slabs(self):
+        self.check_at_most(15, "left-after-teardown 400000 1000")
+
     def test_large_arrays_start_on_different_lines(self):
         self.check_at_most(8, "same-line 48 300000", "same-line 48 1M", "same-line 40 64K",
                            "same-line 32 40M")

@@ -135,18 +135,47 @@ static double replaced(const size_t *arguments) {
     return (double)(after.ru_minflt - before.ru_minflt) * PAGE / (double)written;
 }
 
-/* The most KiB that one malloc gives back, as a heap grows beside many gaps that are too short. */
-static double released_at_once(const size_t *arguments) {
-    refuse_huge_pages();
-    free_list(build_list(arguments[0], arguments[1], arguments[1]), 2);
+/* In KiB. */
+static double most_released_by_one_malloc(size_t calls) {
     double most = 0, before = resident_mib();
-    for (size_t done = 0; done < arguments[0] / 4; done += KIB) {
+    while (calls--) {
         filled(KIB);
         double after = resident_mib();
         if (before - after > most) most = before - after;
         before = after;
     }
     return most * KIB;
+}
+
+/* A heap grows beside many gaps that are too short. */
+static double released_at_once(const size_t *arguments) {
+    refuse_huge_pages();
+    free_list(build_list(arguments[0], arguments[1], arguments[1]), 2);
+    return most_released_by_one_malloc(arguments[0] / 4 / KIB);
+}
+
+/* Blocks are freed in no order, so that each of the last is all that keeps its slab. */
+static void tear_down_at_random(size_t count, size_t most) {
+    void **blocks = outside_heap(count * sizeof *blocks);
+    uint64_t state = 1;
+    refuse_huge_pages();
+    for (size_t i = 0; i < count; i++) blocks[i] = filled(1 + draw(&state, most));
+    while (count) {
+        void **doomed = &blocks[draw(&state, count)];
+        free(*doomed);
+        *doomed = blocks[--count];
+    }
+}
+
+static double released_after_teardown(const size_t *arguments) {
+    tear_down_at_random(arguments[0], arguments[1]);
+    return most_released_by_one_malloc(200);
+}
+
+static double left_after_teardown(const size_t *arguments) {
+    double before = resident_mib();
+    tear_down_at_random(arguments[0], arguments[1]);
+    return resident_mib() - before;
 }
 
 const struct pattern reuse_patterns[] = {
@@ -159,5 +188,7 @@ const struct pattern reuse_patterns[] = {
     {"batch-after-scratch", "SIZE", batch_after_scratch},
     {"replaced", "COUNT LEAST MOST PERCENT_USED STEPS", replaced},
     {"released-at-once", "BYTES GAP", released_at_once},
+    {"released-after-teardown", "COUNT MOST", released_after_teardown},
+    {"left-after-teardown", "COUNT MOST", left_after_teardown},
     {0},
 };
