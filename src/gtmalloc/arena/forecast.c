@@ -42,6 +42,7 @@ static void note_filled(struct forecaster *forecaster, struct span *span) {
     if (span->large.is_staked) forecaster->staked -= span->large.bytes;
     span->large.is_staked = false;
     span->large.is_seen_filled = true;
+    frontier_note_filled(size);
     forecaster->filled += size;
     forecaster->peak_filled = max_size(forecaster->peak_filled, forecaster->filled);
     forecaster->lost = excess_over(forecaster->lost, size / FORGIVEN_SHARE);
