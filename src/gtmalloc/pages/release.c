@@ -8,8 +8,7 @@
  * where it has some, since releasing part of one splits it. */
 static struct range part_to_release(struct range run, size_t wanted) {
     size_t step = HUGE_PAGE;
-    if (wanted < HUGE_PAGE / 2 || align_up(run.start, step) + step > range_end(run))
-        step = max_size(UNIT, os_page_size());
+    if (align_up(run.start, step) + step > range_end(run)) step = max_size(UNIT, os_page_size());
     char *first = align_up(run.start, step), *end = align_down(range_end(run), step);
     if (first >= end) return (struct range){0};
     size_t bytes = min_size((size_t)(end - first), round_up(wanted, step));
