@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -53,10 +54,19 @@ static void grow(size_t bytes, size_t size) {
     }
 }
 
+static size_t peak_bytes(void) {
+    struct rusage usage;
+    CHECK(getrusage(RUSAGE_SELF, &usage) == 0);
+    return (size_t)usage.ru_maxrss * KIB;
+}
+
 /* On a slow machine a rest may end meanwhile. */
 static void check_rests(size_t bytes, size_t size) {
+    size_t before = peak_bytes();
     grow(bytes, size);
     CHECK(requests >= 1 && requests <= 2);
+    /* A rest faults small pages in ahead of need, but not many. */
+    CHECK(peak_bytes() - before <= bytes + bytes / 16 + 3 * MIB);
 }
 
 static void slabs_rest(void) {

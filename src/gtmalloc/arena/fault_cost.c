@@ -6,7 +6,7 @@ enum {
     PAGES_IN_A_HUGE_ONE = HUGE_PAGE / SMALL_PAGE,
     /* A huge page also spares the TLB, so it is worth this many times its small pages. */
     WORTH = 2,
-    /* A rest is this many times as long as the fault before it, which bounds the time lost. */
+    /* A rest is this many times as long as the fault before it, as that was counted. */
     REST_FACTOR = 512,
     /* A timing makes a trial needless for this many times a huge page's worth. */
     FRESH_FACTOR = 16,

@@ -30,6 +30,8 @@ static bool is_filled(const char *start) {
 }
 
 void promotion_before_fork(void) {
+    /* A later fork may find them cheap again. */
+    if (!fault_cost_favours_huge_pages()) return;
     char *first = frontier_forget_first();
     /* A worker shares its first memory with its parent. */
     if (!first || load_relaxed(&page_hints.is_worker) || pages_totals().in_use < PROMOTE_FROM ||

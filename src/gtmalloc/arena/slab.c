@@ -74,6 +74,7 @@ size_t slab_take_chain(struct arena *arena, size_t size_class, enum slab_state s
     size_t count = min_size(slab->free_count, most);
     void *last = *chain = slab->free;
     slab->used += count;
+    slab->used_at_look = 0;
     slab->free_count -= count;
     if (slab->free_count) {
         for (size_t i = 1; i < count; i++) last = chain_next(last);

@@ -10,6 +10,9 @@
 /* What a donor must yield. */
 #define LEAST_GAIN (UNIT / 4)
 
+/* A slab that had no free page may have one once 1/n of its blocks have been freed. */
+#define CHANGE_SHARE 8
+
 /* A class is stale once the others have started this many slabs without it. */
 #define STALE_AFTER 32
 #define LEAST_STALE (512 * KIB)
@@ -118,13 +121,19 @@ static size_t hollow_out(struct arena *arena, struct span *span, size_t least_fr
     size_t page = os_page_size();
     struct bounds bounds;
     if (UNIT - out_of(span) < max_size(least_free, page)) return 0;
+    /* A look walks the free list. Only a trim takes one at a slab that has hardly changed. */
+    struct slab *slab = &span->slab;
+    if (least_free && slab->used_at_look &&
+        slab->used >= slab->used_at_look - slab->used_at_look / CHANGE_SHARE)
+        return 0;
+    slab->used_at_look = slab->used;
     instalment_spend(COST_OF_A_LOOK);
     if (!sparse_find_bounds(span, &bounds) || !room_for(&bounds, page, page)) return 0;
     /* The end of a slab that is being carved holds no links, so it need not turn for that. */
-    size_t carved = round_up((size_t)span->slab.carved * span->block_size, page);
+    size_t carved = round_up((size_t)slab->carved * span->block_size, page);
     if (carved < UNIT && room_for(&bounds, page, page) == UNIT - carved) {
-        if (span->slab.has_clean_end || !os_discard(span->start + carved, UNIT - carved)) return 0;
-        span->slab.has_clean_end = true;
+        if (slab->has_clean_end || !os_discard(span->start + carved, UNIT - carved)) return 0;
+        slab->has_clean_end = true;
         return UNIT - carved;
     }
     return turn_mixed(arena, span, &bounds) ? mixed_discard_free_pages(span) : 0;

@@ -38,7 +38,8 @@ enum slab_state { SLAB_CLOSED, SLAB_AJAR, SLAB_OPEN, SLAB_STATES };
 struct slab {
     void *free;
     uint16_t used, free_count, carved, capacity;
-    uint16_t changes_at; /* The free_count at which it moves to the next state. */
+    uint16_t changes_at;   /* The free_count at which it moves to the next state. */
+    uint16_t used_at_look; /* When it was last searched for free pages; 0 after a refill. */
     uint8_t state;
     bool has_clean_end; /* The pages past the carved blocks are not resident. */
 };

@@ -296,6 +296,12 @@ class Reuse(Cases):
     def test_the_last_blocks_of_a_teardown_keep_few_slabs(self):
         self.check_at_most(15, "left-after-teardown 400000 1000")
 
+    def test_a_growing_heap_searches_a_slab_for_free_pages_once(self):
+        self.check_at_most(3, "survivors-visited 16M 32", "survivors-visited 16M 96")
+
+    def test_slabs_with_no_free_page_do_not_hide_those_with_many(self):
+        self.check_at_most(40, "growth-beside-survivors 6M 57M")
+
     def test_large_arrays_start_on_different_lines(self):
         self.check_at_most(8, "same-line 48 300000", "same-line 48 1M", "same-line 40 64K",
                            "same-line 32 40M")

@@ -1,9 +1,11 @@
 /* Causes of slowness that can be counted, where a time would depend on the machine. */
 #include "patterns.h"
 
+#include <fcntl.h>
 #include <malloc.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 /* Page faults in each round, once the allocator has had time to learn. */
 static double faults_per_round(void (*round)(const size_t *), const size_t *arguments) {
@@ -178,6 +180,34 @@ static double left_after_teardown(const size_t *arguments) {
     return resident_mib() - before;
 }
 
+/* Leaves slabs that are mostly free, yet have no free page. */
+static void thin_out(void *list) {
+    free_list(list, 4);
+}
+
+/* The MiB of such slabs that are read again as the heap goes on growing. */
+static double survivors_visited(const size_t *arguments) {
+    refuse_huge_pages();
+    thin_out(build_list(arguments[0], arguments[1], arguments[1]));
+    build_list(arguments[0], 2000, 2000);
+    int marks = open("/proc/self/clear_refs", O_WRONLY);
+    if (write(marks, "1", 1) != 1) fail("clear_refs");
+    close(marks);
+    double before = resident_mib();
+    build_list(arguments[0], 2000, 2000);
+    return field_mib("/proc/self/smaps_rollup", "Referenced:") - (resident_mib() - before);
+}
+
+/* The MiB that a heap grows by, when another class has free pages to make up for it. */
+static double growth_beside_survivors(const size_t *arguments) {
+    void *barren = build_list(arguments[0], 32, 32), *sparse = build_list(arguments[1], 512, 512);
+    thin_out(barren);
+    free_list(sparse, 64);
+    double before = resident_mib();
+    build_list(arguments[1], 200 * KIB, 200 * KIB);
+    return resident_mib() - before;
+}
+
 const struct pattern reuse_patterns[] = {
     {"scratch", "SIZE USED", scratch},
     {"zeroed-scratch", "SIZE", zeroed_scratch},
@@ -189,6 +219,8 @@ const struct pattern reuse_patterns[] = {
     {"replaced", "COUNT LEAST MOST PERCENT_USED STEPS", replaced},
     {"released-at-once", "BYTES GAP", released_at_once},
     {"released-after-teardown", "COUNT MOST", released_after_teardown},
+    {"survivors-visited", "BYTES SIZE", survivors_visited},
+    {"growth-beside-survivors", "BARREN_BYTES SPARSE_BYTES", growth_beside_survivors},
     {"left-after-teardown", "COUNT MOST", left_after_teardown},
     {0},
 };
