@@ -55,6 +55,7 @@ struct medium {
     size_t sampled_since;    /* The bytes of the samples after that. */
     bool fills_with_age;     /* The last old sample was filled. */
     int trust;               /* Above 0, fresh memory is expected to be filled. */
+    uint8_t fitted_in_doubt; /* Counts long blocks while that is below 0. */
     bool has_grown;          /* Since the last tidying. */
 };
 
@@ -83,6 +84,7 @@ struct arena {
     struct bins mixed;
     struct bounds *unused_bounds;
     uint16_t donations_to_skip, donations_failed;
+    uint32_t frees_to_gaps; /* Lately: see mixed_take_relief. */
 
     struct debt debt_of_slabs, debt_of_regions;
 

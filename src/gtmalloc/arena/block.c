@@ -13,6 +13,8 @@
 /* Free room between live blocks is left alone up to this much in all arenas together. */
 #define LEAST_WASTE (1 * MIB)
 
+enum { FITTED_FOR_EACH_RUN = 32 };
+
 static bool fits_a_unit(size_t size, size_t alignment) {
     return size <= UNIT && alignment <= UNIT;
 }
@@ -33,16 +35,19 @@ static void *take_medium(struct arena *arena, struct order order, size_t *dirty)
     if (!order.stays_home) block = lending_take_medium(arena, order.size, order.alignment, dirty);
     /* The gaps in slabs come before fresh memory. */
     if (!block && !order.needs_header && order.size <= UNIT &&
-        (arena->sizes_drift || !pages_have_cached(2 * UNIT)))
+        (arena->sizes_drift || !pages_have_cached(2 * UNIT)) && !mixed_take_relief(arena))
         block = small_take_mixed(arena, order.size, order.alignment, false);
     if (!block && medium_grow(arena, order.size, order.alignment))
         block = medium_alloc(arena, order.size, order.alignment, dirty);
     return block;
 }
 
-static bool may_be_fitted(const struct arena *arena, struct order order) {
-    return order.size > MEDIUM_MAX && order.size <= FITTED_MAX && order.alignment <= CACHE_LINE &&
-           arena->role != ARENA_HEAP;
+static bool may_be_fitted(struct arena *arena, struct order order) {
+    if (order.size <= MEDIUM_MAX || order.size > FITTED_MAX || order.alignment > CACHE_LINE ||
+        arena->role == ARENA_HEAP)
+        return false;
+    /* Only runs are watched. While regions seem unfilled, a few blocks test the forecast again. */
+    return arena->medium.trust >= 0 || ++arena->medium.fitted_in_doubt % FITTED_FOR_EACH_RUN;
 }
 
 void *block_alloc_and_unlock(struct arena *arena, struct order order) {

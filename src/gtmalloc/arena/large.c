@@ -145,30 +145,33 @@ struct span *large_find(const void *block, size_t kind) {
     return span;
 }
 
-void large_free(struct span *span) {
-    struct arena *arena = arena_lock_owner(span);
-    strike_off(arena, span);
+/* Whether the arena keeps all or part of this block's run, which is free by now. */
+static bool keep_as_spare(struct arena *arena, const struct span *span, struct range run) {
     bool is_kept = false;
     if (span->large.is_unproven && !span->large.is_direct && arena->role != ARENA_HEAP) {
-        map_set_kind(span->start, 1, KIND_FREED);
-        struct range run = {span->start, span->large.bytes};
+        map_set_kind(run.start, 1, KIND_FREED);
         is_kept = spare_runs_put(&arena->spare_runs, run);
     }
     spare_runs_bound(&arena->spare_runs, arena->large_tally.bytes);
+    return is_kept;
+}
+
+void large_free(struct span *span) {
+    struct arena *arena = arena_lock_owner(span);
+    strike_off(arena, span);
+    bool is_kept = keep_as_spare(arena, span, (struct range){span->start, span->large.bytes});
     arena_unlock(arena);
     if (is_kept) return;
     pages_count_unproven(-unproven_bytes(span));
     discard_span(span);
 }
 
-static bool resize_run(struct span *span, size_t bytes, bool is_filled) {
+static bool grow_run(struct span *span, size_t bytes, bool is_filled) {
     struct page_request more = {
         .least = bytes - span->large.bytes, .source = PAGES_EITHER, .is_unproven = !is_filled};
     if (bytes > span->large.bytes && !pages_take_at(span->start + span->large.bytes, more))
         return false;
     huge_block_forbid(span);
-    if (bytes < span->large.bytes)
-        pages_give((struct range){span->start + bytes, span->large.bytes - bytes});
     span->large.bytes = bytes;
     return true;
 }
@@ -194,7 +197,7 @@ static struct span *move_out_of_pool(struct span *span, size_t bytes) {
 /* The block's span afterwards, or NULL if it is as it was. */
 static struct span *resize_to(struct span *span, size_t bytes, bool is_filled) {
     if (span->large.is_direct) return direct_resize(span, bytes) ? span : NULL;
-    if (bytes <= LARGEST_KEPT && resize_run(span, bytes, is_filled)) return span;
+    if (bytes <= LARGEST_KEPT && grow_run(span, bytes, is_filled)) return span;
     if (span->large.bytes < REMAP_FROM) return NULL;
     struct span *copy = is_filled ? copy_to_cached_run(span, bytes) : NULL;
     return copy ? copy : move_out_of_pool(span, bytes);
@@ -208,8 +211,30 @@ static size_t room_in(struct arena *arena) {
     return room;
 }
 
+/* The end goes where the block itself will, so that the two can merge again. */
+static void shrink_run(struct span *span, size_t bytes) {
+    struct range end = {span->start + bytes, span->large.bytes - bytes};
+    huge_block_forbid(span);
+    struct arena *arena = arena_lock_owner(span);
+    strike_off(arena, span);
+    span->large.bytes = bytes;
+    span->large.overhead = span->large.offset;
+    span->large.is_rounded = false;
+    enrol(arena, span);
+    bool is_kept = keep_as_spare(arena, span, end);
+    arena_unlock(arena);
+    if (is_kept) return;
+    if (span->large.is_unproven) pages_count_unproven(-(ptrdiff_t)end.bytes);
+    pages_give(end);
+}
+
 void *large_resize(struct span *span, size_t size) {
     size_t before = large_usable(span), offset = span->large.offset;
+    size_t exact = round_up(size + offset, UNIT);
+    if (!span->large.is_direct && exact < span->large.bytes) {
+        shrink_run(span, exact);
+        return large_block(span);
+    }
     if (span->large.is_direct && size < before && size < REMAP_FROM) return NULL;
     bool is_filled = size > before && forecast_seems_filled(span);
     struct arena *arena = arena_lock_owner(span);
@@ -218,7 +243,7 @@ void *large_resize(struct span *span, size_t size) {
                      forecast_credit(arena) >= size - before + HUGE_PAGE;
     arena_unlock(arena);
     pages_count_unproven(-unproven_bytes(span));
-    size_t exact = round_up(size + offset, UNIT), room = room_in(arena);
+    size_t room = room_in(arena);
     size_t ample = round_up(size + offset + size / 8, UNIT);
     /* Headroom spares a buffer that creeps most of its system calls. A leap suggests one that
      * doubles, and brings its own. */

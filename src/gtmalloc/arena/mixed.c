@@ -1,5 +1,6 @@
 #include "arena/mixed.h"
 
+#include "arena/tenancy.h"
 #include "arena/units.h"
 #include "base/meta.h"
 #include "base/os.h"
@@ -10,7 +11,13 @@ enum {
     /* A unit with less free is not searched: each block would cost a visit of its own. */
     LEAST_FREE_STEPS = UNIT_STEPS / 32,
     BOUNDS_AT_A_TIME = 8,
+    /* These take a few times as long as faulting a unit in. A teardown earns only a few reliefs. */
+    FREES_FOR_RELIEF = 512,
+    MOST_RELIEFS = 8,
+    /* Reliefs may take an arena 1/n past its peak, plus its share of RELIEF_FOR_ALL. */
+    RELIEF_SHARE = 8,
 };
+#define RELIEF_FOR_ALL (1 * MIB)
 _Static_assert(UNIT / SMALL_PAGE <= 8, "hollow_pages has a bit for each page");
 
 static struct slab_class *class_for(struct arena *arena, size_t size) {
@@ -69,24 +76,38 @@ static uint8_t pages_under(size_t offset, size_t bytes) {
     return (uint8_t)((2u << (offset + bytes - 1) / SMALL_PAGE) - (1u << offset / SMALL_PAGE));
 }
 
+/* The first gap from `step` on that holds such a block, or else the longest one. */
+static struct gap find_gap(const struct bounds *bounds, size_t step, size_t steps,
+                           size_t alignment) {
+    struct gap longest = {0};
+    for (struct gap gap = {.to = step};
+         (gap = bounds_next_gap(bounds, gap.to)).from < UNIT_STEPS;) {
+        if (round_up(gap.from, alignment) + steps <= gap.to) return gap;
+        if (gap.to - gap.from > longest.to - longest.from) longest = gap;
+    }
+    return longest;
+}
+
 /* A unit that has no such gap is listed lower, so that the next search passes it by. */
 static size_t take_row_from(struct span *span, size_t steps, size_t alignment, size_t most,
                             char **first) {
     struct mixed *mixed = &span->mixed;
-    size_t longest = 0;
-    bounds_for_each_gap(gap, mixed->bounds) {
-        size_t count = min_size(gap_capacity(gap, steps, alignment), most);
-        longest = max_size(longest, gap.to - gap.from);
-        if (!count) continue;
-        size_t from = round_up(gap.from, alignment);
-        for (size_t i = 0; i < count; i++) bounds_flip(mixed->bounds, from + i * steps, steps);
-        mixed->free_steps -= (uint16_t)(count * steps);
-        mixed->hollow_pages &= (uint8_t)~pages_under(from * STEP, count * steps * STEP);
-        *first = span->start + from * STEP;
-        return count;
+    struct gap gap = find_gap(mixed->bounds, mixed->search_from, steps, alignment);
+    if (!gap_capacity(gap, steps, alignment) && mixed->search_from)
+        gap = find_gap(mixed->bounds, 0, steps, alignment);
+    size_t count = min_size(gap_capacity(gap, steps, alignment), most);
+    if (!count) {
+        mixed->longest_gap = (uint16_t)min_size(gap.to - gap.from, steps - 1);
+        mixed->search_from = 0;
+        return 0;
     }
-    mixed->longest_gap = (uint16_t)min_size(longest, steps - 1);
-    return 0;
+    size_t from = round_up(gap.from, alignment);
+    for (size_t i = 0; i < count; i++) bounds_flip(mixed->bounds, from + i * steps, steps);
+    mixed->search_from = (uint16_t)(from + count * steps);
+    mixed->free_steps -= (uint16_t)(count * steps);
+    mixed->hollow_pages &= (uint8_t)~pages_under(from * STEP, count * steps * STEP);
+    *first = span->start + from * STEP;
+    return count;
 }
 
 /* The first of the size's own bin often has room; any unit of a later bin is worth a try. */
@@ -116,6 +137,7 @@ void mixed_free(struct arena *arena, struct span *span, void *block) {
     if (unlikely(!size)) die_not_a_block(block);
     struct slab_class *class = class_for(arena, size);
     class->in_mixed -= size;
+    arena->frees_to_gaps += arena->frees_to_gaps < MOST_RELIEFS * FREES_FOR_RELIEF;
     arena_count_back(arena, &class->tally, size);
     bounds_flip(mixed->bounds, first, size / STEP);
     mixed->free_steps += (uint16_t)(size / STEP);
@@ -128,7 +150,21 @@ void mixed_free(struct arena *arena, struct span *span, void *block) {
     }
     struct gap gap = bounds_gap_around(mixed->bounds, first);
     mixed->longest_gap = (uint16_t)max_size(mixed->longest_gap, gap.to - gap.from);
+    mixed->search_from = (uint16_t)min_size(mixed->search_from, gap.from);
     relist(arena, span);
+}
+
+bool mixed_can_afford_relief(const struct arena *arena) {
+    size_t held = arena->units_in_use * UNIT + arena->medium.held.bytes;
+    size_t peak = excess_over(arena->total.peak_since_trim, arena->large_tally.peak_since_trim);
+    return arena->role != ARENA_HEAP &&
+           held < peak + peak / RELIEF_SHARE + RELIEF_FOR_ALL / tenancy_count();
+}
+
+bool mixed_take_relief(struct arena *arena) {
+    if (arena->frees_to_gaps < FREES_FOR_RELIEF || !mixed_can_afford_relief(arena)) return false;
+    arena->frees_to_gaps -= FREES_FOR_RELIEF;
+    return true;
 }
 
 size_t mixed_discard_free_pages(struct span *span) {

@@ -26,6 +26,13 @@ size_t mixed_take_row(struct arena *arena, size_t size, size_t alignment, size_t
 /* Stops the program if no block starts here. */
 void mixed_free(struct arena *arena, struct span *span, void *block);
 
+/* Whether the arena holds little more than it has ever had out, and so can afford some speed. */
+bool mixed_can_afford_relief(const struct arena *arena);
+
+/* Gaps are slow for blocks that keep coming and going. If enough have, and the arena can afford it,
+ * this returns true once: the caller may then take other memory in place of a gap. */
+bool mixed_take_relief(struct arena *arena);
+
 /* Makes a mixed unit, with a copy of these bounds, of a unit that is in no list. Its blocks must
  * already count as out. False, with nothing changed, when out of memory. */
 bool mixed_adopt(struct arena *arena, struct span *span, const struct bounds *bounds,

@@ -41,12 +41,14 @@ static enum source find_room(struct arena *arena, size_t size_class, size_t most
     if (class->slabs[SLAB_OPEN]) return FROM_OPEN_SLAB;
     if (class->carving) return FROM_CARVING;
     if (class->slabs[SLAB_AJAR] && !arena->spare) return FROM_AJAR_SLAB;
-    if (arena->sizes_drift && take_gaps(arena, size_class, most, row)) return FROM_GAPS;
+    if (arena->sizes_drift && !mixed_can_afford_relief(arena) &&
+        take_gaps(arena, size_class, most, row))
+        return FROM_GAPS;
     struct span *unit = units_take_cached(arena);
     if (!unit && medium_release_longest(arena)) unit = units_take_cached(arena);
     bool is_resident = true;
     if (!unit) {
-        if (take_gaps(arena, size_class, most, row)) return FROM_GAPS;
+        if (!mixed_take_relief(arena) && take_gaps(arena, size_class, most, row)) return FROM_GAPS;
         unit = units_take_fresh(arena, class->held.bytes >= resident_from(arena), &is_resident);
     }
     if (!unit) return FROM_NOWHERE;

@@ -50,6 +50,7 @@ struct mixed {
     uint16_t free_steps;
     uint16_t longest_gap;  /* No request for more than this is tried here. */
     uint16_t listed_under; /* The size of its bin. */
+    uint16_t search_from;  /* The gaps before it did not suit the last request. */
     uint8_t hollow_pages;  /* Bit n: small page n has been given back to the kernel. */
 };
 

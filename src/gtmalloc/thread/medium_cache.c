@@ -97,8 +97,13 @@ static size_t size_for_churn(struct medium_cache *cache, size_t size) {
     return cache->largest_asked[bucket];
 }
 
+static void note_spilled(struct medium_cache *cache, size_t bytes) {
+    cache->spilled = min_size(cache->spilled + bytes, MOST_BUDGET);
+}
+
 static void count_miss(struct medium_cache *cache, size_t size, bool may_grow) {
-    cache->avoidable_misses += cache->spilled != 0;
+    /* A block that is only a little too short would have served, had it been rounded up. */
+    cache->avoidable_misses += cache->spilled || cache->tops[medium_bucket_of(size)];
     cache->spilled = excess_over(cache->spilled, size);
     cache->spilled_in_a_run = 0;
     if (++cache->misses < MISSES_IN_A_WINDOW) return;
@@ -133,6 +138,7 @@ static void *take_from_arena(struct medium_cache *cache, struct arena **home, st
     if (!is_churning(cache) && !cache->is_borrowing && load_relaxed(&cache->bytes) &&
         !fit_has_room(&arena->medium.fit, order.size, order.alignment)) {
         arena_unlock(arena);
+        note_spilled(cache, load_relaxed(&cache->bytes));
         evict_down_to(cache, 0);
         arena = tenancy_lock(home);
     }
@@ -159,7 +165,7 @@ void *medium_cache_miss(struct medium_cache *cache, struct arena **home, struct 
 
 /* Returns whether the thread is letting go of its heap, and so should keep none of it. */
 static bool count_spill(struct medium_cache *cache, size_t size) {
-    cache->spilled = min_size(cache->spilled + size, MOST_BUDGET);
+    note_spilled(cache, size);
     cache->spilled_in_a_run += size;
     return cache->spilled_in_a_run > (is_churning(cache) ? LETTING_GO : CALM_LETTING_GO);
 }

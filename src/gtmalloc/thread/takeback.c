@@ -43,7 +43,7 @@ bool takeback_review(struct cache *cache) {
     recount_room(cache);
     if (takeback_has_room() || cache->room_taken == load_relaxed(&room_taken)) return false;
     uint64_t now = os_milliseconds();
-    if (now < load_relaxed(&next_search_at) || takeback_is_resting()) return false;
+    if (now < load_relaxed(&next_search_at)) return false;
     store_relaxed(&next_search_at, now + SEARCH_EVERY_MS);
     return true;
 }
@@ -150,6 +150,14 @@ void takeback_idle(const struct cache *own) {
     close_gates(own);
     size_t left = load_relaxed(&sum);
     store_relaxed(&next_round_at, left + max_size(LEAST_RISE, left / RISE_SHARE));
+    lock_release(&seats.lock);
+}
+
+void takeback_parked(void) {
+    if (lock_all_held || !lock_acquire_if_free(&seats.lock)) return;
+    lock_count_shared();
+    for (struct seat *seat = seats.all; seat; seat = seat->next)
+        if (!seat->holder) empty_if_idle(seat);
     lock_release(&seats.lock);
 }
 

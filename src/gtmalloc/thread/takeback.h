@@ -7,7 +7,8 @@
  * holder should call takeback_idle once it has left. */
 bool takeback_charge(struct cache *cache);
 
-/* Likewise, now and then: it also sees that a cache has shrunk. */
+/* As takeback_charge, now and then: it also sees that a cache has shrunk. Returns whether it is
+ * time to look for room in other caches. */
 bool takeback_review(struct cache *cache);
 
 /* Its holder calls this, with the seat locked, as it opens its gate. */
@@ -24,8 +25,11 @@ bool takeback_has_room(void);
 /* Empties the caches that have not been used since the last call. */
 void takeback_idle(const struct cache *own);
 
-/* Likewise, if they hold enough to matter beside `out`, the small and medium bytes that all arenas
- * have handed out. */
+/* Empties only the caches of threads that have ended. */
+void takeback_parked(void);
+
+/* As takeback_idle, if they hold enough to matter beside `out`, the small and medium bytes that all
+ * arenas have handed out. */
 void takeback_for_growth(const struct cache *own, size_t own_charge, size_t out);
 
 /* Whether threads that seemed idle have lately turned out to be busy. */

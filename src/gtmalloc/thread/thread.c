@@ -173,7 +173,11 @@ void thread_flush_stale(void) {
     cache_review(cache);
     bool lacks_room = takeback_review(cache);
     thread_leave_cache(cache);
-    if (lacks_room) takeback_idle(cache);
+    if (!lacks_room) return;
+    if (!takeback_is_resting())
+        takeback_idle(cache);
+    else if (load_relaxed(&registry.parked))
+        takeback_parked();
 }
 
 void thread_flush_idle(size_t out) {

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 char *checked(void *block) {
@@ -42,6 +43,10 @@ double in_child(double (*work)(const size_t *), const size_t *arguments) {
     return *figure;
 }
 
+void refuse_huge_pages(void) {
+    if (prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0)) fail("prctl");
+}
+
 double peak_mib(void) {
     return status_mib("VmHWM:");
 }
@@ -60,8 +65,9 @@ static int run(const struct pattern *pattern, int count, char **texts) {
 }
 
 int main(int argc, char **argv) {
-    const struct pattern *lists[] = {lean_patterns,  huge_patterns, limit_patterns,
-                                     reuse_patterns, bug_patterns,  NULL};
+    const struct pattern *lists[] = {
+        lean_patterns, huge_patterns, limit_patterns, reuse_patterns, release_patterns,
+        bug_patterns,  NULL};
     for (size_t i = 0; lists[i]; i++) {
         for (const struct pattern *pattern = lists[i]; pattern->name; pattern++) {
             if (argc < 2)

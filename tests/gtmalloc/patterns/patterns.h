@@ -16,7 +16,7 @@ struct pattern {
 
 /* Each list ends with an entry that has no name. */
 extern const struct pattern lean_patterns[], huge_patterns[], limit_patterns[], reuse_patterns[],
-    bug_patterns[];
+    release_patterns[], bug_patterns[];
 
 /* Stops the program if an allocation has failed. */
 char *checked(void *block);
@@ -30,5 +30,8 @@ void free_list(void *list, size_t kept_every);
 
 /* Runs `work` in a forked child, and returns its figure. */
 double in_child(double (*work)(const size_t *), const size_t *arguments);
+
+/* So that a fault is one small page, whatever the system's setting. */
+void refuse_huge_pages(void);
 
 double peak_mib(void);

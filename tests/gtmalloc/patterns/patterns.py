@@ -90,7 +90,7 @@ class Lean(Cases):
             return float(re.search(r"creep-late (\S+)", output)[1])
 
         # It varies by a tenth with how the two threads' phases overlap.
-        ours = statistics.median(resident(LIBRARY) for _ in range(3))
+        ours = statistics.median(resident(LIBRARY) for _ in range(9))
         self.assertLessEqual(ours, 1.25 * resident() + 4)
 
     def test_barely_used_buffers(self):
@@ -284,6 +284,27 @@ class Reuse(Cases):
     def test_a_few_replaced_arrays_soon_keep_their_pages(self):
         self.check_at_most(0.3, "replaced 5 4000000 30000000 100 20")
 
+    def test_a_heap_of_barely_used_blocks_that_is_often_refilled_stays(self):
+        self.check_at_most(20, "barely-used-batch 2500 7000", "barely-used-batch 900 20000")
+
+    def test_temporary_buffers_of_any_size_come_from_the_cache(self):
+        self.check_at_most(300, "temporaries-used 1100 17000", "temporaries-used 8000 32000")
+
+    def test_a_batch_that_comes_and_goes_leaves_the_gaps_of_older_blocks(self):
+        self.check_at_most(0.1, "batch-in-gaps 16M 4000 120", "batch-in-gaps 16M 3000 700")
+
+    def test_buffers_that_are_shrunk_keep_their_pages(self):
+        self.check_at_most(0.2, "shrunk-buffers 186000 746000", "shrunk-buffers 260000 1000000")
+
+    def test_a_size_that_is_no_longer_filled_is_no_longer_fitted(self):
+        self.check_at_most(0.1, "fitted-after-filled 300001", "fitted-after-filled 800001")
+
+    def test_large_arrays_start_on_different_lines(self):
+        self.check_at_most(8, "same-line 48 300000", "same-line 48 1M", "same-line 40 64K",
+                           "same-line 32 40M")
+
+
+class Release(Cases):
     def test_one_malloc_gives_back_only_a_few_gaps(self):
         for gap in ("12000", "30K"):
             with self.subTest(gap):
@@ -301,10 +322,6 @@ class Reuse(Cases):
 
     def test_slabs_with_no_free_page_do_not_hide_those_with_many(self):
         self.check_at_most(40, "growth-beside-survivors 6M 57M")
-
-    def test_large_arrays_start_on_different_lines(self):
-        self.check_at_most(8, "same-line 48 300000", "same-line 48 1M", "same-line 40 64K",
-                           "same-line 32 40M")
 
 
 class Locks(unittest.TestCase):

@@ -1,11 +1,8 @@
 /* Causes of slowness that can be counted, where a time would depend on the machine. */
 #include "patterns.h"
 
-#include <fcntl.h>
 #include <malloc.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 /* Page faults in each round, once the allocator has had time to learn. */
 static double faults_per_round(void (*round)(const size_t *), const size_t *arguments) {
@@ -24,6 +21,16 @@ static void use_scratch(const size_t *arguments) {
 
 static double scratch(const size_t *arguments) {
     return faults_per_round(use_scratch, arguments);
+}
+
+static void use_batch(const size_t *arguments) {
+    void *blocks[arguments[0]];
+    for (size_t i = 0; i < arguments[0]; i++) blocks[i] = touched(arguments[1]);
+    for (size_t i = 0; i < arguments[0]; i++) free(blocks[i]);
+}
+
+static double barely_used_batch(const size_t *arguments) {
+    return faults_per_round(use_batch, arguments);
 }
 
 /* The page faults, from the start, of 20 zeroed tables that are barely used. */
@@ -67,6 +74,16 @@ static double same_line(const size_t *arguments) {
     return most;
 }
 
+static int count_different(void *const *blocks, size_t count) {
+    int different = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t first = 0;
+        while (blocks[first] != blocks[i]) first++;
+        different += first == i;
+    }
+    return different;
+}
+
 enum { HANDOVERS = 400 };
 
 static size_t buffer_size, worker_count;
@@ -90,13 +107,7 @@ static double buffers_handed_over(const size_t *arguments) {
     buffer_size = arguments[1];
     pthread_barrier_init(&in_step, NULL, worker_count + 1);
     in_threads((int)worker_count + 1, hand_over);
-    int different = 0;
-    for (size_t turn = HANDOVERS / 2; turn < HANDOVERS; turn++) {
-        size_t first = HANDOVERS / 2;
-        while (handed[first] != handed[turn]) first++;
-        different += first == turn;
-    }
-    return different;
+    return count_different(handed + HANDOVERS / 2, HANDOVERS / 2);
 }
 
 /* How many of a batch of small blocks the cache has not learned to keep, after a scratch buffer. */
@@ -111,9 +122,56 @@ static double batch_after_scratch(const size_t *arguments) {
     return BATCH - (double)mallinfo2().fsmblks / SIZE;
 }
 
-/* So that a fault is one small page, whatever the system's setting. */
-static void refuse_huge_pages(void) {
-    if (prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0)) fail("prctl");
+/* How many different blocks serve as temporary buffers of any size, once that has settled. Those
+ * that miss the cache are cut anew, and so start anywhere. */
+static double temporaries_used(const size_t *arguments) {
+    enum { WARM_UP = 200000, ROUNDS = 2000 };
+    void *used[ROUNDS];
+    uint64_t state = 1;
+    for (int round = 0; round < WARM_UP + ROUNDS; round++) {
+        void *first = touched(arguments[0] + draw(&state, arguments[1] - arguments[0]));
+        void *second = touched(arguments[0] + draw(&state, arguments[1] - arguments[0]));
+        used[round % ROUNDS] = second;
+        free(first);
+        free(second);
+    }
+    return count_different(used, ROUNDS);
+}
+
+/* Takes room for the worst case, and gives back what was not needed. */
+static void *shrunk_buffer(const size_t *arguments) {
+    static uint64_t state = 1;
+    size_t size = arguments[0] + draw(&state, arguments[1] - arguments[0]);
+    return checked(realloc(touched(size), size / 4));
+}
+
+static void use_shrunk_buffers(const size_t *arguments) {
+    void *first = shrunk_buffer(arguments), *second = shrunk_buffer(arguments);
+    free(first);
+    free(second);
+}
+
+/* A few of them stay. */
+static double shrunk_buffers(const size_t *arguments) {
+    enum { KEPT = 40 };
+    double faults = 0;
+    for (int i = 0; i < KEPT; i++) {
+        for (int round = 0; round < 2000; round++) use_shrunk_buffers(arguments);
+        faults += faults_per_round(use_shrunk_buffers, arguments);
+        shrunk_buffer(arguments);
+    }
+    return faults / KEPT;
+}
+
+/* The share of barely used blocks that are still cut to size, long after the last filled one. Each
+ * that is moves a header to a page that has to be faulted in. */
+static double fitted_after_filled(const size_t *arguments) {
+    enum { FILLED = 30, SETTLING = 600, COUNTED = 100 };
+    size_t size = arguments[0], fitted = 0;
+    free_list(build_list(FILLED * size, size, size), 0);
+    for (int i = 0; i < SETTLING; i++) touched(size);
+    for (int i = 0; i < COUNTED; i++) fitted += malloc_usable_size(touched(size)) - size < 48;
+    return (double)fitted / COUNTED;
 }
 
 /* The share of the pages written that had to be faulted in, once every block has been made. */
@@ -137,75 +195,20 @@ static double replaced(const size_t *arguments) {
     return (double)(after.ru_minflt - before.ru_minflt) * PAGE / (double)written;
 }
 
-/* In KiB. */
-static double most_released_by_one_malloc(size_t calls) {
-    double most = 0, before = resident_mib();
-    while (calls--) {
-        filled(KIB);
-        double after = resident_mib();
-        if (before - after > most) most = before - after;
-        before = after;
-    }
-    return most * KIB;
-}
-
-/* A heap grows beside many gaps that are too short. */
-static double released_at_once(const size_t *arguments) {
-    refuse_huge_pages();
-    free_list(build_list(arguments[0], arguments[1], arguments[1]), 2);
-    return most_released_by_one_malloc(arguments[0] / 4 / KIB);
-}
-
-/* Blocks are freed in no order, so that each of the last is all that keeps its slab. */
-static void tear_down_at_random(size_t count, size_t most) {
+/* The share of a batch that lies between older blocks, once it has come and gone many times. */
+static double batch_in_gaps(const size_t *arguments) {
+    enum { ROUNDS = 100 };
+    size_t count = arguments[1], in_gaps = 0;
+    char *survivors = build_list(arguments[0], 400, 400), *last = survivors;
+    while (*(char **)last) last = *(char **)last;
+    free_list(survivors, 5);
     void **blocks = outside_heap(count * sizeof *blocks);
-    uint64_t state = 1;
-    refuse_huge_pages();
-    for (size_t i = 0; i < count; i++) blocks[i] = filled(1 + draw(&state, most));
-    while (count) {
-        void **doomed = &blocks[draw(&state, count)];
-        free(*doomed);
-        *doomed = blocks[--count];
+    for (int round = 0; round < ROUNDS; round++) {
+        for (size_t i = 0; i < count; i++) blocks[i] = touched(arguments[2]);
+        for (size_t i = 0; i < count; i++) free(blocks[i]);
     }
-}
-
-static double released_after_teardown(const size_t *arguments) {
-    tear_down_at_random(arguments[0], arguments[1]);
-    return most_released_by_one_malloc(200);
-}
-
-static double left_after_teardown(const size_t *arguments) {
-    double before = resident_mib();
-    tear_down_at_random(arguments[0], arguments[1]);
-    return resident_mib() - before;
-}
-
-/* Leaves slabs that are mostly free, yet have no free page. */
-static void thin_out(void *list) {
-    free_list(list, 4);
-}
-
-/* The MiB of such slabs that are read again as the heap goes on growing. */
-static double survivors_visited(const size_t *arguments) {
-    refuse_huge_pages();
-    thin_out(build_list(arguments[0], arguments[1], arguments[1]));
-    build_list(arguments[0], 2000, 2000);
-    int marks = open("/proc/self/clear_refs", O_WRONLY);
-    if (write(marks, "1", 1) != 1) fail("clear_refs");
-    close(marks);
-    double before = resident_mib();
-    build_list(arguments[0], 2000, 2000);
-    return field_mib("/proc/self/smaps_rollup", "Referenced:") - (resident_mib() - before);
-}
-
-/* The MiB that a heap grows by, when another class has free pages to make up for it. */
-static double growth_beside_survivors(const size_t *arguments) {
-    void *barren = build_list(arguments[0], 32, 32), *sparse = build_list(arguments[1], 512, 512);
-    thin_out(barren);
-    free_list(sparse, 64);
-    double before = resident_mib();
-    build_list(arguments[1], 200 * KIB, 200 * KIB);
-    return resident_mib() - before;
+    for (size_t i = 0; i < count; i++) in_gaps += (char *)blocks[i] < last;
+    return (double)in_gaps / (double)count;
 }
 
 const struct pattern reuse_patterns[] = {
@@ -217,10 +220,10 @@ const struct pattern reuse_patterns[] = {
     {"buffers-handed-over", "WORKERS SIZE", buffers_handed_over},
     {"batch-after-scratch", "SIZE", batch_after_scratch},
     {"replaced", "COUNT LEAST MOST PERCENT_USED STEPS", replaced},
-    {"released-at-once", "BYTES GAP", released_at_once},
-    {"released-after-teardown", "COUNT MOST", released_after_teardown},
-    {"survivors-visited", "BYTES SIZE", survivors_visited},
-    {"growth-beside-survivors", "BARREN_BYTES SPARSE_BYTES", growth_beside_survivors},
-    {"left-after-teardown", "COUNT MOST", left_after_teardown},
+    {"barely-used-batch", "COUNT SIZE", barely_used_batch},
+    {"temporaries-used", "LEAST MOST", temporaries_used},
+    {"shrunk-buffers", "LEAST MOST", shrunk_buffers},
+    {"fitted-after-filled", "SIZE", fitted_after_filled},
+    {"batch-in-gaps", "THINNED_BYTES COUNT SIZE", batch_in_gaps},
     {0},
 };
