@@ -47,7 +47,6 @@ struct medium {
     size_t allowance;        /* Free bytes that it may keep. */
     size_t share;            /* The most of those while it has nothing out. */
     size_t returned;         /* Bytes given to the pool since it last grew. */
-    char *end;               /* The end of the newest region, while that is still one. */
     struct range untouched;  /* Fresh memory that no block or header has yet been in. */
     struct range sample;     /* The last fresh memory that it took. */
     size_t wide_bytes;       /* Of the blocks handed out since, those that could skip a page. */

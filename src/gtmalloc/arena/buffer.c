@@ -18,7 +18,7 @@ bool buffer_init(struct buffer *buffer, char *start, size_t bytes) {
                               .first = chunk_at(start + list_bytes),
                               .end = start + bytes,
                               .limit = SIZE_MAX};
-    fit_add_region(&buffer->fit, start + list_bytes, bytes - list_bytes, false);
+    fit_add_region(&buffer->fit, start + list_bytes, bytes - list_bytes, (struct joins){0});
     return true;
 }
 

@@ -28,6 +28,7 @@ ALWAYS_INLINE void enlist(struct fit *fit, struct chunk *chunk, size_t bytes) {
     chunk->is_free = true;
     chunk_at((char *)chunk + bytes)->free_before = grains_in(bytes);
     fit->free_bytes += bytes;
+    fit->long_free_bytes += bytes >= FIT_LONG ? bytes : 0;
     bins_insert(&fit->bins, &chunk->link, grains_in(bytes));
 }
 
@@ -36,7 +37,9 @@ ALWAYS_INLINE void delist(struct fit *fit, struct chunk *chunk) {
     struct link *link = &chunk->link;
     if (unlikely(link->next->prev != link || link->prev->next != link)) die_overwritten(link);
     chunk->is_free = false;
-    fit->free_bytes -= chunk_bytes(chunk);
+    size_t bytes = chunk_bytes(chunk);
+    fit->free_bytes -= bytes;
+    fit->long_free_bytes -= bytes >= FIT_LONG ? bytes : 0;
     bins_remove(&fit->bins, &chunk->link, chunk->grains);
 }
 
@@ -71,10 +74,12 @@ struct chunk *fit_free(struct fit *fit, struct chunk *chunk) {
     return chunk;
 }
 
-void fit_add_region(struct fit *fit, char *start, size_t bytes, bool joins_previous) {
-    new_header(start + bytes - CHUNK_HEADER, false);
-    struct chunk *chunk = joins_previous ? chunk_of(start) : new_header(start, true);
-    chunk->grains = grains_in(joins_previous ? bytes : bytes - CHUNK_HEADER);
+void fit_add_region(struct fit *fit, char *start, size_t bytes, struct joins joins) {
+    struct chunk *chunk = joins.previous ? chunk_of(start) : new_header(start, true);
+    struct chunk *next =
+        joins.next ? chunk_at(start + bytes) : new_header(start + bytes - CHUNK_HEADER, false);
+    next->starts_region = false;
+    chunk->grains = grains_in(distance(chunk, next));
     fit_free(fit, chunk);
 }
 

@@ -9,6 +9,7 @@
 
 enum { GRAIN = MIN_ALIGNMENT, CHUNK_HEADER = 16, CHUNK_MIN = 32 };
 
+#define FIT_LONG (192 * KIB)
 #define FIT_REGION_MAX ((size_t)UINT32_MAX * GRAIN)
 
 /* Unlikely values, so that a stray pointer seldom passes for a live block. */
@@ -37,6 +38,7 @@ _Static_assert(offsetof(struct chunk, link) == CHUNK_HEADER && sizeof(struct chu
 struct fit {
     struct bins bins;
     size_t free_bytes;
+    size_t long_free_bytes; /* The part of that in chunks of FIT_LONG or more. */
 };
 
 static inline struct chunk *chunk_at(void *address) {
@@ -86,8 +88,12 @@ static inline size_t fit_most_usable(size_t size) {
     return chunk_bytes_for(size) - CHUNK_HEADER + CHUNK_MIN - GRAIN;
 }
 
-/* Adds a region, or lengthens the one whose fence ends at `start`. */
-void fit_add_region(struct fit *fit, char *start, size_t bytes, bool joins_previous);
+/* Which of its neighbours new memory becomes one region with. */
+struct joins {
+    bool previous, next;
+};
+
+void fit_add_region(struct fit *fit, char *start, size_t bytes, struct joins joins);
 
 bool fit_has_room(const struct fit *fit, size_t size, size_t alignment);
 

@@ -14,13 +14,16 @@
 #define GROW_MOST_UNTOUCHED (4 * MIB)
 /* Shorter free chunks stay, as the gaps that later requests fill: unless there are few blocks left
  * for them to lie between. */
-#define RETURN_FROM (192 * KIB)
+#define RETURN_FROM FIT_LONG
 #define RETURN_FROM_WHEN_EMPTY (2 * (size_t)UNIT)
 /* An arena keeps free memory up to 1/n of what it has out, plus an allowance that it learns.
  * As it empties, that shrinks to its share of one allowance for each processor. */
 #define FREE_SHARE 16
 #define ALLOWANCE_MOST (2 * MIB)
 #define ALLOWANCE_FOR_LONG_BLOCKS (4 * MIB)
+/* Long blocks that replace each other at random leave up to 1/n of their room free. With less, the
+ * regions would be cut up and the pieces faulted in again without end. */
+#define LONG_SHARE 4
 #define LEARNING_RATE 4
 /* Shorter blocks put a header in nearly every page, which touches it whatever the program does. */
 #define WIDE_FROM (SMALL_PAGE + SMALL_PAGE / 8)
@@ -107,6 +110,17 @@ static struct range take_fresh(struct arena *arena, size_t least, size_t chunk) 
     return range;
 }
 
+static size_t most_allowance(const struct medium *medium) {
+    const struct tally *longs = &medium->long_tally;
+    return ALLOWANCE_MOST + min_size(longs->peak, ALLOWANCE_FOR_LONG_BLOCKS) +
+           longs->bytes / LONG_SHARE;
+}
+
+/* It may be asked about any unit, since only the holder of the arena's lock can make it so. */
+static bool is_own_unit(const struct arena *arena, const char *unit) {
+    return map_kind_acquire(unit) == KIND_MEDIUM && load_relaxed(&map_span(unit)->owner) == arena;
+}
+
 bool medium_grow(struct arena *arena, size_t size, size_t alignment) {
     struct medium *medium = &arena->medium;
     if (arena->spare_count > 2 + arena->units_in_use / 32) units_release_spare(arena);
@@ -116,17 +130,19 @@ bool medium_grow(struct arena *arena, size_t size, size_t alignment) {
     struct range range = pages_have_cached(least) ? pages_take(cached, NULL) : (struct range){0};
     if (!range.start) range = take_fresh(arena, least, chunk);
     if (!range.start) return false;
-    bool joins = range.start == medium->end;
-    enrol_units(arena, range, !joins);
+    /* Gaps on two sides of a fence could never merge, and would pile up as the regions are cut. */
+    struct joins joins = {is_own_unit(arena, range.start - UNIT),
+                          is_own_unit(arena, range_end(range))};
+    enrol_units(arena, range, !joins.previous);
+    if (joins.next) map_span(range_end(range))->starts_region = false;
     fit_add_region(&medium->fit, range.start, range.bytes, joins);
-    medium->end = range_end(range);
     medium->has_grown = true;
     /* Having given memory away and now needing it, it learns to keep more. */
     if (load_relaxed(&page_hints.is_worker)) return true;
     size_t needed_again = min_size(range.bytes, medium->returned);
     medium->returned -= needed_again;
-    size_t most = ALLOWANCE_MOST + min_size(medium->long_tally.peak, ALLOWANCE_FOR_LONG_BLOCKS);
-    medium->allowance = min_size(medium->allowance + LEARNING_RATE * needed_again, most);
+    medium->allowance =
+        min_size(medium->allowance + LEARNING_RATE * needed_again, most_allowance(medium));
     medium->share = ALLOWANCE_MOST * os_processors() / tenancy_count();
     return true;
 }
@@ -137,7 +153,6 @@ static NOINLINE bool return_units(struct medium *medium, struct chunk *free_chun
     range.bytes = fit_cut_out(&medium->fit, free_chunk, UNIT, &range.start);
     if (!range.bytes) return false;
     if (!ends_region) map_span(range_end(range))->starts_region = true;
-    if (medium->end == range_end(range)) medium->end = NULL;
     if (range_end(range) + CHUNK_MIN > medium->untouched.start &&
         range.start <= range_end(medium->untouched))
         medium->untouched = (struct range){0};
@@ -197,21 +212,32 @@ void *medium_alloc(struct arena *arena, size_t size, size_t alignment, size_t *d
     return chunk_block(chunk);
 }
 
+static size_t allowed_free(const struct medium *medium) {
+    return min_size(min_size(medium->allowance, most_allowance(medium)),
+                    medium->share + medium->tally.bytes);
+}
+
 static bool has_too_much_free(const struct medium *medium) {
-    size_t out = medium->tally.bytes, allowed = min_size(medium->allowance, medium->share + out);
-    return medium_resident_free(medium) > RETURN_FROM + allowed + out / FREE_SHARE;
+    return medium_resident_free(medium) >
+           RETURN_FROM + allowed_free(medium) + medium->tally.bytes / FREE_SHARE;
+}
+
+/* Short gaps can't serve long blocks, so they don't use up the room that was learned for those. */
+static struct chunk *next_to_return(const struct medium *medium) {
+    const struct bins *bins = &medium->fit.bins;
+    if (medium->fit.long_free_bytes > allowed_free(medium)) return chunk_of(bins_largest(bins));
+    if (medium->tally.bytes >= medium->held.bytes / 4) return NULL;
+    unsigned bin = bins_first_from(bins, bin_of(RETURN_FROM_WHEN_EMPTY / GRAIN));
+    return bin < bin_of(RETURN_FROM / GRAIN) ? chunk_of(bins->lists[bin]) : NULL;
 }
 
 static NOINLINE void return_surplus(struct medium *medium, struct chunk *just_freed) {
-    /* A region that is all free is no gap, however short. */
-    if (just_freed->starts_region && chunk_is_fence(chunk_next(just_freed)))
+    /* A short region that is all free is no gap. */
+    if (just_freed->starts_region && chunk_is_fence(chunk_next(just_freed)) &&
+        chunk_bytes(just_freed) < RETURN_FROM)
         return_units(medium, just_freed);
-    size_t least =
-        medium->tally.bytes < medium->held.bytes / 4 ? RETURN_FROM_WHEN_EMPTY : RETURN_FROM;
-    while (has_too_much_free(medium)) {
-        struct chunk *largest = chunk_of(bins_largest(&medium->fit.bins));
-        if (chunk_bytes(largest) < least || !return_units(medium, largest)) break;
-    }
+    for (struct chunk *chunk; has_too_much_free(medium) && (chunk = next_to_return(medium));)
+        if (!return_units(medium, chunk)) break;
 }
 
 void medium_free(struct arena *arena, void *block) {

@@ -133,7 +133,6 @@ static void note_taken(size_t bytes, size_t fresh, bool is_unproven) {
     totals->visits++;
     totals->in_use += bytes;
     totals->peak_in_use = max_size(totals->peak_in_use, totals->in_use);
-    pool.retention.peak_in_use = max_size(pool.retention.peak_in_use, totals->in_use);
     if (!is_unproven) pool.retention.peak_filled = max_size(pool.retention.peak_filled, filled());
     if (load_relaxed(&page_hints.is_worker) && pool.retention.peak_filled > pool.inherited)
         store_relaxed(&page_hints.is_worker, false);

@@ -30,7 +30,6 @@ void retention_fade(struct retention *retention, uint64_t now_ms) {
     unsigned shift = (unsigned)min_size(halvings, 63);
     retention->released >>= shift;
     retention->regret >>= shift;
-    retention->plain_regret >>= shift;
     retention->filled_regret >>= shift;
     retention->squeezed >>= shift;
     retention->arrays_freed >>= shift;
@@ -40,7 +39,6 @@ void retention_note_fresh(struct retention *retention, size_t bytes, bool will_b
     size_t needed_again = min_size(bytes, retention->released);
     retention->released -= needed_again;
     retention->regret += needed_again * (bytes > ARRAY_FROM ? ARRAY_WEIGHT : 1);
-    retention->plain_regret += needed_again;
     if (will_be_filled) retention->filled_regret += needed_again;
 }
 
@@ -55,15 +53,11 @@ void retention_note_misfit(struct retention *retention, size_t bytes) {
     retention->squeezed += LEARNING_RATE * ARRAY_WEIGHT * bytes;
 }
 
-static bool has_cycled(size_t needed_again, size_t peak, size_t base) {
-    size_t lost_in_a_cycle = excess_over(peak, base + LEARNED_WHEN_EMPTY);
-    return needed_again > max_size(CYCLES_TO_LEARN * lost_in_a_cycle, peak);
-}
-
 size_t retention_budget(const struct retention *retention, size_t filled, size_t unproven) {
     size_t base = clamp_size(retention->peak_filled / 2, RETENTION_LEAST, BASE_MOST);
-    bool is_cycling = has_cycled(retention->filled_regret, retention->peak_filled, base) ||
-                      has_cycled(retention->plain_regret, retention->peak_in_use, base);
+    size_t lost_in_a_cycle = excess_over(retention->peak_filled, base + LEARNED_WHEN_EMPTY);
+    bool is_cycling = retention->filled_regret >
+                      max_size(CYCLES_TO_LEARN * lost_in_a_cycle, retention->peak_filled);
     size_t allowed = is_cycling ? LEARNED_WHEN_CYCLING : LEARNED_WHEN_EMPTY;
     allowed += LEARNED_PER_BYTE_IN_USE * filled;
     allowed += min_size(unproven / UNPROVEN_SHARE, LEARNED_FOR_UNPROVEN);

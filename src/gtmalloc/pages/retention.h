@@ -10,13 +10,11 @@
 
 struct retention {
     size_t released;      /* Given back lately, and not yet needed again. */
-    size_t regret;        /* Given back, then needed again. Arrays count several times. */
-    size_t plain_regret;  /* Likewise, with each byte counted once. */
+    size_t regret;        /* Given back, then needed again. */
     size_t filled_regret; /* The part of that which was needed for memory known to be filled. */
     size_t squeezed;      /* Given back only to hold the peak down. */
     size_t arrays_freed;
-    size_t peak_in_use;
-    size_t peak_filled; /* Likewise, of the memory known to be filled. */
+    size_t peak_filled; /* The most in use, of the memory known to be filled. */
     uint64_t faded_at;
 };
 

@@ -103,7 +103,8 @@ static void note_spilled(struct medium_cache *cache, size_t bytes) {
 
 static void count_miss(struct medium_cache *cache, size_t size, bool may_grow) {
     /* A block that is only a little too short would have served, had it been rounded up. */
-    cache->avoidable_misses += cache->spilled || cache->tops[medium_bucket_of(size)];
+    bool is_near_miss = !is_churning(cache) && cache->tops[medium_bucket_of(size)];
+    cache->avoidable_misses += cache->spilled || is_near_miss;
     cache->spilled = excess_over(cache->spilled, size);
     cache->spilled_in_a_run = 0;
     if (++cache->misses < MISSES_IN_A_WINDOW) return;

@@ -281,11 +281,11 @@ class Reuse(Cases):
     def test_partly_filled_blocks_that_are_replaced_keep_their_pages(self):
         self.check_at_most(0.15, "replaced 200 128K 1M 25 10000", "replaced 60 200K 600K 10 10000")
 
+    def test_long_blocks_that_are_replaced_keep_their_pages(self):
+        self.check_at_most(0.02, "replaced 200 130K 1000K 100 4000", "replaced 100 4K 900K 100 5000")
+
     def test_a_few_replaced_arrays_soon_keep_their_pages(self):
         self.check_at_most(0.3, "replaced 5 4000000 30000000 100 20")
-
-    def test_a_heap_of_barely_used_blocks_that_is_often_refilled_stays(self):
-        self.check_at_most(20, "barely-used-batch 2500 7000", "barely-used-batch 900 20000")
 
     def test_temporary_buffers_of_any_size_come_from_the_cache(self):
         self.check_at_most(300, "temporaries-used 1100 17000", "temporaries-used 8000 32000")

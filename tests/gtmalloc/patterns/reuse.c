@@ -23,16 +23,6 @@ static double scratch(const size_t *arguments) {
     return faults_per_round(use_scratch, arguments);
 }
 
-static void use_batch(const size_t *arguments) {
-    void *blocks[arguments[0]];
-    for (size_t i = 0; i < arguments[0]; i++) blocks[i] = touched(arguments[1]);
-    for (size_t i = 0; i < arguments[0]; i++) free(blocks[i]);
-}
-
-static double barely_used_batch(const size_t *arguments) {
-    return faults_per_round(use_batch, arguments);
-}
-
 /* The page faults, from the start, of 20 zeroed tables that are barely used. */
 static double zeroed_scratch(const size_t *arguments) {
     struct rusage before, after;
@@ -220,7 +210,6 @@ const struct pattern reuse_patterns[] = {
     {"buffers-handed-over", "WORKERS SIZE", buffers_handed_over},
     {"batch-after-scratch", "SIZE", batch_after_scratch},
     {"replaced", "COUNT LEAST MOST PERCENT_USED STEPS", replaced},
-    {"barely-used-batch", "COUNT SIZE", barely_used_batch},
     {"temporaries-used", "LEAST MOST", temporaries_used},
     {"shrunk-buffers", "LEAST MOST", shrunk_buffers},
     {"fitted-after-filled", "SIZE", fitted_after_filled},
