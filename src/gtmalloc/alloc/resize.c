@@ -14,6 +14,8 @@
 
 /* A longer block may have many untouched pages, which a plain copy would make resident. */
 #define SPARING_FROM (32 * KIB)
+/* Copying this much takes about as long as cutting a block and merging it again. */
+#define MOVED_WHEN_SHRUNK (16 * KIB)
 
 static size_t medium_size(const void *block) {
     if (unlikely(!chunk_is_live(chunk_of(block)))) die_not_a_block(block);
@@ -82,7 +84,10 @@ static void *resize_medium(void *block, size_t size) {
     struct heap *heap = chunk->state != CHUNK_LIVE ? heap_of(map_span(block)) : NULL;
     bool stays_medium = size > SMALL_MAX && size <= (heap ? MEDIUM_MAX : FITTED_MAX) &&
                         chunk->state != CHUNK_SAMPLED;
-    if (!stays_medium || !resize_medium_in_place(block, size))
+    /* Cutting it short would strand the rest between its neighbours. Whole, it serves the next
+     * request like the one that made it. */
+    bool is_mostly_spare = !heap && size <= usable / 2 && size <= MOVED_WHEN_SHRUNK;
+    if (!stays_medium || is_mostly_spare || !resize_medium_in_place(block, size))
         return move(block, usable, size, heap);
     return unlikely(samples_are_on()) ? sample_again(block, size, heap) : block;
 }

@@ -184,6 +184,19 @@ static double shrunk(const size_t *arguments) {
     return peak_mib();
 }
 
+/* Each buffer starts four times as long as what comes to fill it. The oldest is replaced. */
+static double shrunk_in_turn(const size_t *arguments) {
+    size_t count = arguments[0];
+    void **blocks = outside_heap(count * sizeof *blocks);
+    uint64_t state = 1;
+    for (size_t i = 0; i < 20 * count; i++) {
+        size_t size = arguments[1] + draw(&state, arguments[2] - arguments[1]);
+        free(blocks[i % count]);
+        blocks[i % count] = checked(realloc(memset(touched(4 * size), 1, size), size));
+    }
+    return peak_mib();
+}
+
 /* What stays resident of a buffer that was used a few times. One that holds only zeros looks
  * untouched to an allocator that judges by the contents. */
 static double after_scratch(const size_t *arguments) {
@@ -268,6 +281,7 @@ const struct pattern lean_patterns[] = {
     {"stacks", "COUNT SIZE USED", stacks},
     {"table", "SIZE STRIDE", table},
     {"zeroed", "COUNT SIZE DIRTY", zeroed},
+    {"shrunk-in-turn", "COUNT LEAST MOST", shrunk_in_turn},
     {"shrunk", "COUNT SIZE SHRUNK_SIZE", shrunk},
     {"after-scratch", "SIZE BYTE", after_scratch},
     {"idle-after-scratch", "SIZE NEXT_SIZE", idle_after_scratch},

@@ -129,6 +129,9 @@ class Lean(Cases):
     def test_a_block_that_is_shrunk_gives_up_the_rest(self):
         self.check_near_glibc("shrunk 30000 1000 520", "shrunk 60000 400 250", "shrunk 3000 9K 5K")
 
+    def test_shrunk_blocks_leave_no_gaps_that_nothing_fits(self):
+        self.check_near_glibc("shrunk-in-turn 6000 800 13000", "shrunk-in-turn 12000 1100 5000")
+
     def test_a_very_large_buffer_goes_back_whatever_it_held(self):
         self.check_near_glibc("after-scratch 150M 0", "after-scratch 150M 7", plus=72)
 
