@@ -70,6 +70,7 @@ struct arena {
     size_t limit;           /* Heaps only: the most that total.bytes may be. */
     /* Usable bytes that are out, with the program or in threads' caches. */
     struct tally total, large_tally;
+    size_t peak_without_large; /* Since the last trim, as seen when slabs and regions were added. */
 
     /* Free units, kept so that the arena need not visit the page pool for each. */
     struct link *spare;
@@ -132,6 +133,11 @@ static inline bool arena_admits(const struct arena *arena, size_t bytes) {
 static inline void arena_count_out(struct arena *arena, struct tally *tally, size_t bytes) {
     tally_add(tally, bytes);
     tally_add(&arena->total, bytes);
+}
+
+static inline void arena_note_growth(struct arena *arena) {
+    size_t out = arena->total.bytes - arena->large_tally.bytes;
+    arena->peak_without_large = max_size(arena->peak_without_large, out);
 }
 
 static inline void arena_count_back(struct arena *arena, struct tally *tally, size_t bytes) {

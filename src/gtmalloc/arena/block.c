@@ -33,12 +33,15 @@ static void *take_medium(struct arena *arena, struct order order, size_t *dirty)
         fit_has_room(&arena->medium.fit, order.size, order.alignment))
         return block;
     if (!order.stays_home) block = lending_take_medium(arena, order.size, order.alignment, dirty);
-    /* The gaps in slabs come before fresh memory. */
-    if (!block && !order.needs_header && order.size <= UNIT &&
-        (arena->sizes_drift || !pages_have_cached(2 * UNIT)) && !mixed_take_relief(arena))
+    if (block) return block;
+    /* The gaps in slabs come before fresh memory, or at least when there is none. */
+    bool suits_a_gap = !order.needs_header && order.size <= UNIT;
+    if (suits_a_gap && (arena->sizes_drift || !pages_have_cached(2 * UNIT)) &&
+        !mixed_take_relief(arena))
         block = small_take_mixed(arena, order.size, order.alignment, false);
     if (!block && medium_grow(arena, order.size, order.alignment))
         block = medium_alloc(arena, order.size, order.alignment, dirty);
+    if (!block && suits_a_gap) block = small_take_mixed(arena, order.size, order.alignment, false);
     return block;
 }
 
@@ -99,6 +102,7 @@ size_t block_freed_since_trim(struct arena *arena) {
 bool block_trim(struct arena *arena) {
     block_release_free(arena);
     add_up_freed(arena, true);
+    arena->peak_without_large = 0;
     return sparse_discard_free_pages(arena, 0, &(struct debt){SIZE_MAX, 0}) +
            medium_discard_free_pages(arena, &(struct debt){SIZE_MAX, 0});
 }

@@ -10,6 +10,10 @@ static size_t distance(const void *from, const void *to) {
     return (size_t)((const char *)to - (const char *)from);
 }
 
+static size_t if_long(size_t bytes) {
+    return bytes >= FIT_LONG ? bytes : 0;
+}
+
 /* A fence, until it is given a size. */
 static struct chunk *new_header(void *address, bool starts_region) {
     struct chunk *chunk = address;
@@ -28,7 +32,7 @@ ALWAYS_INLINE void enlist(struct fit *fit, struct chunk *chunk, size_t bytes) {
     chunk->is_free = true;
     chunk_at((char *)chunk + bytes)->free_before = grains_in(bytes);
     fit->free_bytes += bytes;
-    fit->long_free_bytes += bytes >= FIT_LONG ? bytes : 0;
+    fit->long_free_bytes += if_long(bytes);
     bins_insert(&fit->bins, &chunk->link, grains_in(bytes));
 }
 
@@ -39,7 +43,7 @@ ALWAYS_INLINE void delist(struct fit *fit, struct chunk *chunk) {
     chunk->is_free = false;
     size_t bytes = chunk_bytes(chunk);
     fit->free_bytes -= bytes;
-    fit->long_free_bytes -= bytes >= FIT_LONG ? bytes : 0;
+    fit->long_free_bytes -= if_long(bytes);
     bins_remove(&fit->bins, &chunk->link, chunk->grains);
 }
 
@@ -185,15 +189,17 @@ const char *fit_verify_region(struct chunk *first, size_t most, struct fit_censu
 }
 
 const char *fit_verify_lists(const struct fit *fit, size_t free_bytes) {
-    size_t listed = 0;
+    size_t listed = 0, listed_long = 0;
     bins_for_each(bin, &fit->bins) {
         list_for_each(link, fit->bins.lists[bin]) {
             const struct chunk *chunk = chunk_of(link);
             listed += chunk_bytes(chunk);
+            listed_long += if_long(chunk_bytes(chunk));
             if (!chunk->is_free || bin_of(chunk->grains) != bin || listed > free_bytes)
                 return "a list of free medium blocks is damaged";
         }
     }
-    return listed == free_bytes && listed == fit->free_bytes ? NULL
-                                                             : "a free medium block is in no list";
+    bool agrees =
+        listed == free_bytes && listed == fit->free_bytes && listed_long == fit->long_free_bytes;
+    return agrees ? NULL : "a free medium block is in no list";
 }

@@ -137,6 +137,7 @@ bool medium_grow(struct arena *arena, size_t size, size_t alignment) {
     if (joins.next) map_span(range_end(range))->starts_region = false;
     fit_add_region(&medium->fit, range.start, range.bytes, joins);
     medium->has_grown = true;
+    arena_note_growth(arena);
     /* Having given memory away and now needing it, it learns to keep more. */
     if (load_relaxed(&page_hints.is_worker)) return true;
     size_t needed_again = min_size(range.bytes, medium->returned);
@@ -227,7 +228,8 @@ static struct chunk *next_to_return(const struct medium *medium) {
     const struct bins *bins = &medium->fit.bins;
     if (medium->fit.long_free_bytes > allowed_free(medium)) return chunk_of(bins_largest(bins));
     if (medium->tally.bytes >= medium->held.bytes / 4) return NULL;
-    unsigned bin = bins_first_from(bins, bin_of(RETURN_FROM_WHEN_EMPTY / GRAIN));
+    /* Past that bin, any chunk holds a whole unit besides the headers at its ends. */
+    unsigned bin = bins_first_from(bins, bin_of(RETURN_FROM_WHEN_EMPTY / GRAIN) + 1);
     return bin < bin_of(RETURN_FROM / GRAIN) ? chunk_of(bins->lists[bin]) : NULL;
 }
 

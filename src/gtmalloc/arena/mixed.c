@@ -156,7 +156,7 @@ void mixed_free(struct arena *arena, struct span *span, void *block) {
 
 bool mixed_can_afford_relief(const struct arena *arena) {
     size_t held = arena->units_in_use * UNIT + arena->medium.held.bytes;
-    size_t peak = excess_over(arena->total.peak_since_trim, arena->large_tally.peak_since_trim);
+    size_t peak = arena->peak_without_large;
     return arena->role != ARENA_HEAP &&
            held < peak + peak / RELIEF_SHARE + RELIEF_FOR_ALL / tenancy_count();
 }

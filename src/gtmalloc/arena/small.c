@@ -48,14 +48,17 @@ static enum source find_room(struct arena *arena, size_t size_class, size_t most
     if (!unit && medium_release_longest(arena)) unit = units_take_cached(arena);
     bool is_resident = true;
     if (!unit) {
-        if (!mixed_take_relief(arena) && take_gaps(arena, size_class, most, row)) return FROM_GAPS;
+        bool is_relieved = mixed_take_relief(arena);
+        if (!is_relieved && take_gaps(arena, size_class, most, row)) return FROM_GAPS;
         unit = units_take_fresh(arena, class->held.bytes >= resident_from(arena), &is_resident);
+        if (!unit && is_relieved && take_gaps(arena, size_class, most, row)) return FROM_GAPS;
     }
     if (!unit) return FROM_NOWHERE;
     if (!is_resident && class->held.bytes >= POPULATE_FROM && UNIT >= os_page_size()) {
         fault_cost_populate(unit->start, UNIT);
         is_resident = true;
     }
+    arena_note_growth(arena);
     slab_start(arena, size_class, unit);
     unit->slab.has_clean_end = !is_resident;
     if (++arena->slabs_started % SLABS_BETWEEN_REVIEWS == 0) sparse_review(arena);

@@ -97,27 +97,26 @@ static size_t size_for_churn(struct medium_cache *cache, size_t size) {
     return cache->largest_asked[bucket];
 }
 
-static void note_spilled(struct medium_cache *cache, size_t bytes) {
-    cache->spilled = min_size(cache->spilled + bytes, MOST_BUDGET);
-}
-
-static void count_miss(struct medium_cache *cache, size_t size, bool may_grow) {
-    /* A block that is only a little too short would have served, had it been rounded up. */
-    bool is_near_miss = !is_churning(cache) && cache->tops[medium_bucket_of(size)];
-    cache->avoidable_misses += cache->spilled || is_near_miss;
+/* `out` is what the arena has out: the live blocks, and those in this cache. */
+static void count_miss(struct medium_cache *cache, size_t size, size_t out, bool may_grow) {
+    cache->avoidable_misses += cache->spilled != 0;
     cache->spilled = excess_over(cache->spilled, size);
     cache->spilled_in_a_run = 0;
     if (++cache->misses < MISSES_IN_A_WINDOW) return;
     uint64_t now = os_milliseconds(), elapsed = now - cache->window_start;
+    /* If so many misses have hardly moved the heap, the same few blocks came and went. They were
+     * not kept, or were a little too short. */
+    bool is_level =
+        !is_churning(cache) && out + CALM_BUDGET - cache->out_at_start < 2 * CALM_BUDGET;
     if (may_grow && elapsed <= HURRIED_WINDOW_MS &&
-        cache->avoidable_misses > MISSES_IN_A_WINDOW / 2)
+        (is_level || cache->avoidable_misses > MISSES_IN_A_WINDOW / 2))
         set_budget(cache, BUDGET_GROWTH * max_size(cache->budget, CALM_BUDGET));
     if (elapsed > CALM_WINDOW_MS && is_churning(cache)) set_budget(cache, cache->budget / 2);
     cache->window_start = now;
+    cache->out_at_start = out;
     cache->misses = cache->avoidable_misses = 0;
 }
 
-/* `out` is what the arena has out: the live blocks, and those in this cache. */
 static void hold_the_peak_down(struct medium_cache *cache, size_t out) {
     size_t live = excess_over(out, load_relaxed(&cache->bytes));
     cache->peak_live = max_size(cache->peak_live, live);
@@ -128,9 +127,9 @@ static void hold_the_peak_down(struct medium_cache *cache, size_t out) {
 static void *take_from_arena(struct medium_cache *cache, struct arena **home, struct order order,
                              bool may_grow) {
     if (is_churning(cache) && !order.zero) order.size = size_for_churn(cache, order.size);
-    count_miss(cache, order.size, may_grow);
     struct arena *arena = tenancy_lock(home);
     size_t out = arena->medium.tally.bytes;
+    count_miss(cache, order.size, out, may_grow);
     /* Arenas are shared only when there are many threads for each processor. */
     size_t sharers = max_size(load_relaxed(&arena->tenants), 1);
     if (!is_churning(cache))
@@ -139,7 +138,6 @@ static void *take_from_arena(struct medium_cache *cache, struct arena **home, st
     if (!is_churning(cache) && !cache->is_borrowing && load_relaxed(&cache->bytes) &&
         !fit_has_room(&arena->medium.fit, order.size, order.alignment)) {
         arena_unlock(arena);
-        note_spilled(cache, load_relaxed(&cache->bytes));
         evict_down_to(cache, 0);
         arena = tenancy_lock(home);
     }
@@ -166,7 +164,7 @@ void *medium_cache_miss(struct medium_cache *cache, struct arena **home, struct 
 
 /* Returns whether the thread is letting go of its heap, and so should keep none of it. */
 static bool count_spill(struct medium_cache *cache, size_t size) {
-    note_spilled(cache, size);
+    cache->spilled = min_size(cache->spilled + size, MOST_BUDGET);
     cache->spilled_in_a_run += size;
     return cache->spilled_in_a_run > (is_churning(cache) ? LETTING_GO : CALM_LETTING_GO);
 }

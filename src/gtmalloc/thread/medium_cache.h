@@ -30,6 +30,7 @@ struct medium_cache {
     size_t spilled_in_a_run; /* Since the last miss. */
     size_t peak_live;        /* Of the arena's medium blocks, as seen at misses. */
     uint64_t window_start;
+    size_t out_at_start;               /* What the arena had out then. */
     uint32_t misses, avoidable_misses; /* In this window. More room would avoid the second kind. */
     uint32_t last_victim;
     bool is_borrowing; /* Its last miss was served by another arena. */

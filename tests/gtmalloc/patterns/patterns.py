@@ -248,6 +248,13 @@ class Limits(Cases):
         self.check_near_glibc("locked-pages 12 48M 100", "locked-pages 40 40M 7000",
                               "locked-pages 10 40M 90K")
 
+    def test_gaps_still_serve_a_batch_when_nothing_else_can(self):
+        for batch in ("40000 120", "5000 1200"):
+            with self.subTest(batch):
+                done = run(PATTERNS, *spelled_out(f"batch-in-gaps 16M {batch} 1").split(),
+                           preload=[LIBRARY], settings={"GTMALLOC_LIMIT": "17000K"}, check=False)
+                self.assertEqual((done.returncode, done.stderr), (0, ""))
+
     def test_a_very_long_block_leaves_nothing_behind(self):
         self.check_at_most(0, "mapping-after-scratch 70M", "child-after-dontfork 64M 64M",
                            "child-after-dontfork 40M 8K")
@@ -294,7 +301,8 @@ class Reuse(Cases):
         self.check_at_most(300, "temporaries-used 1100 17000", "temporaries-used 8000 32000")
 
     def test_a_batch_that_comes_and_goes_leaves_the_gaps_of_older_blocks(self):
-        self.check_at_most(0.1, "batch-in-gaps 16M 4000 120", "batch-in-gaps 16M 3000 700")
+        self.check_at_most(0.1, "batch-in-gaps 16M 4000 120 1", "batch-in-gaps 16M 3000 700 1",
+                           "batch-in-gaps 16M 4000 120 200M")
 
     def test_buffers_that_are_shrunk_keep_their_pages(self):
         self.check_at_most(0.2, "shrunk-buffers 186000 746000", "shrunk-buffers 260000 1000000")

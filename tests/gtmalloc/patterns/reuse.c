@@ -189,6 +189,7 @@ static double replaced(const size_t *arguments) {
 static double batch_in_gaps(const size_t *arguments) {
     enum { ROUNDS = 100 };
     size_t count = arguments[1], in_gaps = 0;
+    free(touched(arguments[3]));
     char *survivors = build_list(arguments[0], 400, 400), *last = survivors;
     while (*(char **)last) last = *(char **)last;
     free_list(survivors, 5);
@@ -213,6 +214,6 @@ const struct pattern reuse_patterns[] = {
     {"temporaries-used", "LEAST MOST", temporaries_used},
     {"shrunk-buffers", "LEAST MOST", shrunk_buffers},
     {"fitted-after-filled", "SIZE", fitted_after_filled},
-    {"batch-in-gaps", "THINNED_BYTES COUNT SIZE", batch_in_gaps},
+    {"batch-in-gaps", "THINNED_BYTES COUNT SIZE EARLIER_BUFFER", batch_in_gaps},
     {0},
 };
