@@ -6,7 +6,7 @@ here=$(dirname "$0")
 build=${1:-build}
 
 # The count of locks depends on the scheduler, so it too has the machine to itself.
-timed='programs probes threads locks'
+timed='programs probes huge_pages threads locks'
 for name in $timed; do "$here/$name.sh" "$build"; done
 
 # These count pages, and so can share the machine.
