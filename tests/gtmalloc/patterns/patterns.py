@@ -289,7 +289,10 @@ class Reuse(Cases):
         self.check_at_most(0, "batch-after-scratch 30M")
 
     def test_partly_filled_blocks_that_are_replaced_keep_their_pages(self):
-        self.check_at_most(0.15, "replaced 200 128K 1M 25 10000", "replaced 60 200K 600K 10 10000")
+        for case in ("replaced 200 128K 1M 25 10000", "replaced 60 200K 600K 10 10000"):
+            # Which pages are probed depends on the heap's address, and one run can be twice another.
+            with self.subTest(case):
+                self.assertLessEqual(statistics.median(figure(case, LIBRARY) for _ in range(9)), 0.15)
 
     def test_long_blocks_that_are_replaced_keep_their_pages(self):
         self.check_at_most(0.02, "replaced 200 130K 1000K 100 4000", "replaced 100 4K 900K 100 5000")
