@@ -66,7 +66,7 @@ void reclaim_for_growth(void) {
         struct arena *arena = tenancy_arena(i);
         if (!arena || !lock_acquire_if_free(&arena->lock)) continue;
         block_tidy(arena, tidying);
-        out += arena->total.bytes - arena->large_tally.bytes;
+        out += arena_out_without_large(arena);
         arena_unlock(arena);
     }
     thread_flush_idle(out);

@@ -32,7 +32,7 @@ void samples_unlock(void) {
 }
 
 bool samples_try_lock(void) {
-    return lock_try(&table.lock);
+    return lock_try(&table.lock, LOCK_HELD);
 }
 
 /* SplitMix64 over a shared counter, which orders nothing. */

@@ -135,9 +135,12 @@ static inline void arena_count_out(struct arena *arena, struct tally *tally, siz
     tally_add(&arena->total, bytes);
 }
 
+static inline size_t arena_out_without_large(const struct arena *arena) {
+    return arena->total.bytes - arena->large_tally.bytes;
+}
+
 static inline void arena_note_growth(struct arena *arena) {
-    size_t out = arena->total.bytes - arena->large_tally.bytes;
-    arena->peak_without_large = max_size(arena->peak_without_large, out);
+    arena->peak_without_large = max_size(arena->peak_without_large, arena_out_without_large(arena));
 }
 
 static inline void arena_count_back(struct arena *arena, struct tally *tally, size_t bytes) {

@@ -82,7 +82,7 @@ static struct gap find_gap(const struct bounds *bounds, size_t step, size_t step
     struct gap longest = {0};
     for (struct gap gap = {.to = step};
          (gap = bounds_next_gap(bounds, gap.to)).from < UNIT_STEPS;) {
-        if (round_up(gap.from, alignment) + steps <= gap.to) return gap;
+        if (gap_capacity(gap, steps, alignment)) return gap;
         if (gap.to - gap.from > longest.to - longest.from) longest = gap;
     }
     return longest;

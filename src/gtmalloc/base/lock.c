@@ -24,11 +24,7 @@ static void relax(void) {
 
 static bool spin_for(struct lock *lock, int spins, uint32_t state_when_won) {
     while (spins--) {
-        uint32_t state = load_relaxed(&lock->state);
-        if (state == LOCK_FREE &&
-            atomic_compare_exchange_strong_explicit(&lock->state, &state, state_when_won,
-                                                    memory_order_acquire, memory_order_relaxed))
-            return true;
+        if (load_relaxed(&lock->state) == LOCK_FREE && lock_try(lock, state_when_won)) return true;
         relax();
     }
     return false;

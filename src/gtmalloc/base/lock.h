@@ -30,15 +30,15 @@ extern HIDDEN THREAD_LOCAL bool lock_all_held;
 void lock_wait(struct lock *lock);
 void lock_wake(struct lock *lock);
 
-static inline bool lock_try(struct lock *lock) {
+static inline bool lock_try(struct lock *lock, uint32_t state_when_won) {
     uint32_t expected = LOCK_FREE;
-    return atomic_compare_exchange_strong_explicit(&lock->state, &expected, LOCK_HELD,
+    return atomic_compare_exchange_strong_explicit(&lock->state, &expected, state_when_won,
                                                    memory_order_acquire, memory_order_relaxed);
 }
 
 /* A lone thread skips the atomics but keeps the state true: pthread_create publishes it. */
 static inline bool lock_acquire_if_free(struct lock *lock) {
-    if (!process_has_one_thread()) return lock_try(lock) || lock_all_held;
+    if (!process_has_one_thread()) return lock_try(lock, LOCK_HELD) || lock_all_held;
     store_relaxed(&lock->state, LOCK_HELD);
     return true;
 }

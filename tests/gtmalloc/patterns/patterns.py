@@ -24,8 +24,8 @@ def spelled_out(case):
     return re.sub(r"(\d+)([KM])\b", lambda m: str(int(m[1]) << {"K": 10, "M": 20}[m[2]]), case)
 
 
-def attempt(case, *preload):
-    return run(PATTERNS, *spelled_out(case).split(), preload=preload, check=False)
+def attempt(case, *preload, settings=None):
+    return run(PATTERNS, *spelled_out(case).split(), preload=preload, settings=settings, check=False)
 
 
 def figure(case, *preload):
@@ -38,10 +38,11 @@ class Cases(unittest.TestCase):
             with self.subTest(case):
                 self.assertLessEqual(figure(case, LIBRARY), times * figure(case) + plus)
 
-    def check_at_most(self, limit, *cases):
+    def check_at_most(self, limit, *cases, median_of=1):
         for case in cases:
             with self.subTest(case):
-                self.assertLessEqual(figure(case, LIBRARY), limit)
+                figures = (figure(case, LIBRARY) for _ in range(median_of))
+                self.assertLessEqual(statistics.median(figures), limit)
 
 
 class Lean(Cases):
@@ -63,10 +64,9 @@ class Lean(Cases):
 
     def test_sleeping_threads_keep_little(self):
         self.check_near_glibc("threads-asleep 12 4M 100 100", "threads-asleep 100 400K 24 6000")
-        for case in ("threads-asleep 20 2M 1K 30K", "threads-asleep 16 8M 1K 100K"):
-            # It varies with how many threads the scheduler leaves awake at the last growth.
-            with self.subTest(case):
-                self.assertLessEqual(statistics.median(figure(case, LIBRARY) for _ in range(5)), 22)
+        # It varies with how many threads the scheduler leaves awake at the last growth.
+        self.check_at_most(22, "threads-asleep 20 2M 1K 30K", "threads-asleep 16 8M 1K 100K",
+                           median_of=5)
         # Each of the threads' arenas keeps a slab or two of every class.
         self.check_near_glibc("threads-asleep 40 1M 16 1000", times=1.5)
 
@@ -251,8 +251,8 @@ class Limits(Cases):
     def test_gaps_still_serve_a_batch_when_nothing_else_can(self):
         for batch in ("40000 120", "5000 1200"):
             with self.subTest(batch):
-                done = run(PATTERNS, *spelled_out(f"batch-in-gaps 16M {batch} 1").split(),
-                           preload=[LIBRARY], settings={"GTMALLOC_LIMIT": "17000K"}, check=False)
+                done = attempt(f"batch-in-gaps 16M {batch} 1", LIBRARY,
+                               settings={"GTMALLOC_LIMIT": "17000K"})
                 self.assertEqual((done.returncode, done.stderr), (0, ""))
 
     def test_a_very_long_block_leaves_nothing_behind(self):
@@ -289,10 +289,9 @@ class Reuse(Cases):
         self.check_at_most(0, "batch-after-scratch 30M")
 
     def test_partly_filled_blocks_that_are_replaced_keep_their_pages(self):
-        for case in ("replaced 200 128K 1M 25 10000", "replaced 60 200K 600K 10 10000"):
-            # Which pages are probed depends on the heap's address, and one run can be twice another.
-            with self.subTest(case):
-                self.assertLessEqual(statistics.median(figure(case, LIBRARY) for _ in range(9)), 0.15)
+        # Which pages are probed depends on the heap's address, and one run can be twice another.
+        self.check_at_most(0.15, "replaced 200 128K 1M 25 10000", "replaced 60 200K 600K 10 10000",
+                           median_of=9)
 
     def test_long_blocks_that_are_replaced_keep_their_pages(self):
         self.check_at_most(0.02, "replaced 200 130K 1000K 100 4000", "replaced 100 4K 900K 100 5000")
