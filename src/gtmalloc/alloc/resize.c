@@ -5,6 +5,7 @@
 #include "alloc/heap.h"
 #include "alloc/reclaim.h"
 #include "arena/large.h"
+#include "arena/large_resize.h"
 #include "arena/medium.h"
 #include "arena/mixed.h"
 #include "base/sparing.h"

@@ -1,5 +1,6 @@
 #include "arena/fault_cost.h"
 
+#include "base/instalment.h"
 #include "base/os.h"
 
 enum {
@@ -92,16 +93,28 @@ void fault_cost_populate(char *start, size_t bytes) {
 
 /* Times a huge page's fault, and returns whether it got one. With small pages, a second touch far
  * from the first faults as well, and takes about as long. */
-static bool run_trial(void) {
+static bool fault_in(char *start) {
     enum { HUGE_FAULT_OVER_A_STORE = 32 };
+    uint64_t began = os_ticks();
+    os_allow_huge_pages(start, HUGE_PAGE, true);
+    uint64_t first = time_touch(start), second = time_touch(start + HUGE_PAGE / 2);
+    fault_cost_note_huge_page(began);
+    return (second + 1) * HUGE_FAULT_OVER_A_STORE < first;
+}
+
+void fault_cost_renew(char *start) {
+    os_prepare_for_huge_pages(start, HUGE_PAGE);
+    fault_in(start);
+    instalment_spend(HUGE_PAGE);
+    os_allow_huge_pages(start, HUGE_PAGE, false);
+}
+
+static bool run_trial(void) {
     char *trial = os_map(HUGE_PAGE, HUGE_PAGE);
     if (!trial) return false;
-    uint64_t began = os_ticks();
-    os_allow_huge_pages(trial, HUGE_PAGE, true);
-    uint64_t first = time_touch(trial), second = time_touch(trial + HUGE_PAGE / 2);
-    fault_cost_note_huge_page(began);
+    bool is_huge = fault_in(trial);
     os_unmap(trial, HUGE_PAGE);
-    return (second + 1) * HUGE_FAULT_OVER_A_STORE < first;
+    return is_huge;
 }
 
 bool fault_cost_try_huge_page(void) {

@@ -17,6 +17,9 @@ bool fault_cost_try_huge_page(void);
 /* Whether a range that allows a huge page really gets one, and cheaply. It tries several. */
 bool fault_cost_kernel_grants_huge_pages(void);
 
+/* Replaces whatever lies at these aligned addresses by a huge page of zeros, and times that. */
+void fault_cost_renew(char *start);
+
 /* For work that has brought in one huge page, and began at this value of os_ticks. */
 void fault_cost_note_huge_page(uint64_t began);
 

@@ -1,7 +1,7 @@
 #include "arena/forecast.h"
 
 #include "arena/density.h"
-#include "arena/large.h"
+#include "arena/large_span.h"
 #include "pages/pages.h"
 
 enum {
@@ -16,6 +16,8 @@ enum {
     MISSES_TO_STOP_BETS = 2,
     /* The credit is 1/n of the memory known to be filled. */
     CREDIT_SHARE = 6,
+    /* Watched blocks of other sizes that are probed when a long one lacks credit. */
+    LOOKS_FOR_CREDIT = 3,
     /* A filled block makes good lost stakes of 1/n of its size. */
     FORGIVEN_SHARE = 4,
     RECORDS = sizeof((struct forecaster){0}.records) / sizeof(struct size_record),
@@ -23,6 +25,7 @@ enum {
 
 /* A block's size and its usable size round to the same units. */
 static struct size_record *record_of(struct forecaster *forecaster, size_t size) {
+    if (round_up(size, UNIT) == forecaster->odd_size) return &forecaster->odd_record;
     size_t doublings = log2_floor(round_up(size, UNIT) / MEDIUM_MAX | 1);
     return &forecaster->records[min_size(doublings, RECORDS - 1)];
 }
@@ -51,8 +54,18 @@ static void note_filled(struct forecaster *forecaster, struct span *span) {
     if (record->trust < MOST_TRUST) record->trust++;
 }
 
+/* Arrays of one exact size tend to have one purpose, and so say little about their neighbours. */
+static struct size_record *record_to_blame(struct forecaster *forecaster, size_t size) {
+    struct size_record *record = record_of(forecaster, size);
+    bool has_odd_size = forecaster->odd_size && forecaster->odd_record.trust <= 0;
+    if (size <= HUGE_PAGE || record->trust <= 0 || has_odd_size) return record;
+    forecaster->odd_size = round_up(size, UNIT);
+    forecaster->odd_record = *record;
+    return &forecaster->odd_record;
+}
+
 static void note_unfilled(struct forecaster *forecaster, struct span *span) {
-    struct size_record *record = record_of(forecaster, large_usable(span));
+    struct size_record *record = record_to_blame(forecaster, large_usable(span));
     bool is_half_filled =
         density_is_high(large_block(span), large_usable(span), DENSITY_PROBES / 2);
     if (!is_half_filled && record->misses < MOST_MISSES) record->misses++;
@@ -62,55 +75,81 @@ static void note_unfilled(struct forecaster *forecaster, struct span *span) {
     if (trust < record->trust) record->trust = (int8_t)trust;
 }
 
-/* Returns whether the block is still watched. */
-static bool judge(struct forecaster *forecaster, struct span *span) {
+/* Probes a watched block, which costs it this much patience if it is not filled yet. Returns
+ * whether it is still watched. */
+static bool judge(struct arena *arena, struct span *span, int cost) {
     if (forecast_seems_filled(span)) {
         span->large.patience = 0;
-        note_filled(forecaster, span);
-    } else if (--span->large.patience == 0) {
-        note_unfilled(forecaster, span);
+        note_filled(&arena->forecaster, span);
+    } else {
+        span->large.patience -= cost;
+        if (span->large.patience) return true;
+        note_unfilled(&arena->forecaster, span);
     }
-    return span->large.patience != 0;
+    list_remove(&arena->large, &span->link);
+    list_append(&arena->large, &span->link);
+    return false;
 }
 
-/* Judges the watched blocks of one record. Returns whether any is still in doubt. */
-static bool review(struct arena *arena, const struct size_record *record) {
+/* Judges the watched blocks of one record, and looks at the newest `others` of the rest. Returns
+ * whether any of the first kind is still in doubt. */
+static bool review(struct arena *arena, const struct size_record *record, size_t others) {
     bool is_in_doubt = false;
     for (struct link *link = arena->large, *next; link && span_of_link(link)->large.patience;
          link = next) {
         struct span *span = span_of_link(link);
         next = list_next(arena->large, link);
-        if (record_of(&arena->forecaster, large_usable(span)) != record) continue;
-        if (judge(&arena->forecaster, span)) {
-            is_in_doubt = true;
-        } else {
-            list_remove(&arena->large, link);
-            list_append(&arena->large, link);
+        if (record_of(&arena->forecaster, large_usable(span)) == record) {
+            is_in_doubt |= judge(arena, span, 1);
+        } else if (others) {
+            others--;
+            judge(arena, span, 0);
         }
     }
     return is_in_doubt;
 }
 
-size_t forecast_credit(const struct arena *arena) {
+/* What is left of 1/n of the memory known to be filled, after all stakes. */
+static size_t unstaked(const struct arena *arena, size_t share) {
     const struct forecaster *forecaster = &arena->forecaster;
-    if (load_relaxed(&page_hints.is_worker) || !frontier_huge_pages_allowed()) return 0;
     size_t medium = excess_over(arena->medium.tally.bytes, arena->medium.unproven);
     size_t filled = arena->units_in_use * UNIT + medium + forecaster->peak_filled;
-    return excess_over(filled / CREDIT_SHARE, forecaster->staked + forecaster->lost);
+    return excess_over(filled / share, forecaster->staked + forecaster->lost);
+}
+
+size_t forecast_credit(const struct arena *arena) {
+    if (load_relaxed(&page_hints.is_worker) || !frontier_huge_pages_allowed()) return 0;
+    return unstaked(arena, CREDIT_SHARE);
+}
+
+/* What a block that is not in doubt may stake beyond the credit. A loss of this part costs trust,
+ * which bounds how often it happens. */
+static size_t earned_by(struct forecaster *forecaster, size_t size) {
+    const struct size_record *record = record_of(forecaster, size);
+    if (record->trust > 0) return record->shown_full;
+    if (record->trust || record->shown_full || size <= FITTED_MAX) return 0;
+    /* The first of its size is likely an array that has doubled, and so will be half filled. */
+    const struct size_record *below = record_of(forecaster, size / 2);
+    return below->trust > 0 ? min_size(below->shown_full, size / 2) : 0;
 }
 
 struct forecast forecast_for(struct arena *arena, size_t size) {
-    struct size_record *record = record_of(&arena->forecaster, size);
+    struct forecaster *forecaster = &arena->forecaster;
     if (!probed_bytes(size)) return (struct forecast){0};
-    bool is_proven = !review(arena, record) && record->trust > 0;
-    /* A loss of this part costs trust, which bounds how often it happens. */
-    size_t earned = is_proven ? record->shown_full / 2 : 0;
-    struct forecast forecast = {is_proven, earned >= size, 0};
+    const struct size_record *record = record_of(forecaster, size);
+    bool lacks_credit =
+        size > FITTED_MAX && record->misses < MISSES_TO_STOP_BETS && forecast_credit(arena) < size;
+    bool is_in_doubt = review(arena, record, lacks_credit ? LOOKS_FOR_CREDIT : 0);
+    /* The size may just have become the odd one. */
+    record = record_of(forecaster, size);
+    bool is_proven = !is_in_doubt && record->trust > 0;
+    struct forecast forecast = {is_proven, is_proven && record->shown_full >= 2 * size, 0};
+    size_t earned = is_in_doubt ? 0 : earned_by(forecaster, size);
+    if (size > FITTED_MAX) earned = min_size(earned, unstaked(arena, 1));
     if (is_proven || (size > MEDIUM_MAX && record->misses < MISSES_TO_STOP_BETS))
         forecast.huge_bytes = min_size(earned + forecast_credit(arena), size);
     /* A direct mapping gets them for all of its length or none. */
-    if (size > LARGEST_KEPT)
-        forecast.huge_bytes = forecast.huge_bytes >= (is_proven ? size / 2 : size) ? size : 0;
+    if (size > LARGEST_KEPT && forecast.huge_bytes < size) forecast.huge_bytes = 0;
     return forecast;
 }
 
@@ -132,10 +171,7 @@ void forecast_note_fresh(struct arena *arena, struct span *span, bool has_huge_p
 
 void forecast_note_end(struct arena *arena, struct span *span) {
     struct forecaster *forecaster = &arena->forecaster;
-    if (span->large.patience) {
-        span->large.patience = 1;
-        judge(forecaster, span);
-    }
+    if (span->large.patience) judge(arena, span, span->large.patience);
     if (span->large.is_seen_filled) forecaster->filled -= large_usable(span);
     /* Its wasted pages stay resident, in the resized block or in the next to lie there. */
     if (span->large.is_staked) {

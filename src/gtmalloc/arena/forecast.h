@@ -2,7 +2,8 @@
  *
  * Huge pages are a bet: a block that is barely used wastes them. So an arena keeps count of what it
  * has staked on blocks that it has not seen filled. Its credit is a share of the memory that it
- * knows to be filled, plus half of what blocks of a proven size have filled.
+ * knows to be filled. A block of a proven size may also stake what such blocks have filled, while
+ * all stakes together stay below that memory.
  *
  * The blocks that it watches come first in the arena's list. All of this needs the arena's lock.
  */
@@ -10,15 +11,19 @@
 
 #include "pages/map.h"
 
+struct size_record {
+    size_t shown_full;       /* The bytes of all its blocks that were seen filled. */
+    int8_t trust;            /* Above 0, the next block is expected to be filled. */
+    uint8_t misses, to_skip; /* Blocks found mostly empty in a row, and blocks to pass over. */
+};
+
 struct forecaster {
-    size_t staked, lost;        /* On live blocks, and on those that have ended. */
-    size_t filled, peak_filled; /* Of the live blocks that were seen filled. */
-    /* One for each doubling of size. */
-    struct size_record {
-        size_t shown_full;       /* The bytes of all its blocks that were seen filled. */
-        int8_t trust;            /* Above 0, the next block is expected to be filled. */
-        uint8_t misses, to_skip; /* Blocks found mostly empty in a row, and blocks to pass over. */
-    } records[14];
+    size_t staked, lost;            /* On live blocks, and on those that have ended. */
+    size_t filled, peak_filled;     /* Of the live blocks that were seen filled. */
+    struct size_record records[14]; /* One for each doubling of size. */
+    /* A size that was found unfilled among filled ones, and is judged apart from them. */
+    size_t odd_size;
+    struct size_record odd_record;
 };
 
 struct forecast {

@@ -1,7 +1,6 @@
 #include "arena/frontier.h"
 
 #include "arena/fault_cost.h"
-#include "base/instalment.h"
 #include "base/os.h"
 #include "pages/pages.h"
 
@@ -109,21 +108,12 @@ static struct range hand_out(struct frontier *frontier, struct range *rest, size
     return taken;
 }
 
-static void fault_in_huge_page(char *start) {
-    os_prepare_for_huge_pages(start, HUGE_PAGE);
-    uint64_t began = os_ticks();
-    os_allow_huge_pages(start, HUGE_PAGE, true);
-    *(volatile char *)start = 0;
-    fault_cost_note_huge_page(began);
-    instalment_spend(HUGE_PAGE);
-    os_allow_huge_pages(start, HUGE_PAGE, false);
-}
-
 static void add_huge_pages(struct range *rest, size_t least) {
     size_t more = round_up(least - rest->bytes, HUGE_PAGE);
     /* Growing in place leaves no remainder behind. */
-    if (rest->bytes && pages_take_at(range_end(*rest),
-                                     (struct page_request){.least = more, .source = PAGES_FRESH})) {
+    if (rest->bytes &&
+        pages_take_at(range_end(*rest), (struct page_request){.least = more, .source = PAGES_FRESH},
+                      NULL)) {
         rest->bytes += more;
     } else {
         if (load_relaxed(&page_hints.has_many_holes)) return;
@@ -134,7 +124,7 @@ static void add_huge_pages(struct range *rest, size_t least) {
         if (rest->bytes) pages_give(*rest);
         *rest = range;
     }
-    if (rest->bytes > least) fault_in_huge_page(range_end(*rest) - HUGE_PAGE);
+    if (rest->bytes > least) fault_cost_renew(range_end(*rest) - HUGE_PAGE);
 }
 
 /* Marking a range waits for a fault in the one beside it, and meanwhile holds up every thread's
@@ -161,17 +151,6 @@ struct range frontier_take_huge(struct frontier *frontier, size_t least, size_t 
     frontier->huge_rest = rest.bytes ? rest.start : NULL;
     if (min_size(frontier->handed_out, in_use) < KEEPS_HUGE_FROM) share_rest(frontier);
     return taken;
-}
-
-void frontier_complete_huge_page(struct range run) {
-    struct range rest = rest_of_huge_page(range_end(run));
-    if (!rest.bytes || rest.bytes > HUGE_PAGE / 4 * 3 || !frontier_huge_pages_allowed() ||
-        !fault_cost_favours_huge_pages() ||
-        !pages_take_at(rest.start,
-                       (struct page_request){.least = rest.bytes, .source = PAGES_FRESH}))
-        return;
-    fault_in_huge_page(range_end(rest) - HUGE_PAGE);
-    pages_give(rest);
 }
 
 struct range frontier_take_small(struct frontier *frontier, size_t least, size_t most) {

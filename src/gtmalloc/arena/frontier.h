@@ -46,10 +46,6 @@ static inline size_t frontier_step_after(size_t taken) {
 
 /* The rest need no lock. */
 
-/* For a run of at least a huge page that has no contents yet: if fresh memory follows its end, it
- * puts that end in a huge page, whose rest goes to the pool. */
-void frontier_complete_huge_page(struct range run);
-
 /* The rest of the huge page that small arenas share. */
 size_t frontier_shared_bytes(void);
 void frontier_retire_shared(void);

@@ -154,21 +154,21 @@ static struct range take_from(enum run_state state, struct page_request request)
     return part;
 }
 
-static struct range take_mapped(struct page_request request, size_t *fresh) {
+static struct range take_mapped(struct page_request request, struct freshness *fresh) {
     struct range range = {0};
     if (request.source != PAGES_FRESH) range = take_from(RUN_DIRTY, request);
     if (range.start || request.source == PAGES_CACHED) return range;
     if (request.source == PAGES_MOSTLY_CACHED)
         return request.alignment == UNIT ? runs_cut_around_dirty(request.least, fresh) : range;
     range = take_from(RUN_CLEAN, request);
-    *fresh = range.bytes;
+    if (range.start) freshness_add(fresh, range.start, range);
     return range;
 }
 
-struct range pages_take(struct page_request request, size_t *fresh_bytes) {
+struct range pages_take(struct page_request request, struct freshness *freshness) {
     bool may_map = request.source == PAGES_FRESH || request.source == PAGES_EITHER;
     struct range range = {0};
-    size_t fresh = 0;
+    struct freshness fresh = {0};
     lock_acquire(&pool.lock);
     /* Mapping drops the lock, and others may use up the room under the limit meanwhile. */
     while (request.least <= room_under_limit()) {
@@ -177,9 +177,9 @@ struct range pages_take(struct page_request request, size_t *fresh_bytes) {
         if (range.start || !may_map || !space_grow(request.least, request.alignment, &pool.lock))
             break;
     }
-    if (range.start) note_taken(range.bytes, fresh, request.is_unproven);
+    if (range.start) note_taken(range.bytes, fresh.bytes, request.is_unproven);
     unlock_pool();
-    if (fresh_bytes) *fresh_bytes = fresh;
+    if (freshness) *freshness = fresh;
     return range;
 }
 
@@ -204,8 +204,9 @@ static size_t free_at(struct range range, bool must_be_fresh) {
     return must_be_fresh ? runs_clean_from(range.start) : runs_free_from(range.start, range.bytes);
 }
 
-bool pages_take_at(char *start, struct page_request request) {
+bool pages_take_at(char *start, struct page_request request, struct freshness *freshness) {
     struct range range = {start, request.least};
+    struct freshness fresh = {0};
     bool must_be_fresh = request.source == PAGES_FRESH;
     lock_acquire(&pool.lock);
     size_t found = free_at(range, must_be_fresh);
@@ -213,9 +214,22 @@ bool pages_take_at(char *start, struct page_request request) {
         space_extend(range.start + found, range.bytes - found, &pool.lock))
         found = free_at(range, must_be_fresh);
     bool is_free = found >= range.bytes && range.bytes <= room_under_limit();
-    if (is_free) note_taken(range.bytes, runs_cut_from(range), request.is_unproven);
+    if (is_free) {
+        runs_cut_from(range, &fresh);
+        note_taken(range.bytes, fresh.bytes, request.is_unproven);
+    }
     unlock_pool();
+    if (freshness) *freshness = fresh;
     return is_free;
+}
+
+bool pages_take_before(struct range range) {
+    struct freshness fresh = {0};
+    lock_acquire(&pool.lock);
+    bool is_taken = range.bytes <= room_under_limit() && runs_cut_before(range, &fresh);
+    if (is_taken) note_taken(range.bytes, fresh.bytes, false);
+    unlock_pool();
+    return is_taken;
 }
 
 static void add_free(enum run_state state, struct range range) {

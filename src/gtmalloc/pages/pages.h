@@ -21,12 +21,14 @@ struct page_request {
 };
 
 /* An empty range when the source has none, or the kernel or the limit refuses. Unless it is NULL,
- * *fresh_bytes is set to how much of the range is fresh. */
-struct range pages_take(struct page_request request, size_t *fresh_bytes);
+ * *freshness is set to which of the range is fresh. */
+struct range pages_take(struct page_request request, struct freshness *freshness);
 /* Adds up to `most` cached units, wherever they lie, to a list of spans. Returns how many. */
 size_t pages_take_units(size_t most, struct link **spans);
 /* Takes the least of the request from `start`, which follows a unit that the caller holds. */
-bool pages_take_at(char *start, struct page_request request);
+bool pages_take_at(char *start, struct page_request request, struct freshness *freshness);
+/* Takes a range, cached or fresh, that ends before a unit that the caller holds. */
+bool pages_take_before(struct range range);
 /* The caller has already marked its units as KIND_FREED. */
 void pages_give(struct range range);
 /* Likewise, for the run of one large block. */

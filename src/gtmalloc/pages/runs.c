@@ -146,32 +146,47 @@ static struct place best_place_from(unsigned bin, size_t bytes, struct place bes
     return best;
 }
 
-static size_t cut_across(char *first_run, struct range range) {
-    size_t clean = 0;
+void freshness_add(struct freshness *freshness, char *start, struct range part) {
+    freshness->bytes += part.bytes;
+    for (char *page = align_down(part.start, HUGE_PAGE); page < range_end(part);
+         page += HUGE_PAGE) {
+        size_t index = (size_t)(page - align_down(start, HUGE_PAGE)) / HUGE_PAGE;
+        if (index >= sizeof freshness->units) return;
+        freshness->units[index] += (uint8_t)(range_in_huge_page(part, page).bytes / UNIT);
+    }
+}
+
+static void cut_across(char *first_run, struct range range, struct freshness *clean) {
+    char *start = range.start;
     for (struct range run = {first_run, 0}; range.bytes; run.start = range.start) {
         enum run_state state = tag_at(run.start, &run.bytes);
         struct range part = {range.start,
                              min_size((size_t)(range_end(run) - range.start), range.bytes)};
         runs_cut(run, part);
-        if (state == RUN_CLEAN) clean += part.bytes;
+        if (state == RUN_CLEAN) freshness_add(clean, start, part);
         range = (struct range){range_end(part), range.bytes - part.bytes};
     }
-    return clean;
 }
 
-struct range runs_cut_around_dirty(size_t bytes, size_t *clean) {
+struct range runs_cut_around_dirty(size_t bytes, struct freshness *clean) {
     struct range largest = runs_largest(RUN_DIRTY);
     if (!largest.start) return largest;
     struct place best = best_place_from(bin_of((uint32_t)(largest.bytes / 4 / UNIT)), bytes,
                                         place_around(largest, bytes));
     if (!best.start || best.dirty < bytes / LEAST_DIRTY_SHARE) return (struct range){0};
     struct range range = {best.start, bytes};
-    *clean = cut_across(best.first_run, range);
+    cut_across(best.first_run, range, clean);
     return range;
 }
 
-size_t runs_cut_from(struct range range) {
-    return cut_across(range.start, range);
+void runs_cut_from(struct range range, struct freshness *clean) {
+    cut_across(range.start, range, clean);
+}
+
+bool runs_cut_before(struct range range, struct freshness *clean) {
+    struct place place = place_around((struct range){range_end(range), 0}, range.bytes);
+    if (place.start) cut_across(place.first_run, range, clean);
+    return place.start != NULL;
 }
 
 static const char *verify_run(enum run_state state, struct range run, unsigned bin) {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/bins.h"
+#include "base/os.h"
 #include "pages/map.h"
 
 /* A range of whole units; empty when `start` is NULL. */
@@ -15,6 +16,28 @@ struct range {
 static inline char *range_end(struct range range) {
     return range.start ? range.start + range.bytes : NULL;
 }
+
+/* The part of a range that lies in the huge page at `page`, which it touches. */
+static inline struct range range_in_huge_page(struct range range, char *page) {
+    char *start = range.start > page ? range.start : page;
+    return (struct range){
+        start, min_size((size_t)(range_end(range) - start), (size_t)(page + HUGE_PAGE - start))};
+}
+
+static inline struct range range_of_whole_huge_pages(struct range range) {
+    char *start = align_up(range.start, HUGE_PAGE), *end = align_down(range_end(range), HUGE_PAGE);
+    return (struct range){start, start < end ? (size_t)(end - start) : 0};
+}
+
+/* Which of a range was clean when it was taken. Zeros mean none of it. */
+struct freshness {
+    size_t bytes;
+    /* The units in each huge page that the range touches, for ranges of up to 32 MiB. */
+    uint8_t units[32 * MIB / HUGE_PAGE + 1];
+};
+
+/* Counts `part` of the range that begins at `start`. */
+void freshness_add(struct freshness *freshness, char *start, struct range part);
 
 size_t runs_bytes(enum run_state state);
 
@@ -34,12 +57,14 @@ size_t runs_free_from(char *start, size_t enough);
 /* The length of the clean run at `start`, which follows a unit in use; or 0. */
 size_t runs_clean_from(char *start);
 
-/* Takes `bytes` of free units, as many of them dirty as it can find, and sets *clean to the rest;
- * or takes nothing. */
-struct range runs_cut_around_dirty(size_t bytes, size_t *clean);
+/* These three add what was clean to *clean. */
 
-/* Takes a range that runs_free_from found free, and returns how much of it was clean. */
-size_t runs_cut_from(struct range range);
+/* Takes `bytes` of free units, as many of them dirty as it can find; or takes nothing. */
+struct range runs_cut_around_dirty(size_t bytes, struct freshness *clean);
+/* Takes a range that runs_free_from found free. */
+void runs_cut_from(struct range range, struct freshness *clean);
+/* Takes a range that ends before a unit in use, if all of it is free. */
+bool runs_cut_before(struct range range, struct freshness *clean);
 
 /* NULL, or what is wrong with the sets. */
 const char *runs_verify(void);

@@ -5,14 +5,10 @@
 #include <malloc.h>
 #include <unistd.h>
 
-static double in_huge_pages(void) {
-    return field_mib("/proc/self/smaps_rollup", "AnonHugePages:");
-}
-
 static double dense(const size_t *arguments) {
-    double before = in_huge_pages();
+    double before = huge_pages_mib();
     build_list(arguments[0], arguments[1], arguments[1]);
-    return in_huge_pages() - before;
+    return huge_pages_mib() - before;
 }
 
 static double dense_in_child(const size_t *arguments) {
@@ -27,9 +23,9 @@ static double do_nothing(const size_t *unused) {
 
 static double promoted_by_fork(const size_t *arguments) {
     build_list(arguments[0], arguments[1], arguments[1]);
-    double before = in_huge_pages();
+    double before = huge_pages_mib();
     in_child(do_nothing, NULL);
-    return in_huge_pages() - before;
+    return huge_pages_mib() - before;
 }
 
 static size_t bytes_for_each_thread;
@@ -49,15 +45,15 @@ static double dense_in_threads(const size_t *arguments) {
     bytes_for_each_thread = arguments[1];
     pthread_barrier_init(&all_built, NULL, arguments[0]);
     in_threads((int)arguments[0], build_and_wait);
-    return in_huge_pages();
+    return huge_pages_mib();
 }
 
 /* Like vectors that double: no block has the size of an earlier one. */
 static double new_sizes(const size_t *arguments) {
     build_list(arguments[0], 200, 200);
-    double before = in_huge_pages();
+    double before = huge_pages_mib();
     for (size_t size = arguments[1]; size <= arguments[2]; size *= 2) filled(size);
-    return in_huge_pages() - before;
+    return huge_pages_mib() - before;
 }
 
 /* One word in each five is set. */
@@ -67,7 +63,7 @@ static double mostly_zeros(const size_t *arguments) {
         uint32_t *words = (uint32_t *)checked(malloc(arguments[1]));
         for (size_t i = 0; i < arguments[1] / sizeof *words; i++) words[i] = !draw(&state, 5);
     }
-    return in_huge_pages();
+    return huge_pages_mib();
 }
 
 /* The resident size leaves out the rest of a huge page of which a part was released. The charge

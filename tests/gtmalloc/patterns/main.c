@@ -51,6 +51,10 @@ double peak_mib(void) {
     return status_mib("VmHWM:");
 }
 
+double huge_pages_mib(void) {
+    return field_mib("/proc/self/smaps_rollup", "AnonHugePages:");
+}
+
 static int run(const struct pattern *pattern, int count, char **texts) {
     size_t arguments[8];
     int wanted = 1;
@@ -66,8 +70,8 @@ static int run(const struct pattern *pattern, int count, char **texts) {
 
 int main(int argc, char **argv) {
     const struct pattern *lists[] = {
-        lean_patterns, huge_patterns, limit_patterns, reuse_patterns, release_patterns,
-        bug_patterns,  NULL};
+        lean_patterns,  huge_patterns,    array_patterns, limit_patterns,
+        reuse_patterns, release_patterns, bug_patterns,   NULL};
     for (size_t i = 0; lists[i]; i++) {
         for (const struct pattern *pattern = lists[i]; pattern->name; pattern++) {
             if (argc < 2)

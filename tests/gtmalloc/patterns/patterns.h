@@ -15,8 +15,8 @@ struct pattern {
 };
 
 /* Each list ends with an entry that has no name. */
-extern const struct pattern lean_patterns[], huge_patterns[], limit_patterns[], reuse_patterns[],
-    release_patterns[], bug_patterns[];
+extern const struct pattern lean_patterns[], huge_patterns[], array_patterns[], limit_patterns[],
+    reuse_patterns[], release_patterns[], bug_patterns[];
 
 /* Stops the program if an allocation has failed. */
 char *checked(void *block);
@@ -35,3 +35,4 @@ double in_child(double (*work)(const size_t *), const size_t *arguments);
 void refuse_huge_pages(void);
 
 double peak_mib(void);
+double huge_pages_mib(void);

@@ -120,6 +120,9 @@ class Lean(Cases):
     def test_a_sparse_table_after_a_buffer_that_was_often_filled(self):
         self.check_near_glibc("table-after-churn 150M 1M")
 
+    def test_sparse_tables_of_the_size_of_arrays_that_were_filled(self):
+        self.check_near_glibc("tables-after-arrays 17M 31M", "tables-after-arrays 33M 63M")
+
     def test_calloc_leaves_fresh_pages_alone(self):
         self.check_near_glibc("zeroed 1500 128K 0", "zeroed 1000 200K 0", "zeroed 1000 40K 0")
 
@@ -182,12 +185,16 @@ class HugePages(unittest.TestCase):
              "dense-in-threads 8 7M", "mostly-zeros 48M 20K")
     FORKED = ("promoted-by-fork 70M 200", "promoted-by-fork 70M 6000")
     NEW_SIZES = "new-sizes 80M 1500K 12M"
+    # The most of their memory that may lie in small pages.
+    ARRAYS = {"after-one-array 9M 9M": 0.3, "after-one-array 7M 14M": 0.75,
+              "after-arrays-of-another-size 20M 3M": 0.5, "after-an-array-of-zeros 11M 9M": 0.2,
+              "doubled-by-realloc 5M": 0.3}
     TRIMMED = ("charge-after-trim 48M 256 6000", "charge-after-trim 48M 20K 90",
                "charge-after-shrinking 7M 2100K")
     FREED = ("hidden-charge 64M 256 6000",)
     SPARSE = ("buffers 3000 20K 200", "table 100M 2500K", "forked 30M 200K 16 12K")
-    RUNS = {"never": DENSE + FORKED, "madvise": (*DENSE, *FORKED, NEW_SIZES, *TRIMMED, *FREED),
-            "always": TRIMMED[:1] + SPARSE}
+    RUNS = {"never": DENSE + FORKED, "always": TRIMMED[:1] + SPARSE,
+            "madvise": (*DENSE, *FORKED, NEW_SIZES, *ARRAYS, *TRIMMED, *FREED)}
 
     @classmethod
     def setUpClass(cls):
@@ -217,6 +224,9 @@ class HugePages(unittest.TestCase):
 
     def test_the_first_block_of_a_size_gets_them_beside_a_filled_heap(self):
         self.assertGreaterEqual(self.figures["madvise", self.NEW_SIZES], 8)
+
+    def test_arrays_get_them_once_others_have_been_filled(self):
+        self.check_at_most("madvise", self.ARRAYS)
 
     def test_a_large_heaps_first_memory_gets_them_before_a_fork(self):
         for case in self.FORKED:
@@ -298,6 +308,9 @@ class Reuse(Cases):
 
     def test_a_few_replaced_arrays_soon_keep_their_pages(self):
         self.check_at_most(0.3, "replaced 5 4000000 30000000 100 20")
+
+    def test_arrays_keep_their_contents_while_their_neighbours_are_replaced(self):
+        self.check_at_most(0.3, "replaced-arrays 1M 12M 150", "replaced-arrays 1M 3M 400")
 
     def test_temporary_buffers_of_any_size_come_from_the_cache(self):
         self.check_at_most(300, "temporaries-used 1100 17000", "temporaries-used 8000 32000")

@@ -1,0 +1,146 @@
+#include "arena/large_resize.h"
+
+#include "arena/direct.h"
+#include "arena/fault_cost.h"
+#include "arena/huge_blocks.h"
+#include "pages/pages.h"
+
+#include <string.h>
+
+/* Smaller blocks are copied, which costs less than a mapping of their own. */
+#define REMAP_FROM (1 * MIB)
+
+/* What is expected of a block that is being resized. All false if it shrinks. */
+struct outlook {
+    bool creeps;    /* It grows by little, as opposed to a buffer that doubles. */
+    bool is_filled; /* So far. */
+    bool is_staked; /* What it grows by may have huge pages. */
+    bool is_dense;  /* It leaps to a size at which a new block would have them throughout. */
+};
+
+static struct outlook look_ahead(struct arena *arena, size_t before, size_t size, bool is_filled) {
+    bool leaps = size >= before + before / 8;
+    struct outlook outlook = {size > before && !leaps && before >= REMAP_FROM, is_filled, 0, 0};
+    if (!is_filled || size <= FITTED_MAX || arena->role == ARENA_HEAP) return outlook;
+    /* A dense block may be copied, which must not raise the peak by much, or pass a limit. */
+    bool can_be_copied = before <= arena->total.bytes / 4 && !load_relaxed(&page_hints.is_limited);
+    outlook.is_dense = leaps && size <= LARGEST_KEPT && can_be_copied &&
+                       forecast_for(arena, size).huge_bytes == size &&
+                       frontier_huge_pages_allowed() && fault_cost_favours_huge_pages();
+    outlook.is_staked = outlook.is_dense ||
+                        (size > HUGE_PAGE && forecast_credit(arena) >= size - before + HUGE_PAGE);
+    return outlook;
+}
+
+static bool grow_run(struct span *span, size_t bytes, struct outlook outlook) {
+    struct range added = {span->start + span->large.bytes, bytes - span->large.bytes};
+    struct page_request request = {
+        .least = added.bytes, .source = PAGES_EITHER, .is_unproven = !outlook.is_filled};
+    struct freshness fresh = {0};
+    if (added.bytes && !pages_take_at(added.start, request, &fresh)) return false;
+    huge_block_forbid(span);
+    span->large.bytes = bytes;
+    if (outlook.is_dense) huge_block_prepare(added, &fresh);
+    return true;
+}
+
+/* For a filled block, a copy into resident memory is cheaper than the faults that a new mapping
+ * would take. */
+static struct span *copy_to_cached_run(struct span *span, size_t bytes) {
+    struct page_request request = {bytes, bytes, UNIT, PAGES_CACHED, false};
+    struct span *copy = bytes <= LARGEST_KEPT ? large_span_of_run(pages_take(request, NULL)) : NULL;
+    if (!copy) return NULL;
+    copy->large.offset = span->large.offset;
+    memcpy(large_block(copy), large_block(span), large_usable(span));
+    large_span_discard(span);
+    return copy;
+}
+
+static struct span *move_out_of_pool(struct span *span, size_t bytes) {
+    if (((uintptr_t)span->start | span->large.bytes) & (os_page_size() - 1)) return NULL;
+    huge_block_forbid(span);
+    return direct_from_pool(span->start, span->large.bytes, bytes);
+}
+
+/* The block's span afterwards, or NULL if it is as it was. */
+static struct span *resize_to(struct span *span, size_t bytes, struct outlook outlook) {
+    if (!span->large.is_direct && bytes <= LARGEST_KEPT && grow_run(span, bytes, outlook))
+        return span;
+    /* A copy into huge pages is cheaper than the small ones at both ends of a mapping. */
+    if (outlook.is_dense) return NULL;
+    if (span->large.is_direct) return direct_resize(span, bytes) ? span : NULL;
+    if (span->large.bytes < REMAP_FROM) return NULL;
+    struct span *copy = outlook.is_filled ? copy_to_cached_run(span, bytes) : NULL;
+    return copy ? copy : move_out_of_pool(span, bytes);
+}
+
+/* The end goes where the block itself will, so that the two can merge again. */
+static void shrink_run(struct span *span, size_t bytes) {
+    struct range end = {span->start + bytes, span->large.bytes - bytes};
+    huge_block_forbid(span);
+    struct arena *arena = arena_lock_owner(span);
+    large_span_strike_off(arena, span);
+    span->large.bytes = bytes;
+    span->large.overhead = span->large.offset;
+    span->large.is_rounded = false;
+    large_span_enrol(arena, span);
+    bool is_kept = large_span_keep_spare(arena, span, end);
+    arena_unlock(arena);
+    if (is_kept) return;
+    if (span->large.is_unproven) pages_count_unproven(-(ptrdiff_t)end.bytes);
+    pages_give(end);
+}
+
+/* For a block that is in no list. Returns its span afterwards, or NULL if it is as it was. */
+static struct span *resize_span(struct span *span, size_t size, size_t room,
+                                struct outlook outlook) {
+    size_t before = large_usable(span), offset = span->large.offset;
+    size_t exact = round_up(size + offset, UNIT);
+    /* Headroom spares a buffer that creeps most of its system calls. One that leaps brings its
+     * own. */
+    size_t ample = round_up(size + offset + size / 8, UNIT);
+    /* The page that a mapping's end cuts short could never be a huge one. */
+    bool is_rounded = outlook.creeps && outlook.is_staked && !load_relaxed(&page_hints.is_limited);
+    if (is_rounded) ample = round_up(ample, HUGE_PAGE);
+    struct span *resized = NULL;
+    if (outlook.creeps && ample <= room) resized = resize_to(span, ample, outlook);
+    if (!resized && (size <= before || exact <= room)) resized = resize_to(span, exact, outlook);
+    if (!resized) return NULL;
+    /* A buffer that has been filled so far will go on being filled from the front, and so waste at
+     * most its last huge page. */
+    bool can_afford_waste =
+        outlook.is_filled && before >= 4 * HUGE_PAGE && size <= 2 * before + UNIT;
+    if (outlook.is_staked || can_afford_waste) huge_block_allow(resized, resized->large.bytes);
+    resized->large.overhead = resized->large.offset = (uint16_t)offset;
+    resized->large.is_rounded = is_rounded;
+    if (size > before) resized->large.is_unproven = !outlook.is_filled;
+    return resized;
+}
+
+void *large_resize(struct span *span, size_t size) {
+    size_t before = large_usable(span), exact = round_up(size + span->large.offset, UNIT);
+    if (!span->large.is_direct && exact < span->large.bytes) {
+        shrink_run(span, exact);
+        return large_block(span);
+    }
+    if (span->large.is_direct && size < before && size < REMAP_FROM) return NULL;
+    bool is_filled = size > before && forecast_seems_filled(span);
+    struct arena *arena = arena_lock_owner(span);
+    large_span_strike_off(arena, span);
+    struct outlook outlook = look_ahead(arena, before, size, is_filled);
+    size_t room =
+        arena->role == ARENA_HEAP ? excess_over(arena->limit, arena->total.bytes) : SIZE_MAX;
+    arena_unlock(arena);
+    pages_count_unproven(-large_span_unproven(span));
+    struct span *resized = resize_span(span, size, room, outlook);
+    if (resized) span = resized;
+    pages_count_unproven(large_span_unproven(span));
+    /* A leap is watched even with no stake, so that its size can come to be proven. */
+    bool is_watched = outlook.is_staked || (is_filled && !outlook.creeps && size > FITTED_MAX);
+    arena_lock(arena);
+    large_span_enrol(arena, span);
+    if (resized && is_watched) forecast_note_fresh(arena, span, outlook.is_staked);
+    spare_runs_bound(&arena->spare_runs, arena->large_tally.bytes);
+    arena_unlock(arena);
+    return resized ? large_block(span) : NULL;
+}

@@ -1,0 +1,96 @@
+/* Blocks of several MiB: which of them get huge pages, and what that may cost. */
+#include "patterns.h"
+
+#include <malloc.h>
+#include <sys/resource.h>
+
+enum { SLOTS = 8 };
+
+/* The share of the memory that `make` fills which did not come in huge pages. */
+static double share_in_small_pages(void *(*make)(size_t size), size_t size, size_t count) {
+    double before = resident_mib() - huge_pages_mib();
+    for (size_t i = 0; i < count; i++) make(size);
+    return (resident_mib() - huge_pages_mib() - before) / ((double)(count * size) / MIB);
+}
+
+static double after_one_array(const size_t *arguments) {
+    filled(arguments[0]);
+    return share_in_small_pages(filled, arguments[1], 1);
+}
+
+/* The stake on the second array must be free again for a block of a new size. */
+static double after_arrays_of_another_size(const size_t *arguments) {
+    for (int i = 0; i < 2; i++) filled(arguments[0]);
+    return share_in_small_pages(filled, arguments[1], 1);
+}
+
+/* Zeros look like memory that was never touched. */
+static double after_an_array_of_zeros(const size_t *arguments) {
+    for (int i = 0; i < 4; i++) filled(arguments[0]);
+    free(memset(touched(arguments[1]), 0, arguments[1]));
+    return share_in_small_pages(filled, arguments[0], 4);
+}
+
+static void *doubled_to(size_t size) {
+    char *block = filled(size / 32);
+    for (size_t half = size / 32; 2 * half <= size; half *= 2) {
+        block = checked(realloc(block, 2 * half));
+        memset(block + half, 1, half);
+    }
+    return block;
+}
+
+static double doubled_by_realloc(const size_t *arguments) {
+    for (int i = 0; i < SLOTS; i++) doubled_to(arguments[0]);
+    return share_in_small_pages(doubled_to, arguments[0], SLOTS);
+}
+
+/* Replaces arrays at random, each full of its own byte, and fails if one of them changes. Returns
+ * the faults for each small page that was written. */
+static double replaced_arrays(const size_t *arguments) {
+    struct {
+        char *bytes;
+        size_t size;
+    } slots[SLOTS] = {0};
+    uint64_t state = 5;
+    size_t written = 0;
+    for (size_t step = 0; step < arguments[2]; step++) {
+        size_t slot = draw(&state, SLOTS);
+        size_t size = arguments[0] + draw(&state, arguments[1] - arguments[0]);
+        for (size_t at = 0; at < slots[slot].size; at += PAGE / 2)
+            if (slots[slot].bytes[at] != (char)(slot + 1)) refuse("an array has changed");
+        if (step % 4) free(slots[slot].bytes);
+        char *bytes = checked(realloc(step % 4 ? NULL : slots[slot].bytes, size));
+        slots[slot].bytes = memset(bytes, (int)slot + 1, size);
+        written += slots[slot].size = size;
+    }
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    return (double)usage.ru_minflt * PAGE / (double)written;
+}
+
+/* The peak in MiB. Each table has a size of its own, within the doubling of the arrays'. */
+static double tables_after_arrays(const size_t *arguments) {
+    for (int i = 0; i < 3; i++) {
+        free(filled(arguments[0]));
+        malloc_trim(0);
+    }
+    for (size_t i = 0; i < 4; i++) {
+        size_t size = arguments[1] - i * 100 * KIB;
+        char *table = touched(size);
+        for (size_t at = 0; at < size; at += MIB) table[at] = 1;
+        /* Time enough for it to be judged. */
+        for (int j = 0; j < 10; j++) free(touched(arguments[0] + (size_t)j * 50 * KIB));
+    }
+    return peak_mib();
+}
+
+const struct pattern array_patterns[] = {
+    {"after-one-array", "FIRST_SIZE SIZE", after_one_array},
+    {"after-arrays-of-another-size", "OTHER_SIZE SIZE", after_arrays_of_another_size},
+    {"after-an-array-of-zeros", "SIZE ZEROS_SIZE", after_an_array_of_zeros},
+    {"doubled-by-realloc", "SIZE", doubled_by_realloc},
+    {"replaced-arrays", "LEAST MOST STEPS", replaced_arrays},
+    {"tables-after-arrays", "ARRAY_SIZE TABLE_SIZE", tables_after_arrays},
+    {0},
+};
