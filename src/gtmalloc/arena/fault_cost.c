@@ -1,6 +1,5 @@
 #include "arena/fault_cost.h"
 
-#include "base/instalment.h"
 #include "base/os.h"
 
 enum {
@@ -105,7 +104,6 @@ static bool fault_in(char *start) {
 void fault_cost_renew(char *start) {
     os_prepare_for_huge_pages(start, HUGE_PAGE);
     fault_in(start);
-    instalment_spend(HUGE_PAGE);
     os_allow_huge_pages(start, HUGE_PAGE, false);
 }
 

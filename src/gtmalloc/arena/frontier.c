@@ -1,6 +1,7 @@
 #include "arena/frontier.h"
 
 #include "arena/fault_cost.h"
+#include "base/instalment.h"
 #include "base/os.h"
 #include "pages/pages.h"
 
@@ -110,6 +111,8 @@ static struct range hand_out(struct frontier *frontier, struct range *rest, size
 
 static void add_huge_pages(struct range *rest, size_t least) {
     size_t more = round_up(least - rest->bytes, HUGE_PAGE);
+    /* Before the pool is asked, so that a later call releases what this one displaces. */
+    instalment_spend(HUGE_PAGE);
     /* Growing in place leaves no remainder behind. */
     if (rest->bytes &&
         pages_take_at(range_end(*rest), (struct page_request){.least = more, .source = PAGES_FRESH},

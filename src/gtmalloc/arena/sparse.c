@@ -127,7 +127,7 @@ static size_t hollow_out(struct arena *arena, struct span *span, size_t least_fr
         slab->used >= slab->used_at_look - slab->used_at_look / CHANGE_SHARE)
         return 0;
     slab->used_at_look = slab->used;
-    instalment_spend(COST_OF_A_LOOK);
+    instalment_spend(COST_OF_A_LOOK + slab->free_count * COST_OF_A_LINK);
     if (!sparse_find_bounds(span, &bounds) || !room_for(&bounds, page, page)) return 0;
     /* The end of a slab that is being carved holds no links, so it need not turn for that. */
     size_t carved = round_up((size_t)slab->carved * span->block_size, page);

@@ -130,6 +130,7 @@ char *os_remap(char *start, size_t bytes, size_t new_bytes) {
 char *os_take_page(char *page) {
     size_t bytes = os_page_size();
     int flags = MREMAP_MAYMOVE | REMAP_DONTUNMAP;
+    instalment_spend(3 * COST_OF_A_CALL);
     /* The move undoes mlock on the whole of the page's mapping. A flag that its neighbours lack
      * makes it a mapping by itself. */
     advise(page, bytes, MADV_RANDOM);

@@ -13,7 +13,7 @@
 #define GROWTH_SHARE 32
 #define LONG_RUN (256 * KIB)
 /* No later call may come to pay a debt, so it stays within this much plus 1/n of the heap. */
-#define LEAST_OWED (2 * MIB)
+#define LEAST_OWED (4 * MIB)
 #define OWED_SHARE 32
 
 /* Enough to get past a few locked pages, and little to lose if all of them are locked. */
