@@ -8,12 +8,15 @@
 /* A stack starts short, which costs little memory and keeps the slabs' order. One that keeps
  * overflowing and running dry is too short for its program, and doubles. */
 #define FIRST_HALF_BYTES (2 * KIB)
-#define LAST_HALF_BYTES (16 * KIB)
+#define LAST_HALF_BYTES (32 * KIB)
 #define FIRST_HALF_LEAST 4
 #define FIRST_HALF_MOST 16
-#define LAST_HALF_MOST 512
+#define LAST_HALF_MOST 1024
 #define SWINGS_TO_LENGTHEN 4
-#define OVERFLOWS_IN_A_RUN 16
+/* A run of frees has spilled this many halves and this many bytes. Less may be one step of a
+ * collector, whose blocks are soon wanted again. */
+#define HALVES_IN_A_RUN 16
+#define BYTES_IN_A_RUN (128 * KIB)
 /* Frees this many blocks apart are still taken to follow the order of addresses. */
 #define NEARLY_NEXT 4
 #define FAST_MAX_IN_A_RUN 1
@@ -65,13 +68,18 @@ void cache_reset(struct cache *cache) {
         store_relaxed(&stack->room, 0);
         struct pace *pace = &cache->paces[size_class];
         store_relaxed(&pace->limit, 0);
-        pace->half = pace->overflows = pace->swings = pace->refills = 0;
+        pace->half = pace->spilled = pace->reviewed_length = pace->swings = pace->refills = 0;
     }
     medium_cache_reset(&cache->medium);
     for (size_t i = 0; i < LARGE_SLOTS; i++) cache->large.slots[i] = NULL;
     store_relaxed(&cache->large.bytes, 0);
     if (cache->in_a_run) change_fast_max(cache, FAST_MAX_IN_A_RUN, SMALL_MAX);
     cache->in_a_run = cache->capacity = 0;
+}
+
+static bool has_had_a_run(const struct pace *pace, size_t size_class) {
+    return pace->spilled >= HALVES_IN_A_RUN * pace->half &&
+           pace->spilled * class_size(size_class) >= BYTES_IN_A_RUN;
 }
 
 static void lengthen(struct pace *pace, size_t size_class) {
@@ -124,9 +132,9 @@ void *cache_alloc_small(struct cache *cache, size_t size_class, bool may_grow) {
         if (pace->refills < REFILLS_TO_FULL_SIZE) pace->refills++;
         size_t count = refill(cache, size_class, bytes, &stack->top);
         if (unlikely(!count)) return NULL;
-        if (may_grow && pace->overflows && pace->overflows < OVERFLOWS_IN_A_RUN)
+        if (may_grow && pace->spilled && !has_had_a_run(pace, size_class))
             lengthen(pace, size_class);
-        pace->overflows = 0;
+        pace->spilled = 0;
         set_length(cache, size_class, count);
     }
     if (unlikely(!chain_is_sealed(stack->top))) die_overwritten(stack->top);
@@ -139,11 +147,11 @@ static void *nth_block(void *block, size_t n) {
 }
 
 /* Keeps the newest blocks, which are in the processor's cache, and gives back the batch below them.
- * The rest of a long refill stays, or a class could pass the same long chain to and fro. */
+ * The rest of a long refill stays: it is slow to walk, and a class could pass it to and fro. */
 static void *cut_batch(struct cache *cache, size_t size_class) {
     struct stack *stack = &cache->stacks[size_class];
     size_t half = cache->paces[size_class].half, length = stack_length(cache, size_class);
-    size_t surplus = length - half, batch = min_size(surplus, 2 * half);
+    size_t surplus = length - half, batch = min_size(surplus, half);
     void *last_kept = nth_block(stack->top, half);
     void *first = chain_next(last_kept), *rest = NULL;
     if (batch < surplus) {
@@ -187,8 +195,8 @@ static NOINLINE void overflow(struct cache *cache, size_t size_class) {
     struct pace *pace = &cache->paces[size_class];
     if (!pace->half) {
         set_length(cache, size_class, 0);
-    } else if (pace->overflows < OVERFLOWS_IN_A_RUN) {
-        pace->overflows++;
+    } else if (!has_had_a_run(pace, size_class)) {
+        pace->spilled += pace->half;
         spill(cache, size_class, cut_batch(cache, size_class));
     } else {
         spill_in_a_run(cache, size_class);
@@ -223,17 +231,22 @@ void cache_free_small(struct cache *cache, size_t size_class, void *block) {
     struct stack *stack = &cache->stacks[size_class];
     const struct pace *pace = &cache->paces[size_class];
     if (!load_relaxed(&stack->room)) {
-        if (pace->overflows)
-            prefetch_next_frees(stack->top, block, class_size(size_class), 2 * (size_t)pace->half);
+        size_t ahead = 2 * min_size(pace->half, FIRST_HALF_MOST);
+        if (pace->spilled) prefetch_next_frees(stack->top, block, class_size(size_class), ahead);
         overflow(cache, size_class);
     }
     stack_push(stack, block, chain_key(block), load_relaxed(&stack->room));
 }
 
 void cache_review(struct cache *cache) {
-    for (size_t size_class = 1; size_class <= LAST_CLASS; size_class++)
-        if (cache->stacks[size_class].top && !(cache->refilled >> (size_class - 1) & 1))
-            give_chain(cut_all(cache, size_class));
+    for (size_t size_class = 1; size_class <= LAST_CLASS; size_class++) {
+        struct pace *pace = &cache->paces[size_class];
+        size_t length = stack_length(cache, size_class);
+        /* A long stack may be in use for a while with no refill, and is slow to give back. */
+        bool is_in_use = cache->refilled >> (size_class - 1) & 1 || length != pace->reviewed_length;
+        if (length && !is_in_use) give_chain(cut_all(cache, size_class));
+        pace->reviewed_length = is_in_use ? (uint16_t)length : 0;
+    }
     cache->refilled = 0;
     medium_cache_review(&cache->medium);
 }

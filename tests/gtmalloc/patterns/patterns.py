@@ -315,6 +315,12 @@ class Reuse(Cases):
     def test_temporary_buffers_of_any_size_come_from_the_cache(self):
         self.check_at_most(300, "temporaries-used 1100 17000", "temporaries-used 8000 32000")
 
+    def test_a_batch_that_keeps_coming_back_stays_in_the_cache(self):
+        self.check_at_most(0.01, "batch-from-cache 900 48 0", "batch-from-cache 1500 16 0")
+
+    def test_other_requests_do_not_drive_a_size_that_is_in_use_from_the_cache(self):
+        self.check_at_most(0.01, "batch-from-cache 100 200 20", "batch-from-cache 30 900 60")
+
     def test_a_batch_that_comes_and_goes_leaves_the_gaps_of_older_blocks(self):
         self.check_at_most(0.1, "batch-in-gaps 16M 4000 120 1", "batch-in-gaps 16M 3000 700 1",
                            "batch-in-gaps 16M 4000 120 200M")

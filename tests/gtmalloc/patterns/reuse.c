@@ -185,6 +185,33 @@ static double replaced(const size_t *arguments) {
     return (double)(after.ru_minflt - before.ru_minflt) * PAGE / (double)written;
 }
 
+/* A batch is freed in no order and allocated again, with other requests in between that the
+ * thread's cache cannot serve. Returns the share of the last batches that was not served newest
+ * first, and so had left the cache. */
+static double batch_from_cache(const size_t *arguments) {
+    enum { ROUNDS = 60, COUNTED = 10 };
+    size_t count = arguments[0], misses = 0;
+    void **blocks = outside_heap(count * sizeof *blocks);
+    uint64_t state = 9;
+    for (int round = 0; round < ROUNDS; round++) {
+        if (round == ROUNDS - COUNTED) misses = 0;
+        for (size_t i = count; i--;) {
+            void *block = touched(arguments[1]);
+            misses += block != blocks[i];
+            blocks[i] = block;
+            for (size_t j = 0; j < arguments[2]; j++) free(checked(aligned_alloc(PAGE, PAGE)));
+        }
+        for (size_t i = 0; i < count; i++) {
+            size_t other = i + draw(&state, count - i);
+            void *block = blocks[other];
+            blocks[other] = blocks[i];
+            blocks[i] = block;
+        }
+        for (size_t i = 0; i < count; i++) free(blocks[i]);
+    }
+    return (double)misses / (double)(count * COUNTED);
+}
+
 /* The share of a batch that lies between older blocks, once it has come and gone many times. */
 static double batch_in_gaps(const size_t *arguments) {
     enum { ROUNDS = 100 };
@@ -214,6 +241,7 @@ const struct pattern reuse_patterns[] = {
     {"temporaries-used", "LEAST MOST", temporaries_used},
     {"shrunk-buffers", "LEAST MOST", shrunk_buffers},
     {"fitted-after-filled", "SIZE", fitted_after_filled},
+    {"batch-from-cache", "COUNT SIZE OTHERS_EACH", batch_from_cache},
     {"batch-in-gaps", "THINNED_BYTES COUNT SIZE EARLIER_BUFFER", batch_in_gaps},
     {0},
 };
