@@ -122,15 +122,20 @@ size_t forecast_credit(const struct arena *arena) {
     return unstaked(arena, CREDIT_SHARE);
 }
 
+static size_t trusted_bytes(const struct size_record *record) {
+    return record->trust > 0 ? record->shown_full : 0;
+}
+
 /* What a block that is not in doubt may stake beyond the credit. A loss of this part costs trust,
  * which bounds how often it happens. */
 static size_t earned_by(struct forecaster *forecaster, size_t size) {
     const struct size_record *record = record_of(forecaster, size);
-    if (record->trust > 0) return record->shown_full;
-    if (record->trust || record->shown_full || size <= FITTED_MAX) return 0;
-    /* The first of its size is likely an array that has doubled, and so will be half filled. */
-    const struct size_record *below = record_of(forecaster, size / 2);
-    return below->trust > 0 ? min_size(below->shown_full, size / 2) : 0;
+    if (record->trust || record->shown_full || size <= FITTED_MAX) return trusted_bytes(record);
+    /* The first of its size is likely an array like its neighbours. If it has doubled, it will be
+     * at least half filled. */
+    size_t neighbours = trusted_bytes(record_of(forecaster, size / 2)) +
+                        trusted_bytes(record_of(forecaster, size * 2));
+    return min_size(neighbours, size / 2);
 }
 
 struct forecast forecast_for(struct arena *arena, size_t size) {
