@@ -242,10 +242,13 @@ void cache_review(struct cache *cache) {
     for (size_t size_class = 1; size_class <= LAST_CLASS; size_class++) {
         struct pace *pace = &cache->paces[size_class];
         size_t length = stack_length(cache, size_class);
-        /* A long stack may be in use for a while with no refill, and is slow to give back. */
-        bool is_in_use = cache->refilled >> (size_class - 1) & 1 || length != pace->reviewed_length;
-        if (length && !is_in_use) give_chain(cut_all(cache, size_class));
-        pace->reviewed_length = is_in_use ? (uint16_t)length : 0;
+        bool is_in_demand =
+            cache->refilled >> (size_class - 1) & 1 || length < pace->reviewed_length;
+        /* A burst of frees may have hidden the demand. */
+        bool is_kept = is_in_demand || (pace->was_in_demand && length > pace->reviewed_length);
+        if (length && !is_kept) give_chain(cut_all(cache, size_class));
+        pace->reviewed_length = is_kept ? (uint16_t)length : 0;
+        pace->was_in_demand = is_in_demand;
     }
     cache->refilled = 0;
     medium_cache_review(&cache->medium);

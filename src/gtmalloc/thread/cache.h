@@ -37,6 +37,7 @@ struct cache {
         uint16_t half;    /* Half the stack's capacity: what an overflow keeps. 0 until used. */
         uint16_t spilled; /* Blocks since the last refill, until they make a run. */
         uint16_t reviewed_length; /* The stack's, after the last review. */
+        bool was_in_demand;       /* At that review. */
         uint8_t swings;  /* Times that it has overflowed and then run dry, at this length. */
         uint8_t refills; /* So far, up to a limit. */
     } paces[LAST_CLASS + 1];
@@ -96,7 +97,7 @@ size_t cache_fast_max(const struct cache *cache);
 /* To be called before allocating if `in_a_run` is not 0. */
 void cache_end_runs(struct cache *cache);
 
-/* Gives back the blocks of sizes that have not been in use since the last call. Each may be all
+/* Gives back the blocks of sizes that have not been in demand lately. Each may be all
  * that keeps a slab or a region in use. */
 void cache_review(struct cache *cache);
 

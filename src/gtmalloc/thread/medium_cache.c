@@ -8,10 +8,13 @@
 #include <string.h>
 
 #define CALM_BUDGET (128 * KIB)
+/* Or 1/n of a large heap, up to a limit: that holds what a collector frees in one step. */
+#define CALM_SHARE 16
+#define MOST_CALM_BUDGET (512 * KIB)
 #define MOST_BUDGET (6 * MIB)
 /* A run of frees this long is a program letting go of its heap, not a batch that will come back. */
 #define LETTING_GO (2 * MOST_BUDGET)
-#define CALM_LETTING_GO (4 * CALM_BUDGET)
+#define CALM_LETTING_GO (2 * MOST_CALM_BUDGET)
 /* Cached and live blocks together pass the peak of the live ones by at most this, and 1/n of it. */
 #define PEAK_SLACK (512 * KIB)
 #define PEAK_SHARE 16
@@ -20,10 +23,10 @@
 
 enum {
     /* The buckets that may serve a request. A block is at most 1/8 longer for each. */
-    REACH = 2,
+    REACH = 3,
     CHURNING_REACH = 5,
     BUDGET_GROWTH = 8,
-    /* A miss costs about 0.1 us, or 2 us if its header faults a page in. At this rate they are
+    /* A miss costs 0.1 to 0.3 us, or 2 us if its header faults a page in. At this rate they are
      * worth some memory; at a quarter of it, they are not. */
     MISSES_IN_A_WINDOW = 2048,
     HURRIED_WINDOW_MS = 10,
@@ -42,13 +45,15 @@ _Static_assert(MEDIUM_BUCKET_BITS == 3, "the table has eight buckets in a doubli
 __extension__ const uint8_t medium_buckets[] = {DOUBLING(0), DOUBLING(1), DOUBLING(2), DOUBLING(3),
                                                 DOUBLING(4), DOUBLING(5), DOUBLING(6)};
 
-static bool is_churning(const struct medium_cache *cache) {
-    return cache->budget > CALM_BUDGET;
+static void set_budget(struct medium_cache *cache, size_t budget, bool is_churning) {
+    cache->budget = min_size(budget, MOST_BUDGET);
+    cache->is_churning = is_churning;
+    cache->reach = (1u << (is_churning ? CHURNING_REACH : REACH)) - 1;
 }
 
-static void set_budget(struct medium_cache *cache, size_t budget) {
-    cache->budget = min_size(budget, MOST_BUDGET);
-    cache->reach = (1u << (is_churning(cache) ? CHURNING_REACH : REACH)) - 1;
+static void shrink_budget(struct medium_cache *cache, size_t divisor) {
+    size_t budget = cache->budget / divisor;
+    set_budget(cache, budget, budget > CALM_BUDGET);
 }
 
 /* Takes a block from each of these buckets in turn. */
@@ -73,8 +78,8 @@ void medium_cache_review(struct medium_cache *cache) {
     size_t before = load_relaxed(&cache->bytes);
     evict_from(cache, ~cache->asked, 0);
     /* Room that fills with sizes nobody asks for is too much room. */
-    if (is_churning(cache) && before - load_relaxed(&cache->bytes) > 2 * CALM_BUDGET)
-        set_budget(cache, cache->budget / BUDGET_GROWTH);
+    if (cache->is_churning && before - load_relaxed(&cache->bytes) > 2 * CALM_BUDGET)
+        shrink_budget(cache, BUDGET_GROWTH);
     cache->asked = 0;
     cache->peak_live -= cache->peak_live / PEAK_FADING;
 }
@@ -107,11 +112,11 @@ static void count_miss(struct medium_cache *cache, size_t size, size_t out, bool
     /* If so many misses have hardly moved the heap, the same few blocks came and went. They were
      * not kept, or were a little too short. */
     bool is_level =
-        !is_churning(cache) && out + CALM_BUDGET - cache->out_at_start < 2 * CALM_BUDGET;
+        !cache->is_churning && out + CALM_BUDGET - cache->out_at_start < 2 * CALM_BUDGET;
     if (may_grow && elapsed <= HURRIED_WINDOW_MS &&
         (is_level || cache->avoidable_misses > MISSES_IN_A_WINDOW / 2))
-        set_budget(cache, BUDGET_GROWTH * max_size(cache->budget, CALM_BUDGET));
-    if (elapsed > CALM_WINDOW_MS && is_churning(cache)) set_budget(cache, cache->budget / 2);
+        set_budget(cache, BUDGET_GROWTH * (cache->is_churning ? cache->budget : CALM_BUDGET), true);
+    if (elapsed > CALM_WINDOW_MS && cache->is_churning) shrink_budget(cache, 2);
     cache->window_start = now;
     cache->out_at_start = out;
     cache->misses = cache->avoidable_misses = 0;
@@ -124,28 +129,35 @@ static void hold_the_peak_down(struct medium_cache *cache, size_t out) {
     evict_down_to(cache, peak - live + peak / PEAK_SHARE + slack);
 }
 
+/* Returns whether the cache should be emptied before the arena is asked. */
+static bool set_calm_budget(struct medium_cache *cache, struct arena *arena, struct order order) {
+    /* Arenas are shared only when there are many threads for each processor. */
+    size_t sharers = max_size(load_relaxed(&arena->tenants), 1);
+    size_t least = min_size(CALM_BUDGET / sharers + order.size, CALM_BUDGET);
+    size_t share = arena_out_without_large(arena) / CALM_SHARE / sharers;
+    set_budget(cache, clamp_size(share, least, MOST_CALM_BUDGET), false);
+    /* Cached blocks keep their free neighbours apart, which a small arena would notice if it had
+     * to grow. */
+    return load_relaxed(&cache->bytes) > share && !cache->is_borrowing &&
+           !fit_has_room(&arena->medium.fit, order.size, order.alignment);
+}
+
 static void *take_from_arena(struct medium_cache *cache, struct arena **home, struct order order,
                              bool may_grow) {
-    if (is_churning(cache) && !order.zero) order.size = size_for_churn(cache, order.size);
+    if (cache->is_churning && !order.zero) order.size = size_for_churn(cache, order.size);
     struct arena *arena = tenancy_lock(home);
     size_t out = arena->medium.tally.bytes;
     count_miss(cache, order.size, out, may_grow);
-    /* Arenas are shared only when there are many threads for each processor. */
-    size_t sharers = max_size(load_relaxed(&arena->tenants), 1);
-    if (!is_churning(cache))
-        set_budget(cache, min_size(CALM_BUDGET / sharers + order.size, CALM_BUDGET));
-    /* Cached blocks keep their free neighbours apart, so they go back before the arena grows. */
-    if (!is_churning(cache) && !cache->is_borrowing && load_relaxed(&cache->bytes) &&
-        !fit_has_room(&arena->medium.fit, order.size, order.alignment)) {
+    if (!cache->is_churning && set_calm_budget(cache, arena, order)) {
         arena_unlock(arena);
         evict_down_to(cache, 0);
         arena = tenancy_lock(home);
     }
     /* A thread this busy is better off with room of its own. */
-    order.stays_home = is_churning(cache);
+    order.stays_home = cache->is_churning;
     void *block = block_alloc_and_unlock(arena, order);
     cache->is_borrowing = block && !process_has_one_thread() && map_span(block)->owner != arena;
-    if (is_churning(cache)) hold_the_peak_down(cache, out);
+    if (cache->is_churning) hold_the_peak_down(cache, out);
     return block;
 }
 
@@ -153,10 +165,22 @@ static uint16_t mark_of(const struct medium_cache *cache) {
     return (uint16_t)hash_address(cache, 16);
 }
 
+/* The size's own bucket may have offered a block that was too short. Any from above will do. */
+static void *take_from_above(struct medium_cache *cache, size_t size) {
+    size_t bucket = medium_bucket_of(size);
+    uint64_t above = cache->stocked >> bucket & cache->reach & ~(uint64_t)1;
+    if (!above) return NULL;
+    bucket += (unsigned)__builtin_ctzll(above);
+    cache->asked |= (uint64_t)1 << bucket;
+    return medium_cache_pop(cache, bucket);
+}
+
 void *medium_cache_miss(struct medium_cache *cache, struct arena **home, struct order order,
                         bool may_grow) {
-    bool tries_depot = depot_is_for(order.size) && order.alignment <= GRAIN && !order.zero;
-    void *block = tries_depot ? depot_take(order.size) : NULL;
+    bool is_plain = order.alignment <= GRAIN && !order.zero;
+    /* A churning thread would rather replace the short block, so that the fast path can serve. */
+    void *block = is_plain && !cache->is_churning ? take_from_above(cache, order.size) : NULL;
+    if (!block && is_plain && depot_is_for(order.size)) block = depot_take(order.size);
     if (!block) block = take_from_arena(cache, home, order, may_grow);
     if (block && map_kind(block) == KIND_MEDIUM) chunk_of(block)->taker = mark_of(cache);
     return block;
@@ -166,16 +190,16 @@ void *medium_cache_miss(struct medium_cache *cache, struct arena **home, struct 
 static bool count_spill(struct medium_cache *cache, size_t size) {
     cache->spilled = min_size(cache->spilled + size, MOST_BUDGET);
     cache->spilled_in_a_run += size;
-    return cache->spilled_in_a_run > (is_churning(cache) ? LETTING_GO : CALM_LETTING_GO);
+    return cache->spilled_in_a_run > (cache->is_churning ? LETTING_GO : CALM_LETTING_GO);
 }
 
 static void make_room(struct medium_cache *cache, size_t size) {
     if (count_spill(cache, size)) {
-        set_budget(cache, 0);
+        set_budget(cache, 0, false);
         evict_down_to(cache, 0);
         return;
     }
-    if (!cache->budget) set_budget(cache, CALM_BUDGET);
+    if (!cache->budget) set_budget(cache, CALM_BUDGET, false);
     /* Sizes that are no longer asked for must not keep new ones out. */
     if (!cache->tops[medium_bucket_of(size)] && size <= cache->budget)
         evict_down_to(cache, cache->budget - size);
@@ -183,7 +207,7 @@ static void make_room(struct medium_cache *cache, size_t size) {
 
 void medium_cache_overflow(struct medium_cache *cache, void *block) {
     size_t size = chunk_usable(chunk_of(block));
-    if (depot_is_for(size) && chunk_of(block)->taker != mark_of(cache) && !is_churning(cache)) {
+    if (depot_is_for(size) && chunk_of(block)->taker != mark_of(cache) && !cache->is_churning) {
         depot_put(block);
         return;
     }

@@ -1,9 +1,10 @@
 /* A thread's few freed medium blocks, in stacks by size, bounded in bytes.
  *
- * It starts just large enough for a buffer that is freed and allocated again. A thread that
- * replaces its medium blocks at a high rate earns a larger one, and then also makes the blocks of
- * a bucket alike, so that any of them serves any request. Neighbouring buckets stand in for each
- * other, or each would need a stock of its own. A long run of frees takes all that back.
+ * It starts just large enough for a buffer that is freed and allocated again, and grows a little
+ * with the heap. A thread that replaces its medium blocks at a high rate earns a larger one, and
+ * then also makes the blocks of a bucket alike, so that any of them serves any request.
+ * Neighbouring buckets stand in for each other, or each would need a stock of its own. A long run
+ * of frees takes all that back.
  */
 #pragma once
 
@@ -33,6 +34,7 @@ struct medium_cache {
     size_t out_at_start;               /* What the arena had out then. */
     uint32_t misses, avoidable_misses; /* In this window. More room would avoid the second kind. */
     uint32_t last_victim;
+    bool is_churning;  /* It has earned the larger budget. */
     bool is_borrowing; /* Its last miss was served by another arena. */
     uint32_t largest_asked[MEDIUM_BUCKETS];
 };

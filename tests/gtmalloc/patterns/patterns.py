@@ -316,10 +316,16 @@ class Reuse(Cases):
         self.check_at_most(300, "temporaries-used 1100 17000", "temporaries-used 8000 32000")
 
     def test_a_batch_that_keeps_coming_back_stays_in_the_cache(self):
-        self.check_at_most(0.01, "batch-from-cache 900 48 0", "batch-from-cache 1500 16 0")
+        self.check_at_most(0.01, "batch-from-cache 900 48 0 60 0", "batch-from-cache 1500 16 0 60 0")
+
+    def test_a_large_heap_keeps_a_batch_of_medium_blocks_from_the_start(self):
+        self.check_at_most(0.01, "batch-from-cache 150 2000 0 11 16M", "batch-from-cache 40 9000 0 11 16M")
+
+    def test_a_cached_block_that_is_too_short_does_not_hide_a_longer_one(self):
+        self.check_at_most(0, "passed-over 1800 1900 2000", "passed-over 8300 9000 10000")
 
     def test_other_requests_do_not_drive_a_size_that_is_in_use_from_the_cache(self):
-        self.check_at_most(0.01, "batch-from-cache 100 200 20", "batch-from-cache 30 900 60")
+        self.check_at_most(0.01, "batch-from-cache 100 200 20 60 0", "batch-from-cache 30 900 60 60 0")
 
     def test_a_batch_that_comes_and_goes_leaves_the_gaps_of_older_blocks(self):
         self.check_at_most(0.1, "batch-in-gaps 16M 4000 120 1", "batch-in-gaps 16M 3000 700 1",

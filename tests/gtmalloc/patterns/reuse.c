@@ -189,12 +189,13 @@ static double replaced(const size_t *arguments) {
  * thread's cache cannot serve. Returns the share of the last batches that was not served newest
  * first, and so had left the cache. */
 static double batch_from_cache(const size_t *arguments) {
-    enum { ROUNDS = 60, COUNTED = 10 };
-    size_t count = arguments[0], misses = 0;
+    enum { COUNTED = 10 };
+    size_t count = arguments[0], rounds = arguments[3], misses = 0;
     void **blocks = outside_heap(count * sizeof *blocks);
     uint64_t state = 9;
-    for (int round = 0; round < ROUNDS; round++) {
-        if (round == ROUNDS - COUNTED) misses = 0;
+    build_list(arguments[4], 64, 64);
+    for (size_t round = 0; round < rounds; round++) {
+        if (round == rounds - COUNTED) misses = 0;
         for (size_t i = count; i--;) {
             void *block = touched(arguments[1]);
             misses += block != blocks[i];
@@ -210,6 +211,15 @@ static double batch_from_cache(const size_t *arguments) {
         for (size_t i = 0; i < count; i++) free(blocks[i]);
     }
     return (double)misses / (double)(count * COUNTED);
+}
+
+/* 1 if a request passes over a longer block that was just freed, because a shorter one was too. */
+static double passed_over(const size_t *arguments) {
+    void *shorter = touched(arguments[0]), *longer = touched(arguments[2]);
+    uintptr_t address = (uintptr_t)longer;
+    free(longer);
+    free(shorter);
+    return (uintptr_t)touched(arguments[1]) != address;
 }
 
 /* The share of a batch that lies between older blocks, once it has come and gone many times. */
@@ -241,7 +251,8 @@ const struct pattern reuse_patterns[] = {
     {"temporaries-used", "LEAST MOST", temporaries_used},
     {"shrunk-buffers", "LEAST MOST", shrunk_buffers},
     {"fitted-after-filled", "SIZE", fitted_after_filled},
-    {"batch-from-cache", "COUNT SIZE OTHERS_EACH", batch_from_cache},
+    {"batch-from-cache", "COUNT SIZE OTHERS_EACH ROUNDS HEAP_BYTES", batch_from_cache},
+    {"passed-over", "SHORTER SIZE LONGER", passed_over},
     {"batch-in-gaps", "THINNED_BYTES COUNT SIZE EARLIER_BUFFER", batch_in_gaps},
     {0},
 };
