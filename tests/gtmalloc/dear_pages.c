@@ -1,15 +1,12 @@
-/* What the heap does when huge pages are dear. The allocator reaches the kernel through syscall(),
- * which this program replaces: a request for a huge page is counted, and only takes its time.
+/* What the heap does when huge pages are dear. A request for one is counted, and only takes its
+ * time.
  *
  *   dear_pages CASE
  */
 #include "check.h"
+#include "kernel_calls.h"
 
-#include <errno.h>
-#include <stdarg.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -20,27 +17,18 @@ static volatile size_t requests;
 static volatile size_t first_dear, last_dear = SIZE_MAX; /* Which of the requests are. */
 static volatile bool small_pages_are_dear;
 
-static long advise(void *start, size_t bytes, int advice) {
+static long on_kernel_call(struct kernel_call call) {
+    /* The test for a filled page: see os_word_is_set. */
+    if (call.number == SYS_futex && *(uint32_t *)call.start) {
+        errno = EAGAIN;
+        return -1;
+    }
+    long advice = call.number == SYS_madvise ? call.third : MADV_NORMAL;
     if (advice == ADVICE_POPULATE_WRITE && small_pages_are_dear && requests) usleep(DEAR_US / 20);
-    if (advice != MADV_HUGEPAGE) return madvise(start, bytes, advice);
+    if (advice != MADV_HUGEPAGE) return pass_to_kernel(call);
     if (requests >= first_dear && requests <= last_dear) usleep(DEAR_US);
     requests++;
     return 0;
-}
-
-long syscall(long call, ...) {
-    va_list list;
-    va_start(list, call);
-    void *start = va_arg(list, void *);
-    size_t bytes = va_arg(list, size_t);
-    int third = (int)va_arg(list, long), fourth = (int)va_arg(list, long);
-    va_end(list);
-    if (call == SYS_mmap) return (long)mmap(start, bytes, third, fourth, -1, 0);
-    if (call == SYS_munmap) return munmap(start, bytes);
-    if (call == SYS_madvise) return advise(start, bytes, third);
-    /* The test for a filled page: see os_word_is_set. */
-    errno = call == SYS_futex && *(uint32_t *)start ? EAGAIN : ENOSYS;
-    return -1;
 }
 
 static void grow(size_t bytes, size_t size) {

@@ -142,10 +142,15 @@ static void close_gates(const struct cache *own) {
     }
 }
 
-void takeback_idle(const struct cache *own) {
-    /* Whoever holds the lock is doing the same, or soon lets the next caller do it. */
-    if (lock_all_held || !lock_acquire_if_free(&seats.lock)) return;
+/* Whoever holds the lock is doing the same, or soon lets the next caller do it. */
+static bool try_to_lock_seats(void) {
+    if (lock_all_held || !lock_acquire_if_free(&seats.lock)) return false;
     lock_count_shared();
+    return true;
+}
+
+void takeback_idle(const struct cache *own) {
+    if (!try_to_lock_seats()) return;
     empty_idle(own);
     close_gates(own);
     size_t left = load_relaxed(&sum);
@@ -153,9 +158,12 @@ void takeback_idle(const struct cache *own) {
     lock_release(&seats.lock);
 }
 
-void takeback_parked(void) {
-    if (lock_all_held || !lock_acquire_if_free(&seats.lock)) return;
-    lock_count_shared();
+void takeback_for_room(const struct cache *own, bool have_any_ended) {
+    if (!takeback_is_resting()) {
+        takeback_idle(own);
+        return;
+    }
+    if (!have_any_ended || !try_to_lock_seats()) return;
     for (struct seat *seat = seats.all; seat; seat = seat->next)
         if (!seat->holder) empty_if_idle(seat);
     lock_release(&seats.lock);

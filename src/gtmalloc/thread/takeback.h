@@ -25,8 +25,8 @@ bool takeback_has_room(void);
 /* Empties the caches that have not been used since the last call. */
 void takeback_idle(const struct cache *own);
 
-/* Empties only the caches of threads that have ended. */
-void takeback_parked(void);
+/* As takeback_idle. During a rest it empties only the caches of threads that have ended. */
+void takeback_for_room(const struct cache *own, bool have_any_ended);
 
 /* As takeback_idle, if they hold enough to matter beside `out`, the small and medium bytes that all
  * arenas have handed out. */

@@ -173,11 +173,7 @@ void thread_flush_stale(void) {
     cache_review(cache);
     bool lacks_room = takeback_review(cache);
     thread_leave_cache(cache);
-    if (!lacks_room) return;
-    if (!takeback_is_resting())
-        takeback_idle(cache);
-    else if (load_relaxed(&registry.parked))
-        takeback_parked();
+    if (lacks_room) takeback_for_room(cache, load_relaxed(&registry.parked) != NULL);
 }
 
 void thread_flush_idle(size_t out) {

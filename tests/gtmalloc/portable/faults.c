@@ -1,16 +1,12 @@
 /* Fails the nth mmap, mremap, munmap and madvise of a workload, for every n: that call alone, and
- * then all from there on. The allocator reaches the kernel through syscall(), which this program
- * replaces.
+ * then all from there on.
  *
  *   faults [STEP]    tries only every STEPth n
  */
 #include "check.h"
 #include "gtmalloc.h"
+#include "kernel_calls.h"
 
-#include <errno.h>
-#include <stdarg.h>
-#include <sys/mman.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -21,24 +17,13 @@ static struct plan {
 } plan;
 static size_t *calls_made; /* Shared with the parent. */
 
-long syscall(long call, ...) {
-    va_list list;
-    va_start(list, call);
-    void *start = va_arg(list, void *);
-    size_t bytes = va_arg(list, size_t);
-    long third = va_arg(list, long), fourth = va_arg(list, long);
-    va_end(list);
-    if (calls_made && call == plan.call && ++*calls_made >= plan.first &&
+static long on_kernel_call(struct kernel_call call) {
+    if (calls_made && call.number == plan.call && ++*calls_made >= plan.first &&
         *calls_made <= plan.last) {
         errno = ENOMEM;
         return plan.pretends ? 0 : -1;
     }
-    if (call == SYS_mmap) return (long)mmap(start, bytes, (int)third, (int)fourth, -1, 0);
-    if (call == SYS_mremap) return (long)mremap(start, bytes, (size_t)third, (int)fourth);
-    if (call == SYS_munmap) return munmap(start, bytes);
-    if (call == SYS_madvise) return madvise(start, bytes, (int)third);
-    errno = ENOSYS;
-    return -1;
+    return pass_to_kernel(call);
 }
 
 enum { SLOTS = 48, MARKED_BYTES = 256, UNTOUCHED = EDOM };
