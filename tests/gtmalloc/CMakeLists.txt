@@ -35,6 +35,9 @@ foreach(case slabs regions runs mappings fork rest-ends interrupted small-too ea
 endforeach()
 set_tests_properties(gtmalloc_dear_pages_eager PROPERTIES ENVIRONMENT GTMALLOC_HUGE_PAGES=eager)
 
+gtmalloc_test_program(gtmalloc_idle_buffers idle_buffers.c)
+add_test(NAME gtmalloc_idle_buffers COMMAND gtmalloc_idle_buffers)
+
 gauntlet_python_test(gtmalloc_probes test_probes.py)
 add_subdirectory(portable)
 

@@ -18,11 +18,6 @@ static volatile size_t first_dear, last_dear = SIZE_MAX; /* Which of the request
 static volatile bool small_pages_are_dear;
 
 static long on_kernel_call(struct kernel_call call) {
-    /* The test for a filled page: see os_word_is_set. */
-    if (call.number == SYS_futex && *(uint32_t *)call.start) {
-        errno = EAGAIN;
-        return -1;
-    }
     long advice = call.number == SYS_madvise ? call.third : MADV_NORMAL;
     if (advice == ADVICE_POPULATE_WRITE && small_pages_are_dear && requests) usleep(DEAR_US / 20);
     if (advice != MADV_HUGEPAGE) return pass_to_kernel(call);

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -18,7 +19,11 @@ struct kernel_call {
 
 static long on_kernel_call(struct kernel_call call);
 
-/* Makes a call on memory for real, and refuses any other. */
+static bool is_mapped(char *address) {
+    return msync(address - (size_t)address % (size_t)getpagesize(), 1, MS_ASYNC) == 0;
+}
+
+/* Makes a call on memory for real, and refuses most others. */
 static long pass_to_kernel(struct kernel_call call) {
     switch (call.number) {
     case SYS_mmap:
@@ -29,6 +34,9 @@ static long pass_to_kernel(struct kernel_call call) {
         return munmap(call.start, call.bytes);
     case SYS_madvise:
         return madvise(call.start, call.bytes, (int)call.third);
+    case SYS_futex: /* With one thread, only the test for a filled page: see os_word_is_set. */
+        errno = is_mapped(call.start) && *(int *)call.start ? EAGAIN : ENOSYS;
+        return -1;
     default:
         errno = ENOSYS;
         return -1;

@@ -16,6 +16,7 @@ enum {
     MOST_OVER_EXPECTED = 8,
     /* Each timing moves the price of small pages by 1/n of the difference. */
     SMOOTHING = 16,
+    PASSED_AFTER_A_REFUSAL = 64,
 };
 
 /* Hints, in ticks: any mixture of old and new values gives a correct heap. */
@@ -24,6 +25,7 @@ static struct {
     _Atomic uint64_t timed_at;           /* When the last huge page came. */
     _Atomic uint64_t dear;               /* What it took, if that began a rest; else 0. */
     _Atomic uint32_t cheap_in_a_row;
+    _Atomic uint32_t chances_to_pass; /* See fault_cost_favours_replacing. */
     _Atomic bool is_ignored;
 } costs;
 
@@ -98,7 +100,15 @@ static bool fault_in(char *start) {
     os_allow_huge_pages(start, HUGE_PAGE, true);
     uint64_t first = time_touch(start), second = time_touch(start + HUGE_PAGE / 2);
     fault_cost_note_huge_page(began);
-    return (second + 1) * HUGE_FAULT_OVER_A_STORE < first;
+    bool is_huge = (second + 1) * HUGE_FAULT_OVER_A_STORE < first;
+    if (!is_huge) store_relaxed(&costs.chances_to_pass, PASSED_AFTER_A_REFUSAL);
+    return is_huge;
+}
+
+bool fault_cost_favours_replacing(void) {
+    uint32_t to_pass = load_relaxed(&costs.chances_to_pass);
+    if (to_pass) store_relaxed(&costs.chances_to_pass, to_pass - 1);
+    return !to_pass && fault_cost_favours_huge_pages();
 }
 
 void fault_cost_renew(char *start) {

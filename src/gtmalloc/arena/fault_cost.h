@@ -17,6 +17,11 @@ bool fault_cost_try_huge_page(void);
 /* Whether a range that allows a huge page really gets one, and cheaply. It tries several. */
 bool fault_cost_kernel_grants_huge_pages(void);
 
+/* Whether it pays to give up small pages that are resident, in the hope of huge ones. It seldom
+ * says so while the kernel refuses those: by its setting, or because it keeps an emptied page
+ * table, as Linux does before 6.14. */
+bool fault_cost_favours_replacing(void);
+
 /* Replaces whatever lies at these aligned addresses by a huge page of zeros, and times that. */
 void fault_cost_renew(char *start);
 

@@ -16,8 +16,11 @@ enum {
     MISSES_TO_STOP_BETS = 2,
     /* The credit is 1/n of the memory known to be filled. */
     CREDIT_SHARE = 6,
+    /* What long blocks have earned counts for at most 1/n of it. */
+    EARNED_SHARE = 2,
     /* Watched blocks of other sizes that are probed when a long one lacks credit. */
     LOOKS_FOR_CREDIT = 3,
+    FREE_LOOKS = 3,
     /* A filled block makes good lost stakes of 1/n of its size. */
     FORGIVEN_SHARE = 4,
     RECORDS = sizeof((struct forecaster){0}.records) / sizeof(struct size_record),
@@ -101,20 +104,24 @@ static bool review(struct arena *arena, const struct size_record *record, size_t
         next = list_next(arena->large, link);
         if (record_of(&arena->forecaster, large_usable(span)) == record) {
             is_in_doubt |= judge(arena, span, 1);
-        } else if (others) {
+        } else if (others && span->large.free_looks) {
             others--;
+            span->large.free_looks--;
             judge(arena, span, 0);
         }
     }
     return is_in_doubt;
 }
 
-/* What is left of 1/n of the memory known to be filled, after all stakes. */
-static size_t unstaked(const struct arena *arena, size_t share) {
-    const struct forecaster *forecaster = &arena->forecaster;
+size_t forecast_known_filled(const struct arena *arena) {
     size_t medium = excess_over(arena->medium.tally.bytes, arena->medium.unproven);
-    size_t filled = arena->units_in_use * UNIT + medium + forecaster->peak_filled;
-    return excess_over(filled / share, forecaster->staked + forecaster->lost);
+    return arena->units_in_use * UNIT + medium + arena->forecaster.peak_filled;
+}
+
+/* What is left of 1/n of that, after all stakes. */
+static size_t unstaked(const struct arena *arena, size_t share) {
+    size_t stakes = arena->forecaster.staked + arena->forecaster.lost;
+    return excess_over(forecast_known_filled(arena) / share, stakes);
 }
 
 size_t forecast_credit(const struct arena *arena) {
@@ -150,7 +157,7 @@ struct forecast forecast_for(struct arena *arena, size_t size) {
     bool is_proven = !is_in_doubt && record->trust > 0;
     struct forecast forecast = {is_proven, is_proven && record->shown_full >= 2 * size, 0};
     size_t earned = is_in_doubt ? 0 : earned_by(forecaster, size);
-    if (size > FITTED_MAX) earned = min_size(earned, unstaked(arena, 1));
+    if (size > FITTED_MAX) earned = min_size(earned, unstaked(arena, EARNED_SHARE));
     if (is_proven || (size > MEDIUM_MAX && record->misses < MISSES_TO_STOP_BETS))
         forecast.huge_bytes = min_size(earned + forecast_credit(arena), size);
     /* A direct mapping gets them for all of its length or none. */
@@ -168,6 +175,7 @@ void forecast_note_fresh(struct arena *arena, struct span *span, bool has_huge_p
     /* Of a size that is seldom filled, one block at a time is enough to watch. */
     if (record->misses >= MISSES_TO_STOP_BETS) record->to_skip = PATIENCE;
     span->large.patience = PATIENCE;
+    span->large.free_looks = FREE_LOOKS;
     list_remove(&arena->large, &span->link);
     list_push(&arena->large, &span->link);
     span->large.is_staked = has_huge_pages;

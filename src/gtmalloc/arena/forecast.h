@@ -2,8 +2,7 @@
  *
  * Huge pages are a bet: a block that is barely used wastes them. So an arena keeps count of what it
  * has staked on blocks that it has not seen filled. Its credit is a share of the memory that it
- * knows to be filled. A block of a proven size may also stake what such blocks have filled, while
- * all stakes together stay below that memory.
+ * knows to be filled. A block of a proven size may also stake what such blocks have filled.
  *
  * The blocks that it watches come first in the arena's list. All of this needs the arena's lock.
  */
@@ -35,6 +34,9 @@ struct forecast {
 struct arena;
 
 struct forecast forecast_for(struct arena *arena, size_t size);
+
+/* Its slabs and filled regions, and the most that its filled large blocks have come to. */
+size_t forecast_known_filled(const struct arena *arena);
 
 /* How much more it may stake. */
 size_t forecast_credit(const struct arena *arena);

@@ -111,6 +111,8 @@ static struct range hand_out(struct frontier *frontier, struct range *rest, size
 
 static void add_huge_pages(struct range *rest, size_t least) {
     size_t more = round_up(least - rest->bytes, HUGE_PAGE);
+    bool may_move = !load_relaxed(&page_hints.has_many_holes);
+    if (!rest->bytes && !may_move) return;
     /* Before the pool is asked, so that a later call releases what this one displaces. */
     instalment_spend(HUGE_PAGE);
     /* Growing in place leaves no remainder behind. */
@@ -119,7 +121,7 @@ static void add_huge_pages(struct range *rest, size_t least) {
                       NULL)) {
         rest->bytes += more;
     } else {
-        if (load_relaxed(&page_hints.has_many_holes)) return;
+        if (!may_move) return;
         more = round_up(least, HUGE_PAGE);
         struct range range =
             pages_take((struct page_request){more, more, HUGE_PAGE, PAGES_FRESH, false}, NULL);

@@ -35,20 +35,11 @@ void huge_block_allow(struct span *span, size_t bytes) {
     os_allow_huge_pages(part.start, part.bytes, true);
 }
 
-/* Takes both or neither. Either may be empty. */
-static bool take_both(struct range before, struct range after) {
-    struct page_request request = {.least = after.bytes, .source = PAGES_EITHER};
-    if (after.bytes && !pages_take_at(after.start, request, NULL)) return false;
-    if (!before.bytes || pages_take_before(before)) return true;
-    if (after.bytes) pages_give(after);
-    return false;
-}
-
 /* The rest of the huge page must be free, and goes back to the pool as cached memory. */
 static void renew(char *page, struct range own) {
     struct range before = {page, (size_t)(own.start - page)};
     struct range after = {range_end(own), HUGE_PAGE - before.bytes - own.bytes};
-    if (!take_both(before, after)) return;
+    if (!fault_cost_favours_replacing() || !pages_take_beside(before, after)) return;
     fault_cost_renew(page);
     if (before.bytes) pages_give(before);
     if (after.bytes) pages_give(after);

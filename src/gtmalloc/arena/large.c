@@ -17,6 +17,15 @@ static size_t next_offset(struct arena *arena, size_t alignment) {
     return arena->large_offset & ~(alignment - 1);
 }
 
+static struct range take_from_frontier(struct arena *arena, size_t bytes) {
+    struct frontier *frontier = &arena->frontier;
+    if (bytes >= HUGE_PAGE) return frontier_take_huge(frontier, bytes, bytes, arena->total.bytes);
+    /* While short cached runs lie unused, the rest of a new huge page would only add to them. */
+    if (bytes > frontier_resident_bytes(frontier) && pages_have_cached(bytes / 2))
+        return (struct range){0};
+    return frontier_take(frontier, bytes, bytes, arena->total.bytes);
+}
+
 static struct range take_run(struct arena *arena, struct page_request request, bool will_be_filled,
                              bool zero, struct freshness *fresh) {
     struct range run = {0};
@@ -24,16 +33,11 @@ static struct range take_run(struct arena *arena, struct page_request request, b
     request.source = zero ? PAGES_CACHED : PAGES_MOSTLY_CACHED;
     if (pages_have_cached(min_size(request.least / 4, HUGE_PAGE))) run = pages_take(request, fresh);
     if (run.start) return run;
-    /* While short cached runs lie unused, the rest of a new huge page would only add to them. */
-    bool suits_frontier = request.least >= HUGE_PAGE ||
-                          request.least <= frontier_resident_bytes(&arena->frontier) ||
-                          !pages_have_cached(request.least / 2);
+    if (will_be_filled && request.alignment == UNIT) run = take_from_frontier(arena, request.least);
     request.source = PAGES_FRESH;
-    if (!will_be_filled || request.alignment != UNIT || !suits_frontier)
-        return pages_take(request, fresh);
-    run = frontier_take(&arena->frontier, request.least, request.least, arena->total.bytes);
-    /* The frontier has seen to the huge pages at its two ends. */
-    if (run.start) freshness_add(fresh, run.start, range_of_whole_huge_pages(run));
+    if (!run.start) return pages_take(request, fresh);
+    /* Whether its two ends have huge pages was for the frontier to decide. */
+    freshness_add(fresh, run.start, range_of_whole_huge_pages(run));
     fresh->bytes = run.bytes;
     return run;
 }
@@ -76,9 +80,7 @@ void *large_alloc_and_unlock(struct arena *arena, size_t size, struct forecast f
     }
     bool is_admitted = span && arena_admits(arena, span->large.bytes);
     if (is_admitted) {
-        span->large.offset = (uint16_t)offset;
-        size_t extra = min_size(excess_over(span->large.bytes, rounded), UNIT);
-        span->large.overhead = (uint16_t)max_size(offset, extra);
+        large_span_place(span, offset, size);
         span->large.is_unproven = is_unproven;
         if (!spare.start) pages_count_unproven(large_span_unproven(span));
         large_span_enrol(arena, span);

@@ -16,17 +16,19 @@ struct outlook {
     bool is_filled; /* So far. */
     bool is_staked; /* What it grows by may have huge pages. */
     bool is_dense;  /* It leaps to a size at which a new block would have them throughout. */
+    bool is_copied; /* Unless it can grow in place: a mapping has small pages at both ends. */
 };
 
 static struct outlook look_ahead(struct arena *arena, size_t before, size_t size, bool is_filled) {
-    bool leaps = size >= before + before / 8;
-    struct outlook outlook = {size > before && !leaps && before >= REMAP_FROM, is_filled, 0, 0};
+    bool creeps = size > before && size - before < before / 8 && before >= REMAP_FROM;
+    struct outlook outlook = {.creeps = creeps, .is_filled = is_filled};
     if (!is_filled || size <= FITTED_MAX || arena->role == ARENA_HEAP) return outlook;
-    /* A dense block may be copied, which must not raise the peak by much, or pass a limit. */
-    bool can_be_copied = before <= arena->total.bytes / 4 && !load_relaxed(&page_hints.is_limited);
-    outlook.is_dense = leaps && size <= LARGEST_KEPT && can_be_copied &&
-                       forecast_for(arena, size).huge_bytes == size &&
-                       frontier_huge_pages_allowed() && fault_cost_favours_huge_pages();
+    outlook.is_dense = size >= before + before / 2 && size <= LARGEST_KEPT &&
+                       frontier_huge_pages_allowed() && fault_cost_favours_huge_pages() &&
+                       forecast_for(arena, size).huge_bytes == size;
+    /* Both copies are resident for a moment, which must not raise the peak by much. */
+    outlook.is_copied = outlook.is_dense && before <= forecast_known_filled(arena) / 8 &&
+                        !load_relaxed(&page_hints.is_limited) && fault_cost_favours_replacing();
     outlook.is_staked = outlook.is_dense ||
                         (size > HUGE_PAGE && forecast_credit(arena) >= size - before + HUGE_PAGE);
     return outlook;
@@ -66,8 +68,7 @@ static struct span *move_out_of_pool(struct span *span, size_t bytes) {
 static struct span *resize_to(struct span *span, size_t bytes, struct outlook outlook) {
     if (!span->large.is_direct && bytes <= LARGEST_KEPT && grow_run(span, bytes, outlook))
         return span;
-    /* A copy into huge pages is cheaper than the small ones at both ends of a mapping. */
-    if (outlook.is_dense) return NULL;
+    if (outlook.is_copied) return NULL;
     if (span->large.is_direct) return direct_resize(span, bytes) ? span : NULL;
     if (span->large.bytes < REMAP_FROM) return NULL;
     struct span *copy = outlook.is_filled ? copy_to_cached_run(span, bytes) : NULL;
@@ -75,13 +76,13 @@ static struct span *resize_to(struct span *span, size_t bytes, struct outlook ou
 }
 
 /* The end goes where the block itself will, so that the two can merge again. */
-static void shrink_run(struct span *span, size_t bytes) {
+static void shrink_run(struct span *span, size_t size, size_t bytes) {
     struct range end = {span->start + bytes, span->large.bytes - bytes};
     huge_block_forbid(span);
     struct arena *arena = arena_lock_owner(span);
     large_span_strike_off(arena, span);
     span->large.bytes = bytes;
-    span->large.overhead = span->large.offset;
+    large_span_place(span, span->large.offset, size);
     span->large.is_rounded = false;
     large_span_enrol(arena, span);
     bool is_kept = large_span_keep_spare(arena, span, end);
@@ -111,7 +112,8 @@ static struct span *resize_span(struct span *span, size_t size, size_t room,
     bool can_afford_waste =
         outlook.is_filled && before >= 4 * HUGE_PAGE && size <= 2 * before + UNIT;
     if (outlook.is_staked || can_afford_waste) huge_block_allow(resized, resized->large.bytes);
-    resized->large.overhead = resized->large.offset = (uint16_t)offset;
+    /* Headroom is usable, or the next call could not grow into it. */
+    large_span_place(resized, offset, outlook.creeps ? resized->large.bytes : size);
     resized->large.is_rounded = is_rounded;
     if (size > before) resized->large.is_unproven = !outlook.is_filled;
     return resized;
@@ -120,7 +122,7 @@ static struct span *resize_span(struct span *span, size_t size, size_t room,
 void *large_resize(struct span *span, size_t size) {
     size_t before = large_usable(span), exact = round_up(size + span->large.offset, UNIT);
     if (!span->large.is_direct && exact < span->large.bytes) {
-        shrink_run(span, exact);
+        shrink_run(span, size, exact);
         return large_block(span);
     }
     if (span->large.is_direct && size < before && size < REMAP_FROM) return NULL;

@@ -13,6 +13,12 @@ struct span *large_span_of_run(struct range run) {
     return span;
 }
 
+void large_span_place(struct span *span, size_t offset, size_t size) {
+    size_t extra = min_size(excess_over(span->large.bytes, round_up(size, UNIT)), UNIT);
+    span->large.offset = (uint16_t)offset;
+    span->large.overhead = (uint16_t)max_size(offset, extra);
+}
+
 void large_span_discard(struct span *span) {
     huge_block_forbid(span);
     if (span->large.is_direct) {

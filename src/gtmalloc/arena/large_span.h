@@ -19,6 +19,10 @@ static inline size_t large_usable(const struct span *span) {
 /* NULL for an empty range. */
 struct span *large_span_of_run(struct range run);
 
+/* Puts a block of `size` at an offset in the span. A unit that only the offset needed is not
+ * usable, so that the size and the usable size round to the same units. */
+void large_span_place(struct span *span, size_t offset, size_t size);
+
 /* Gives up the memory of a span that is in no arena. */
 void large_span_discard(struct span *span);
 

@@ -10,7 +10,7 @@
 /* Costs are in bytes: a call takes about as long as releasing this many more. */
 #define COST_OF_A_CALL (256 * KIB)
 #define COST_OF_A_LOOK (COST_OF_A_CALL / 8)  /* At the free blocks of a slab. */
-#define COST_OF_A_LINK ((size_t)256) /* In that look: most miss the processor's cache. */
+#define COST_OF_A_LINK ((size_t)256)         /* In that look: most miss the processor's cache. */
 #define COST_OF_A_SPLIT (4 * COST_OF_A_CALL) /* Of a huge page. */
 #define INSTALMENT (4 * COST_OF_A_CALL)
 #define INSTALMENT_UNLIMITED UINT32_MAX

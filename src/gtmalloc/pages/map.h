@@ -65,7 +65,8 @@ struct large {
     bool is_cached;       /* Freed, and in a thread's cache. */
     bool is_repeat;       /* Its thread had just freed a block of this size when it asked for it. */
     /* See arena/forecast.h. Unlike the flags above, these change only under the owner's lock. */
-    uint8_t patience : 4; /* How often it may still be found unfilled; 0 if it is not watched. */
+    uint8_t patience : 4;   /* How often it may still be found unfilled; 0 if it is not watched. */
+    uint8_t free_looks : 2; /* How often it may still be probed at no cost in patience. */
     bool is_staked : 1, is_seen_filled : 1;
 };
 

@@ -204,16 +204,21 @@ static size_t free_at(struct range range, bool must_be_fresh) {
     return must_be_fresh ? runs_clean_from(range.start) : runs_free_from(range.start, range.bytes);
 }
 
-bool pages_take_at(char *start, struct page_request request, struct freshness *freshness) {
-    struct range range = {start, request.least};
-    struct freshness fresh = {0};
-    bool must_be_fresh = request.source == PAGES_FRESH;
-    lock_acquire(&pool.lock);
+/* It maps the rest of a range that runs past the last mapping, and drops the lock for that. */
+static bool make_free(struct range range, bool must_be_fresh) {
     size_t found = free_at(range, must_be_fresh);
     if (found < range.bytes && range.bytes <= room_under_limit() &&
         space_extend(range.start + found, range.bytes - found, &pool.lock))
         found = free_at(range, must_be_fresh);
-    bool is_free = found >= range.bytes && range.bytes <= room_under_limit();
+    return found >= range.bytes;
+}
+
+bool pages_take_at(char *start, struct page_request request, struct freshness *freshness) {
+    struct range range = {start, request.least};
+    struct freshness fresh = {0};
+    lock_acquire(&pool.lock);
+    bool is_free =
+        make_free(range, request.source == PAGES_FRESH) && range.bytes <= room_under_limit();
     if (is_free) {
         runs_cut_from(range, &fresh);
         note_taken(range.bytes, fresh.bytes, request.is_unproven);
@@ -223,11 +228,17 @@ bool pages_take_at(char *start, struct page_request request, struct freshness *f
     return is_free;
 }
 
-bool pages_take_before(struct range range) {
+bool pages_take_beside(struct range before, struct range after) {
+    size_t bytes = before.bytes + after.bytes;
+    if (!bytes) return true;
     struct freshness fresh = {0};
     lock_acquire(&pool.lock);
-    bool is_taken = range.bytes <= room_under_limit() && runs_cut_before(range, &fresh);
-    if (is_taken) note_taken(range.bytes, fresh.bytes, false);
+    bool is_taken = make_free(after, false) && bytes <= room_under_limit() &&
+                    (!before.bytes || runs_cut_before(before, &fresh));
+    if (is_taken) {
+        runs_cut_from(after, &fresh);
+        note_taken(bytes, fresh.bytes, false);
+    }
     unlock_pool();
     return is_taken;
 }

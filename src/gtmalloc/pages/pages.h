@@ -27,8 +27,9 @@ struct range pages_take(struct page_request request, struct freshness *freshness
 size_t pages_take_units(size_t most, struct link **spans);
 /* Takes the least of the request from `start`, which follows a unit that the caller holds. */
 bool pages_take_at(char *start, struct page_request request, struct freshness *freshness);
-/* Takes a range, cached or fresh, that ends before a unit that the caller holds. */
-bool pages_take_before(struct range range);
+/* Takes both or neither of two ranges, cached or fresh, that lie just before and after units that
+ * the caller holds. Either may be empty. */
+bool pages_take_beside(struct range before, struct range after);
 /* The caller has already marked its units as KIND_FREED. */
 void pages_give(struct range range);
 /* Likewise, for the run of one large block. */

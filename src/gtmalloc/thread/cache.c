@@ -193,6 +193,8 @@ static void spill_in_a_run(struct cache *cache, size_t size_class) {
 
 static NOINLINE void overflow(struct cache *cache, size_t size_class) {
     struct pace *pace = &cache->paces[size_class];
+    /* A spill shortens the stack, which the next review must not take for demand. */
+    pace->reviewed_length = 0;
     if (!pace->half) {
         set_length(cache, size_class, 0);
     } else if (!has_had_a_run(pace, size_class)) {

@@ -23,7 +23,7 @@
 
 enum {
     /* The buckets that may serve a request. A block is at most 1/8 longer for each. */
-    REACH = 3,
+    REACH = 2,
     CHURNING_REACH = 5,
     BUDGET_GROWTH = 8,
     /* A miss costs 0.1 to 0.3 us, or 2 us if its header faults a page in. At this rate they are
@@ -130,11 +130,12 @@ static void hold_the_peak_down(struct medium_cache *cache, size_t out) {
 }
 
 /* Returns whether the cache should be emptied before the arena is asked. */
-static bool set_calm_budget(struct medium_cache *cache, struct arena *arena, struct order order) {
+static bool set_calm_budget(struct medium_cache *cache, struct arena *arena, struct order order,
+                            bool may_grow) {
     /* Arenas are shared only when there are many threads for each processor. */
     size_t sharers = max_size(load_relaxed(&arena->tenants), 1);
     size_t least = min_size(CALM_BUDGET / sharers + order.size, CALM_BUDGET);
-    size_t share = arena_out_without_large(arena) / CALM_SHARE / sharers;
+    size_t share = may_grow ? arena_out_without_large(arena) / CALM_SHARE / sharers : 0;
     set_budget(cache, clamp_size(share, least, MOST_CALM_BUDGET), false);
     /* Cached blocks keep their free neighbours apart, which a small arena would notice if it had
      * to grow. */
@@ -148,7 +149,7 @@ static void *take_from_arena(struct medium_cache *cache, struct arena **home, st
     struct arena *arena = tenancy_lock(home);
     size_t out = arena->medium.tally.bytes;
     count_miss(cache, order.size, out, may_grow);
-    if (!cache->is_churning && set_calm_budget(cache, arena, order)) {
+    if (!cache->is_churning && set_calm_budget(cache, arena, order, may_grow)) {
         arena_unlock(arena);
         evict_down_to(cache, 0);
         arena = tenancy_lock(home);

@@ -85,12 +85,27 @@ static double tables_after_arrays(const size_t *arguments) {
     return peak_mib();
 }
 
+/* The peak in MiB. */
+static double grown_in_turn(const size_t *arguments) {
+    size_t count = arguments[0], size = MIB / 4;
+    char *blocks[count];
+    for (size_t i = 0; i < count; i++) blocks[i] = filled(size);
+    for (size_t more; size + (more = size * arguments[1] / 100) <= arguments[2]; size += more) {
+        for (size_t i = 0; i < count; i++) {
+            blocks[i] = checked(realloc(blocks[i], size + more));
+            memset(blocks[i] + size, 1, more);
+        }
+    }
+    return peak_mib();
+}
+
 const struct pattern array_patterns[] = {
     {"after-one-array", "FIRST_SIZE SIZE", after_one_array},
     {"after-arrays-of-another-size", "OTHER_SIZE SIZE", after_arrays_of_another_size},
     {"after-an-array-of-zeros", "SIZE ZEROS_SIZE", after_an_array_of_zeros},
     {"doubled-by-realloc", "SIZE", doubled_by_realloc},
     {"replaced-arrays", "LEAST MOST STEPS", replaced_arrays},
+    {"grown-in-turn", "COUNT PERCENT LAST_SIZE", grown_in_turn},
     {"tables-after-arrays", "ARRAY_SIZE TABLE_SIZE", tables_after_arrays},
     {0},
 };

@@ -153,6 +153,15 @@ static double stacks(const size_t *arguments) {
     return peak_mib();
 }
 
+/* A temporary is freed before each block that stays, and is a little longer. */
+static double kept_after_temporaries(const size_t *arguments) {
+    for (size_t i = 0; i < arguments[0]; i++) {
+        free(filled(arguments[1]));
+        filled(arguments[2]);
+    }
+    return peak_mib();
+}
+
 static double table(const size_t *arguments) {
     char *entries = checked(malloc(arguments[0]));
     for (size_t at = 0; at < arguments[0]; at += arguments[1]) entries[at] = 1;
@@ -279,6 +288,7 @@ const struct pattern lean_patterns[] = {
     {"shards", "COUNT TABLE_SIZE", shards},
     {"table-after-churn", "SIZE STRIDE", table_after_churn},
     {"stacks", "COUNT SIZE USED", stacks},
+    {"kept-after-temporaries", "COUNT TEMPORARY_SIZE SIZE", kept_after_temporaries},
     {"table", "SIZE STRIDE", table},
     {"zeroed", "COUNT SIZE DIRTY", zeroed},
     {"shrunk-in-turn", "COUNT LEAST MOST", shrunk_in_turn},

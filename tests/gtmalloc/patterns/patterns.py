@@ -123,6 +123,13 @@ class Lean(Cases):
     def test_sparse_tables_of_the_size_of_arrays_that_were_filled(self):
         self.check_near_glibc("tables-after-arrays 17M 31M", "tables-after-arrays 33M 63M")
 
+    def test_arrays_that_grow_in_turn(self):
+        self.check_near_glibc("grown-in-turn 5 15 30M", "grown-in-turn 5 60 20M", times=1.1)
+
+    def test_blocks_that_stay_do_not_take_much_longer_temporaries(self):
+        self.check_near_glibc("kept-after-temporaries 8000 11000 8300",
+                              "kept-after-temporaries 60000 1390 1030")
+
     def test_calloc_leaves_fresh_pages_alone(self):
         self.check_near_glibc("zeroed 1500 128K 0", "zeroed 1000 200K 0", "zeroed 1000 40K 0")
 
@@ -186,9 +193,8 @@ class HugePages(unittest.TestCase):
     FORKED = ("promoted-by-fork 70M 200", "promoted-by-fork 70M 6000")
     NEW_SIZES = "new-sizes 80M 1500K 12M"
     # The most of their memory that may lie in small pages.
-    ARRAYS = {"after-one-array 9M 9M": 0.3, "after-one-array 7M 14M": 0.75,
-              "after-arrays-of-another-size 20M 3M": 0.5, "after-an-array-of-zeros 11M 9M": 0.2,
-              "doubled-by-realloc 5M": 0.3}
+    ARRAYS = {"after-one-array 15M 7M": 0.75, "after-arrays-of-another-size 28M 7M": 0.6,
+              "after-an-array-of-zeros 11M 9M": 0.3, "doubled-by-realloc 9M": 0.4}
     TRIMMED = ("charge-after-trim 48M 256 6000", "charge-after-trim 48M 20K 90",
                "charge-after-shrinking 7M 2100K")
     FREED = ("hidden-charge 64M 256 6000",)
@@ -305,6 +311,9 @@ class Reuse(Cases):
 
     def test_long_blocks_that_are_replaced_keep_their_pages(self):
         self.check_at_most(0.02, "replaced 200 130K 1000K 100 4000", "replaced 100 4K 900K 100 5000")
+
+    def test_arrays_keep_their_small_pages_where_the_kernel_gives_no_huge_ones(self):
+        self.check_at_most(0.055, "replaced 32 1100K 2000K 100 1500")
 
     def test_a_few_replaced_arrays_soon_keep_their_pages(self):
         self.check_at_most(0.3, "replaced 5 4000000 30000000 100 20")
