@@ -42,6 +42,17 @@ def over_best_peer(command: list[str], libraries: list[str], rounds: int,
     return ours / min(peers)
 
 
+def longest_malloc_ms(build: str, rounds: int, prepare: Callable[[], None], setting: str) -> float:
+    settings = {"LD_PRELOAD": f"{build}/lib/libgtmalloc.so", "GTMALLOC_HUGE_PAGES": setting}
+    times = []
+    for _ in range(rounds):
+        prepare()
+        words = subprocess.check_output([f"{build}/lib/gauntlet/threads", "latency", "2"],
+                                        env=settings, text=True).split()
+        times.append(float(words[words.index("malloc-longest") + 1]))
+    return statistics.median(times) / 1e6
+
+
 def main(build: str, rounds: str, *peers: str) -> None:
     libraries = [f"{build}/lib/libgtmalloc.so", *peers]
     print("| gtmalloc over the best other | Huge pages cheap | Huge pages dear |")
@@ -51,6 +62,12 @@ def main(build: str, rounds: str, *peers: str) -> None:
         ratios = (over_best_peer(command, libraries, int(rounds), prepare)
                   for prepare in (make_cheap, make_dear))
         print(f"| {probe} |", " | ".join(f"{ratio:.2f}" for ratio in ratios), "|", flush=True)
+    print("\n| gtmalloc | Huge pages cheap | Huge pages dear | Huge pages off |")
+    print("| --- | ---: | ---: | ---: |")
+    # One interruption decides a run's figure, so this takes more rounds.
+    longest = (longest_malloc_ms(build, 3 * int(rounds), prepare, setting)
+               for prepare, setting in ((make_cheap, "1"), (make_dear, "1"), (make_cheap, "0")))
+    print("| malloc-longest |", " | ".join(f"{ms:.2f} ms" for ms in longest), "|")
 
 
 if __name__ == "__main__":
