@@ -50,7 +50,7 @@ void retention_note_misfit(struct retention *retention, size_t bytes) {
     /* Unless arrays have been freed, the cached pages are leftovers that no room would help. */
     if (bytes < ARRAY_FROM || !retention->arrays_freed) return;
     retention->squeezed = max_size(retention->squeezed, retention->peak_filled / 2);
-    retention->squeezed += LEARNING_RATE * ARRAY_WEIGHT * bytes;
+    retention->squeezed += bytes;
 }
 
 size_t retention_budget(const struct retention *retention, size_t filled, size_t unproven) {
