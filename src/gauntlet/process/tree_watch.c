@@ -16,6 +16,7 @@ static const struct {
 
 enum { MOST_MOMENTS = 200, MIB = 1 << 20 };
 #define WAKING_COST 50e-6             // seconds, which a look's own clock does not show
+#define FIRST_LOOK_COST 500e-6        // seconds, until one has been timed
 #define FIRST_WALK_COST (12e-6 / MIB) // seconds for each byte, until one has been timed
 #define LOOKS_IN_A_LONG_RUN 500       // beyond which more add little
 #define LONGEST_FREE_INTERVAL 0.02
@@ -32,6 +33,7 @@ void tree_watch_start(struct tree_watch *watch, pid_t launcher, enum watch_pace 
                                  .pace = pace,
                                  .started = now,
                                  .due = now + paces[pace].interval,
+                                 .look_cost = FIRST_LOOK_COST,
                                  .walk_cost = FIRST_WALK_COST,
                                  .interval = paces[WATCH_TIMED].interval};
 }
@@ -135,7 +137,10 @@ double tree_watch_tend(struct tree_watch *watch) {
     double cost = own_cpu_time() - before + WAKING_COST;
     if (needs_walk(watch, elapsed)) walk(watch);
     record(watch);
-    double pause = fmax(cost / paces[watch->pace].looking, paces[watch->pace].interval);
+    // One look that was held up must not leave the tree unwatched for hundreds of times as long.
+    double usual_cost = fmin(cost, watch->look_cost);
+    watch->look_cost = cost;
+    double pause = fmax(usual_cost / paces[watch->pace].looking, paces[watch->pace].interval);
     pause = fmax(pause, fmin(elapsed / LOOKS_IN_A_LONG_RUN, LONGEST_FREE_INTERVAL));
     watch->due = clock_now() + pause;
     return pause;

@@ -32,6 +32,7 @@ struct tree_watch {
 
     double started, due;
     double walking, walk_cost; // seconds spent on walks; what one takes for each byte
+    double look_cost;          // seconds, of the last look
     size_t looks, walks;
 
     size_t asleep;         // looks at which no thread had or wanted a processor
