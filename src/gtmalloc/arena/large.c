@@ -42,6 +42,9 @@ static struct range take_run(struct arena *arena, struct page_request request, b
     return run;
 }
 
+_Static_assert(sizeof((struct freshness){0}.units) > LARGEST_KEPT / HUGE_PAGE,
+               "there is a count for each huge page that a run can touch");
+
 /* For the first `bytes` of a new block. */
 static void give_huge_pages(struct span *span, size_t bytes, const struct freshness *fresh) {
     struct range part = {span->start, bytes};

@@ -93,10 +93,9 @@ static void shrink_run(struct span *span, size_t size, size_t bytes) {
 }
 
 /* For a block that is in no list. Returns its span afterwards, or NULL if it is as it was. */
-static struct span *resize_span(struct span *span, size_t size, size_t room,
+static struct span *resize_span(struct span *span, size_t size, size_t exact, size_t room,
                                 struct outlook outlook) {
     size_t before = large_usable(span), offset = span->large.offset;
-    size_t exact = round_up(size + offset, UNIT);
     /* Headroom spares a buffer that creeps most of its system calls. One that leaps brings its
      * own. */
     size_t ample = round_up(size + offset + size / 8, UNIT);
@@ -134,7 +133,7 @@ void *large_resize(struct span *span, size_t size) {
         arena->role == ARENA_HEAP ? excess_over(arena->limit, arena->total.bytes) : SIZE_MAX;
     arena_unlock(arena);
     pages_count_unproven(-large_span_unproven(span));
-    struct span *resized = resize_span(span, size, room, outlook);
+    struct span *resized = resize_span(span, size, exact, room, outlook);
     if (resized) span = resized;
     pages_count_unproven(large_span_unproven(span));
     /* A leap is watched even with no stake, so that its size can come to be proven. */

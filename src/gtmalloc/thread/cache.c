@@ -151,16 +151,16 @@ static void *nth_block(void *block, size_t n) {
 static void *cut_batch(struct cache *cache, size_t size_class) {
     struct stack *stack = &cache->stacks[size_class];
     size_t half = cache->paces[size_class].half, length = stack_length(cache, size_class);
-    size_t surplus = length - half, batch = min_size(surplus, half);
+    ASSERT(length >= 2 * half); /* set_length leaves room for at least that. */
     void *last_kept = nth_block(stack->top, half);
     void *first = chain_next(last_kept), *rest = NULL;
-    if (batch < surplus) {
-        void *last = nth_block(first, batch);
+    if (length > 2 * half) {
+        void *last = nth_block(first, half);
         rest = chain_next(last);
         chain_link(last, NULL);
     }
     chain_link(last_kept, rest);
-    set_length(cache, size_class, length - batch);
+    set_length(cache, size_class, length - half);
     return first;
 }
 

@@ -2,7 +2,6 @@
 #include "patterns.h"
 
 #include <malloc.h>
-#include <sys/resource.h>
 
 enum { SLOTS = 8 };
 
@@ -13,15 +12,9 @@ static double share_in_small_pages(void *(*make)(size_t size), size_t size, size
     return (resident_mib() - huge_pages_mib() - before) / ((double)(count * size) / MIB);
 }
 
-static double after_one_array(const size_t *arguments) {
-    filled(arguments[0]);
-    return share_in_small_pages(filled, arguments[1], 1);
-}
-
-/* The stake on the second array must be free again for a block of a new size. */
-static double after_arrays_of_another_size(const size_t *arguments) {
-    for (int i = 0; i < 2; i++) filled(arguments[0]);
-    return share_in_small_pages(filled, arguments[1], 1);
+static double after_arrays(const size_t *arguments) {
+    for (size_t i = 0; i < arguments[0]; i++) filled(arguments[1]);
+    return share_in_small_pages(filled, arguments[2], 1);
 }
 
 /* Zeros look like memory that was never touched. */
@@ -64,9 +57,7 @@ static double replaced_arrays(const size_t *arguments) {
         slots[slot].bytes = memset(bytes, (int)slot + 1, size);
         written += slots[slot].size = size;
     }
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    return (double)usage.ru_minflt * PAGE / (double)written;
+    return faults_so_far() * PAGE / (double)written;
 }
 
 /* The peak in MiB. Each table has a size of its own, within the doubling of the arrays'. */
@@ -100,8 +91,7 @@ static double grown_in_turn(const size_t *arguments) {
 }
 
 const struct pattern array_patterns[] = {
-    {"after-one-array", "FIRST_SIZE SIZE", after_one_array},
-    {"after-arrays-of-another-size", "OTHER_SIZE SIZE", after_arrays_of_another_size},
+    {"after-arrays", "COUNT THEIR_SIZE SIZE", after_arrays},
     {"after-an-array-of-zeros", "SIZE ZEROS_SIZE", after_an_array_of_zeros},
     {"doubled-by-realloc", "SIZE", doubled_by_realloc},
     {"replaced-arrays", "LEAST MOST STEPS", replaced_arrays},

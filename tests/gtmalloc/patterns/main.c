@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 char *checked(void *block) {
@@ -45,6 +46,12 @@ double in_child(double (*work)(const size_t *), const size_t *arguments) {
 
 void refuse_huge_pages(void) {
     if (prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0)) fail("prctl");
+}
+
+double faults_so_far(void) {
+    struct rusage usage;
+    if (getrusage(RUSAGE_SELF, &usage)) fail("getrusage");
+    return (double)usage.ru_minflt;
 }
 
 double peak_mib(void) {

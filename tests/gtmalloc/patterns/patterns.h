@@ -34,5 +34,6 @@ double in_child(double (*work)(const size_t *), const size_t *arguments);
 /* So that a fault is one small page, whatever the system's setting. */
 void refuse_huge_pages(void);
 
+double faults_so_far(void);
 double peak_mib(void);
 double huge_pages_mib(void);

@@ -193,7 +193,7 @@ class HugePages(unittest.TestCase):
     FORKED = ("promoted-by-fork 70M 200", "promoted-by-fork 70M 6000")
     NEW_SIZES = "new-sizes 80M 1500K 12M"
     # The most of their memory that may lie in small pages.
-    ARRAYS = {"after-one-array 15M 7M": 0.75, "after-arrays-of-another-size 28M 7M": 0.6,
+    ARRAYS = {"after-arrays 1 15M 7M": 0.75, "after-arrays 2 28M 7M": 0.6,
               "after-an-array-of-zeros 11M 9M": 0.3, "doubled-by-realloc 9M": 0.4}
     TRIMMED = ("charge-after-trim 48M 256 6000", "charge-after-trim 48M 20K 90",
                "charge-after-shrinking 7M 2100K")

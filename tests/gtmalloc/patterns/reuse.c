@@ -2,17 +2,14 @@
 #include "patterns.h"
 
 #include <malloc.h>
-#include <sys/resource.h>
 
 /* Page faults in each round, once the allocator has had time to learn. */
 static double faults_per_round(void (*round)(const size_t *), const size_t *arguments) {
     enum { WARM_UP = 30, ROUNDS = 200 };
-    struct rusage before, after;
     for (int i = 0; i < WARM_UP; i++) round(arguments);
-    getrusage(RUSAGE_SELF, &before);
+    double before = faults_so_far();
     for (int i = 0; i < ROUNDS; i++) round(arguments);
-    getrusage(RUSAGE_SELF, &after);
-    return (double)(after.ru_minflt - before.ru_minflt) / ROUNDS;
+    return (faults_so_far() - before) / ROUNDS;
 }
 
 static void use_scratch(const size_t *arguments) {
@@ -25,16 +22,14 @@ static double scratch(const size_t *arguments) {
 
 /* The page faults, from the start, of 20 zeroed tables that are barely used. */
 static double zeroed_scratch(const size_t *arguments) {
-    struct rusage before, after;
-    getrusage(RUSAGE_SELF, &before);
+    double before = faults_so_far();
     for (int i = 0; i < 20; i++) {
         char *table = calloc(1, arguments[0]);
         if (!table) fail("calloc");
         table[arguments[0] / 3] = 1;
         free(table);
     }
-    getrusage(RUSAGE_SELF, &after);
-    return (double)(after.ru_minflt - before.ru_minflt);
+    return faults_so_far() - before;
 }
 
 static void serve_and_trim(const size_t *arguments) {
@@ -169,10 +164,10 @@ static double replaced(const size_t *arguments) {
     size_t count = arguments[0], least = arguments[1], most = arguments[2], written = 0;
     void *blocks[count];
     uint64_t state = 3;
-    struct rusage before = {0}, after;
+    double before = 0;
     refuse_huge_pages();
     for (size_t step = 0; step < count + arguments[4]; step++) {
-        if (step == count) getrusage(RUSAGE_SELF, &before);
+        if (step == count) before = faults_so_far();
         size_t slot = step < count ? step : draw(&state, count);
         size_t size = least + draw(&state, most - least + 1), used = size / 100 * arguments[3];
         if (step >= count) {
@@ -181,8 +176,7 @@ static double replaced(const size_t *arguments) {
         }
         blocks[slot] = memset(touched(size), 1, used);
     }
-    getrusage(RUSAGE_SELF, &after);
-    return (double)(after.ru_minflt - before.ru_minflt) * PAGE / (double)written;
+    return (faults_so_far() - before) * PAGE / (double)written;
 }
 
 /* A batch is freed in no order and allocated again, with other requests in between that the
