@@ -92,15 +92,16 @@ void fault_cost_populate(char *start, size_t bytes) {
     move_small_price_towards((os_ticks() - began) / (bytes / SMALL_PAGE) * PAGES_IN_A_HUGE_ONE);
 }
 
-/* Times a huge page's fault, and returns whether it got one. With small pages, a second touch far
- * from the first faults as well, and takes about as long. */
+/* Times a huge page's fault, and returns whether it got one. With small pages, touches far from
+ * the first fault as well, and take about as long. There are two, since one may be interrupted. */
 static bool fault_in(char *start) {
     enum { HUGE_FAULT_OVER_A_STORE = 32 };
     uint64_t began = os_ticks();
     os_allow_huge_pages(start, HUGE_PAGE, true);
-    uint64_t first = time_touch(start), second = time_touch(start + HUGE_PAGE / 2);
+    uint64_t first = time_touch(start), later = time_touch(start + HUGE_PAGE / 2);
+    later = min_size(later, time_touch(start + HUGE_PAGE / 4));
     fault_cost_note_huge_page(began);
-    bool is_huge = (second + 1) * HUGE_FAULT_OVER_A_STORE < first;
+    bool is_huge = (later + 1) * HUGE_FAULT_OVER_A_STORE < first;
     if (!is_huge) store_relaxed(&costs.chances_to_pass, PASSED_AFTER_A_REFUSAL);
     return is_huge;
 }
