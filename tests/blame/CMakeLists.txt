@@ -28,6 +28,8 @@ foreach(allocator spinning sleeping eager scattering)
     add_library(blame-${allocator} MODULE fixtures/${allocator}.c)
     target_compile_options(blame-${allocator} PRIVATE -O2 -fno-builtin)
 endforeach()
+add_library(blame-napping MODULE fixtures/sleeping.c)
+target_compile_options(blame-napping PRIVATE -O2 -fno-builtin -DEVERY=50000 -DMICROSECONDS=5000)
 
 gauntlet_unit_test(blame-units SOURCES test_units.c LIBRARIES gauntlet_blame)
 gauntlet_python_test(blame-census test_census.py LABELS tool)

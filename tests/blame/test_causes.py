@@ -31,8 +31,14 @@ class Causes(blaming.TestCase):
         self.assertEqual(self.last("--margin", "50%", *CASES["itself"][1], runs=7)["cause"], "none")
 
     def test_an_allocator_that_sleeps(self):
-        entry = self.last(*blaming.under("sleeping"), "--", WORK, "churn", 200, runs=8)
-        self.assertEqual(entry["cause"], "allocator", entry["sentence"])
+        for allocator, calls in ("sleeping", 200), ("sleeping", 60), ("napping", 500_000):
+            with self.subTest(allocator=allocator, calls=calls):
+                entry = self.last(*blaming.under(allocator), "--", WORK, "churn", calls, runs=10)
+                self.assertEqual(entry["cause"], "allocator", entry["sentence"])
+
+    def test_a_program_that_sleeps_between_its_calls(self):
+        entry = self.last(*blaming.commands(f"'{WORK}' doze 1", f"'{WORK}' doze 300"), runs=10)
+        self.assertEqual(entry["cause"], "elsewhere", entry["sentence"])
 
 
 class Samplers(blaming.TestCase):

@@ -9,6 +9,7 @@
 #include "process/interrupt.h"
 #include "race/heat.h"
 
+#include <math.h>
 #include <unistd.h>
 
 enum {
@@ -99,10 +100,21 @@ static bool take_timing_runs(struct hearing *hearing) {
     return true;
 }
 
-static bool take_census(struct hearing *hearing, size_t variant) {
+// Timing every call slows a census. It tells nothing if each variant runs on one CPU throughout.
+static bool sleep_may_differ(const struct hearing *hearing) {
+    const double negligible_share = 0.005;
+    bool may_differ = false;
+    for (const struct dossier *each = hearing->dossiers; each < hearing->dossiers + hearing->count;
+         each++)
+        may_differ |= !each->refusal && fabs(timing_asleep(&each->timing)) >
+                                            negligible_share * usage_median(&each->plain).wall;
+    return may_differ && hearing->count > 1;
+}
+
+static bool take_census(struct hearing *hearing, size_t variant, bool times_calls) {
     struct dossier *dossier = &hearing->dossiers[variant];
     if (dossier->refusal) return true;
-    struct inquiry inquiry = {.kind = LEDGER_CENSUS};
+    struct inquiry inquiry = {.kind = LEDGER_CENSUS, .times_calls = times_calls};
     bool ran = inquiry_run(&inquiry, &hearing->race->workspace,
                            trial_of(hearing, variant, "counting its allocations"), hearing->error);
     string_set(&dossier->refusal, inquiry.refusal);
@@ -185,7 +197,8 @@ static bool hear(struct hearing *hearing, size_t *refused) {
     hearing->dossiers = xcalloc(hearing->count, sizeof *hearing->dossiers);
     for (size_t i = 0; i < hearing->count; i++) open_entry(hearing, i);
     bool ran = take_timing_runs(hearing);
-    for (size_t i = 0; ran && i < hearing->count; i++) ran = take_census(hearing, i);
+    bool times_calls = ran && sleep_may_differ(hearing);
+    for (size_t i = 0; ran && i < hearing->count; i++) ran = take_census(hearing, i, times_calls);
     ran = ran && take_peak_splits(hearing);
     for (size_t i = 0; ran && i < hearing->count; i++) {
         close_entry(hearing, i);

@@ -32,6 +32,7 @@ static bool create_ledger(struct inquiry *inquiry, const char *path, struct erro
     if (!inquiry->head) return false;
     inquiry->head->kind = inquiry->kind;
     if (inquiry->kind == LEDGER_TIMING) inquiry->timing->timer_only = inquiry->timer_only;
+    if (inquiry->kind == LEDGER_CENSUS) inquiry->census->times_calls = inquiry->times_calls;
     return true;
 }
 

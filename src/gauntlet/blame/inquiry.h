@@ -13,7 +13,8 @@ struct usage usage_of(const struct trial *trial, const struct outcome *outcome);
 struct inquiry {
     // Set these first.
     enum ledger_kind kind;
-    bool timer_only;
+    bool timer_only;  // of a timing run
+    bool times_calls; // of a census
 
     union {
         struct ledger *head;

@@ -1,7 +1,6 @@
 #include "tap.h"
 
 #include <pthread.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 enum {
@@ -9,7 +8,6 @@ enum {
     SAMPLES_PER_RATE_BITS = 15,
     SPARSEST_BITS = 6,
     ALWAYS_SAMPLED_SIZE = 64 * 1024, // few of these make up most of the bytes
-    WATCH_GAP_BITS = 4,              // timing a call takes two system calls, so it is rarer
     LIVE_BATCH = 8 * 1024,           // bytes by which a thread's share of `live` may be late
 };
 
@@ -23,10 +21,7 @@ static _Thread_local struct {
     uint32_t number;
     int64_t unpublished; // its change to the process's live bytes
     uint64_t random;
-    struct picker blocks, calls;
-    uint32_t watch_weight; // nonzero during a call that is timed
-    long switches;
-    uint64_t entered_ns;
+    struct picker blocks;
 } thread;
 
 struct census_ledger *census;
@@ -108,10 +103,10 @@ static inline void count(_Atomic uint64_t *counter, uint64_t amount) {
         atomic_store_explicit(counter, peek(counter) + amount, memory_order_relaxed);
 }
 
-static uint32_t draw_gap(struct picker *picker, unsigned extra_bits) {
+static uint32_t draw_gap(struct picker *picker) {
     uint32_t weight = picker->gap ? picker->gap : 1;
     uint64_t bits = peek(&census->samples) >> SAMPLES_PER_RATE_BITS;
-    bits = (bits < SPARSEST_BITS ? bits : SPARSEST_BITS) + extra_bits;
+    if (bits > SPARSEST_BITS) bits = SPARSEST_BITS;
     thread.random = mix(thread.random + 1, 0);
     picker->gap = 1 + (uint32_t)(thread.random % ((2U << bits) - 1));
     picker->left = picker->gap - 1;
@@ -119,35 +114,20 @@ static uint32_t draw_gap(struct picker *picker, unsigned extra_bits) {
 }
 
 // The number of calls that this one stands for; 0 if it is not picked.
-static inline uint32_t pick(struct picker *picker, unsigned extra_bits) {
-    return picker->left-- ? 0 : draw_gap(picker, extra_bits);
-}
-
-static long voluntary_switches(void) {
-    struct rusage usage = {0};
-    getrusage(RUSAGE_THREAD, &usage);
-    return usage.ru_nvcsw;
+static inline uint32_t pick(struct picker *picker) {
+    return picker->left-- ? 0 : draw_gap(picker);
 }
 
 void census_enter(void) {
     if (!thread.tally) begin_thread();
-    thread.watch_weight = pick(&thread.calls, WATCH_GAP_BITS);
-    if (!thread.watch_weight) return;
-    thread.switches = voluntary_switches();
-    thread.entered_ns = clock_ns(CLOCK_MONOTONIC);
-}
-
-// Sleep, as on a lock, takes no CPU time, and so the sampler cannot see it.
-static void end_watch(void) {
-    uint64_t elapsed = clock_ns(CLOCK_MONOTONIC) - thread.entered_ns;
-    if (voluntary_switches() != thread.switches)
-        census->blocked_ns += elapsed * thread.watch_weight;
+    if (census->times_calls) sleeps_enter();
 }
 
 // Returns whether the run is being recorded.
 static inline bool count_call(enum function function) {
+    uint64_t asleep_ns = census->times_calls ? sleeps_leave() : 0;
     if (peek(&census->head.paused)) return false;
-    if (thread.watch_weight) end_watch();
+    if (asleep_ns) census->blocked_ns += asleep_ns;
     count(&thread.tally->calls[function], 1);
     return true;
 }
@@ -191,7 +171,7 @@ void census_allocated(enum function function, const struct allocation *allocatio
         count(&thread.tally->bytes, size);
         // A buffer that grows by small steps is large at each, and must not be sampled at each.
         bool stands_out = size >= allocation->old_size + ALWAYS_SAMPLED_SIZE;
-        uint32_t weight = stands_out ? 1 : pick(&thread.blocks, 0);
+        uint32_t weight = stands_out ? 1 : pick(&thread.blocks);
         if (weight) is_tracked = tracking_begin(allocation, weight, thread.number);
     }
     add_live(allocation->block, size, is_tracked);

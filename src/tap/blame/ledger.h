@@ -100,11 +100,12 @@ struct stack {
 // The tables keep the counters that all threads use off each other's cache lines.
 struct census_ledger {
     struct ledger head;
+    bool times_calls;           // set by the tool
     _Atomic uint64_t peak_live; // the largest of any one process
     struct module modules[LEDGER_MODULES];
     _Atomic uint32_t stack_index[2 * LEDGER_STACKS]; // by hash; 0 if empty
     _Atomic uint64_t samples;
-    _Atomic uint64_t blocked_ns;        // an estimate of the time that calls spent asleep
+    _Atomic uint64_t blocked_ns;        // the time of calls that slept, if `times_calls`
     _Atomic uint32_t stack_count;       // may pass LEDGER_STACKS
     struct stack stacks[LEDGER_STACKS]; // the first takes what finds no room
     struct tally tallies[LEDGER_TALLIES];

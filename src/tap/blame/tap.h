@@ -66,6 +66,12 @@ void signals_unblock(void);
 // Gives the program a signal that was not the sampler's.
 void signals_pass_on(siginfo_t *info, void *context);
 
+// sleeps.c
+
+void sleeps_enter(void);
+// The nanoseconds since sleeps_enter, if the thread slept meanwhile; else 0.
+uint64_t sleeps_leave(void);
+
 // census.c
 
 extern struct census_ledger *census;
