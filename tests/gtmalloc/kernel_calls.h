@@ -34,7 +34,7 @@ static long pass_to_kernel(struct kernel_call call) {
         return munmap(call.start, call.bytes);
     case SYS_madvise:
         return madvise(call.start, call.bytes, (int)call.third);
-    case SYS_futex: /* With one thread, only the test for a filled page: see os_word_is_set. */
+    case SYS_futex: /* With one thread, only the test for a filled page: see os_look_at_word. */
         errno = is_mapped(call.start) && *(int *)call.start ? EAGAIN : ENOSYS;
         return -1;
     default:

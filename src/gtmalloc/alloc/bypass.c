@@ -96,7 +96,8 @@ size_t bypass_usable_size(const void *block) {
     if (!load_relaxed(&has_mapped) || (uintptr_t)block % os_page_size()) return 0;
     const struct header *header = header_of(block);
     /* Its page may be missing or closed, if the block is not one of these. */
-    bool is_ours = os_word_is_set(&header->lead) || os_word_is_set((char *)&header->lead + 4);
+    bool is_ours = os_look_at_word(&header->lead) == OS_WORD_SET ||
+                   os_look_at_word((char *)&header->lead + 4) == OS_WORD_SET;
     return is_ours && header->seal == seal_of(block) ? header->usable : 0;
 }
 

@@ -8,6 +8,7 @@
 #include "arena/fit.h"
 #include "arena/forecast.h"
 #include "arena/frontier.h"
+#include "arena/region_forecast.h"
 #include "arena/spare_runs.h"
 #include "base/instalment.h"
 #include "base/lock.h"
@@ -48,13 +49,8 @@ struct medium {
     size_t share;            /* The most of those while it has nothing out. */
     size_t returned;         /* Bytes given to the pool since it last grew. */
     struct range untouched;  /* Fresh memory that no block or header has yet been in. */
-    struct range sample;     /* The last fresh memory that it took. */
-    size_t wide_bytes;       /* Of the blocks handed out since, those that could skip a page. */
-    struct range old_sample; /* An earlier one, to be judged again. */
-    size_t sampled_since;    /* The bytes of the samples after that. */
-    bool fills_with_age;     /* The last old sample was filled. */
-    int trust;               /* Above 0, fresh memory is expected to be filled. */
-    uint8_t fitted_in_doubt; /* Counts long blocks while that is below 0. */
+    struct region_forecast forecast;
+    uint8_t fitted_in_doubt; /* Counts long blocks while its trust is below 0. */
     bool has_grown;          /* Since the last tidying. */
 };
 

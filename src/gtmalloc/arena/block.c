@@ -50,7 +50,8 @@ static bool may_be_fitted(struct arena *arena, struct order order) {
         arena->role == ARENA_HEAP)
         return false;
     /* Only runs are watched. While regions seem unfilled, a few blocks test the forecast again. */
-    return arena->medium.trust >= 0 || ++arena->medium.fitted_in_doubt % FITTED_FOR_EACH_RUN;
+    return arena->medium.forecast.trust >= 0 ||
+           ++arena->medium.fitted_in_doubt % FITTED_FOR_EACH_RUN;
 }
 
 void *block_alloc_and_unlock(struct arena *arena, struct order order) {

@@ -1,37 +1,59 @@
 #include "arena/density.h"
 
 #include "base/os.h"
+#include "base/sparing.h"
 
 enum { WORDS_IN_A_PROBE = 24 };
 
+static bool is_set(const char *word) {
+    return os_look_at_word(word) == OS_WORD_SET;
+}
+
 /* Records are often mostly zeros. The stride is an odd number of words, so it meets each field of a
  * record in turn, and both halves of a 64-bit value. */
-static bool is_touched(const char *page) {
+static bool some_word_is_set(const char *page) {
     enum { STRIDE = 395 * sizeof(uint32_t) };
-    if (os_word_is_set(page + SMALL_PAGE - 4) || os_word_is_set(page + 4)) return true;
+    if (is_set(page + SMALL_PAGE - 4) || is_set(page + 4)) return true;
     for (size_t i = 0; i < WORDS_IN_A_PROBE; i++)
-        if (os_word_is_set(page + i * STRIDE % SMALL_PAGE)) return true;
+        if (is_set(page + i * STRIDE % SMALL_PAGE)) return true;
     return false;
+}
+
+/* A hash table may have only a word or two in each page. Loads are safe only if no other thread can
+ * make this a guard page meanwhile. */
+static bool any_word_is_set(const char *page) {
+    enum os_word first = os_look_at_word(page);
+    return first == OS_WORD_SET || (first == OS_WORD_ZERO && !page_is_zero(page));
 }
 
 /* One page from each eighth of the range. They depend on the address, so that no stride of the
  * program's can match them all, and a block that is probed again shows the same pages. */
-static bool probe_is_touched(const char *start, size_t bytes, size_t probe) {
+static bool probe_is_touched(const char *start, size_t bytes, size_t probe,
+                             enum density_access access) {
     size_t pages = bytes / SMALL_PAGE;
     if (!pages) return false;
     size_t page = (probe * pages + hash_address(start + probe, 32) % pages) / DENSITY_PROBES;
-    return is_touched(start + page * SMALL_PAGE);
+    char *at = (char *)start + page * SMALL_PAGE;
+    return access == DENSITY_HELD ? any_word_is_set(align_up(at, SMALL_PAGE))
+                                  : some_word_is_set(at);
 }
 
-bool density_is_high(const char *start, size_t bytes, int misses) {
+bool density_is_high(const char *start, size_t bytes, int misses, enum density_access access) {
     /* From the end, which is the part most often left empty. */
     for (size_t probe = DENSITY_PROBES; probe--;)
-        if (!probe_is_touched(start, bytes, probe) && misses-- == 0) return false;
+        if (!probe_is_touched(start, bytes, probe, access) && misses-- == 0) return false;
     return true;
+}
+
+unsigned density_percent(const char *start, size_t bytes) {
+    unsigned touched = 0;
+    for (size_t probe = 0; probe < DENSITY_PROBES; probe++)
+        touched += probe_is_touched(start, bytes, probe, DENSITY_SHARED);
+    return 100 * touched / DENSITY_PROBES;
 }
 
 bool density_is_low(const char *start, size_t bytes) {
     for (size_t probe = 0; probe < DENSITY_PROBES; probe++)
-        if (probe_is_touched(start, bytes, probe)) return false;
+        if (probe_is_touched(start, bytes, probe, DENSITY_HELD)) return false;
     return true;
 }

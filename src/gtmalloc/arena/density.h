@@ -10,8 +10,14 @@
 
 enum { DENSITY_PROBES = 8 };
 
-/* Tries that many pages spread over the range; at most `misses` of them may seem untouched. */
-bool density_is_high(const char *start, size_t bytes, int misses);
+/* Whether the caller holds all of the range, as it does a block that is being freed or resized. */
+enum density_access { DENSITY_SHARED, DENSITY_HELD };
 
-/* Whether all of those pages seem untouched. */
+/* Tries that many pages spread over the range; at most `misses` of them may seem untouched. */
+bool density_is_high(const char *start, size_t bytes, int misses, enum density_access access);
+
+/* How many of those pages seem touched, in a range that others may hold. */
+unsigned density_percent(const char *start, size_t bytes);
+
+/* Whether all of those pages seem untouched. The caller holds the range. */
 bool density_is_low(const char *start, size_t bytes);

@@ -38,8 +38,13 @@ static size_t probed_bytes(size_t size) {
     return excess_over(size, UNIT);
 }
 
+/* One miss is allowed: a vector has room to spare, and a hash table's keys skip some pages. */
+static bool seems_filled(const struct span *span, enum density_access access) {
+    return density_is_high(large_block(span), probed_bytes(large_usable(span)), 1, access);
+}
+
 bool forecast_seems_filled(const struct span *span) {
-    return density_is_high(large_block(span), probed_bytes(large_usable(span)), 0);
+    return seems_filled(span, DENSITY_HELD);
 }
 
 static void note_filled(struct forecaster *forecaster, struct span *span) {
@@ -67,10 +72,11 @@ static struct size_record *record_to_blame(struct forecaster *forecaster, size_t
     return &forecaster->odd_record;
 }
 
-static void note_unfilled(struct forecaster *forecaster, struct span *span) {
+static void note_unfilled(struct forecaster *forecaster, struct span *span,
+                          enum density_access access) {
     struct size_record *record = record_to_blame(forecaster, large_usable(span));
     bool is_half_filled =
-        density_is_high(large_block(span), large_usable(span), DENSITY_PROBES / 2);
+        density_is_high(large_block(span), large_usable(span), DENSITY_PROBES / 2, access);
     if (!is_half_filled && record->misses < MOST_MISSES) record->misses++;
     /* Probing costs more than a block that is barely used, so it becomes rare. */
     record->to_skip = is_half_filled ? PATIENCE : (uint8_t)((1u << record->misses) / 8);
@@ -80,14 +86,14 @@ static void note_unfilled(struct forecaster *forecaster, struct span *span) {
 
 /* Probes a watched block, which costs it this much patience if it is not filled yet. Returns
  * whether it is still watched. */
-static bool judge(struct arena *arena, struct span *span, int cost) {
-    if (forecast_seems_filled(span)) {
+static bool judge(struct arena *arena, struct span *span, int cost, enum density_access access) {
+    if (seems_filled(span, access)) {
         span->large.patience = 0;
         note_filled(&arena->forecaster, span);
     } else {
         span->large.patience -= cost;
         if (span->large.patience) return true;
-        note_unfilled(&arena->forecaster, span);
+        note_unfilled(&arena->forecaster, span, access);
     }
     list_remove(&arena->large, &span->link);
     list_append(&arena->large, &span->link);
@@ -103,11 +109,11 @@ static bool review(struct arena *arena, const struct size_record *record, size_t
         struct span *span = span_of_link(link);
         next = list_next(arena->large, link);
         if (record_of(&arena->forecaster, large_usable(span)) == record) {
-            is_in_doubt |= judge(arena, span, 1);
+            is_in_doubt |= judge(arena, span, 1, DENSITY_SHARED);
         } else if (others && span->large.free_looks) {
             others--;
             span->large.free_looks--;
-            judge(arena, span, 0);
+            judge(arena, span, 0, DENSITY_SHARED);
         }
     }
     return is_in_doubt;
@@ -184,7 +190,7 @@ void forecast_note_fresh(struct arena *arena, struct span *span, bool has_huge_p
 
 void forecast_note_end(struct arena *arena, struct span *span) {
     struct forecaster *forecaster = &arena->forecaster;
-    if (span->large.patience) judge(arena, span, span->large.patience);
+    if (span->large.patience) judge(arena, span, span->large.patience, DENSITY_HELD);
     if (span->large.is_seen_filled) forecaster->filled -= large_usable(span);
     /* Its wasted pages stay resident, in the resized block or in the next to lie there. */
     if (span->large.is_staked) {

@@ -1,7 +1,6 @@
 #include "arena/medium.h"
 
 #include "arena/chain.h"
-#include "arena/density.h"
 #include "arena/tenancy.h"
 #include "arena/units.h"
 #include "base/os.h"
@@ -25,14 +24,9 @@
  * regions would be cut up and the pieces faulted in again without end. */
 #define LONG_SHARE 4
 #define LEARNING_RATE 4
-/* Shorter blocks put a header in nearly every page, which touches it whatever the program does. */
-#define WIDE_FROM (SMALL_PAGE + SMALL_PAGE / 8)
-#define AGE_TO_FILL (2 * MIB)
-
-enum { MOST_TRUST = 3, PENALTY = 2, MISSES_WHILE_YOUNG = DENSITY_PROBES / 2 };
 
 static bool is_unproven(const struct medium *medium) {
-    return medium->trust <= 0;
+    return region_forecast_is_unproven(&medium->forecast);
 }
 
 static void count_unproven(struct medium *medium, ptrdiff_t bytes) {
@@ -55,35 +49,6 @@ static void enrol_units(struct arena *arena, struct range range, bool starts_reg
     map_set_kind(range.start, range.bytes / UNIT, KIND_MEDIUM);
 }
 
-/* Blocks that are partly used and often replaced come to fill their memory between them. */
-static void age_sample(struct medium *medium, struct range sample) {
-    medium->sampled_since += sample.bytes;
-    struct range old = medium->old_sample;
-    if (old.start && medium->sampled_since < AGE_TO_FILL) return;
-    medium->fills_with_age = old.start && density_is_high(old.start, old.bytes, 0);
-    medium->old_sample = sample;
-    medium->sampled_since = 0;
-}
-
-/* Judges by the last fresh memory, less its end, whose blocks may be too new to have been filled.
- */
-static bool expects_to_be_filled(struct medium *medium) {
-    struct range sample = medium->sample;
-    if (sample.start) {
-        age_sample(medium, sample);
-        int misses = medium->fills_with_age ? MISSES_WHILE_YOUNG : 1;
-        bool was_filled = medium->wide_bytes < sample.bytes / 8 ||
-                          density_is_high(sample.start, sample.bytes / 4 * 3, misses);
-        if (was_filled && is_unproven(medium)) frontier_note_filled(sample.bytes);
-        /* A long sample counts for more: trust risks only short steps. */
-        medium->trust += was_filled ? 1 + (int)(sample.bytes / (2 * GROW_MOST)) * 2 : -PENALTY;
-        if (medium->trust > MOST_TRUST) medium->trust = MOST_TRUST;
-        if (medium->trust < -MOST_TRUST) medium->trust = -MOST_TRUST;
-        medium->sample = (struct range){0};
-    }
-    return !is_unproven(medium);
-}
-
 /* Room for a whole number of such chunks, so that blocks of one size leave little tail. */
 static size_t step_for(const struct medium *medium, size_t chunk, size_t most) {
     size_t ahead = most == GROW_MOST ? 0 : frontier_step_after(medium->held.bytes);
@@ -95,7 +60,8 @@ static size_t step_for(const struct medium *medium, size_t chunk, size_t most) {
 static struct range take_fresh(struct arena *arena, size_t least, size_t chunk) {
     struct medium *medium = &arena->medium;
     struct range range;
-    if (expects_to_be_filled(medium)) {
+    region_forecast_update(&medium->forecast);
+    if (!is_unproven(medium)) {
         size_t most = step_for(medium, chunk, GROW_MOST);
         range = frontier_take(&arena->frontier, least, most, arena->total.bytes);
     } else {
@@ -103,8 +69,7 @@ static struct range take_fresh(struct arena *arena, size_t least, size_t chunk) 
         range = pages_take((struct page_request){least, most, UNIT, PAGES_FRESH, true}, NULL);
     }
     if (!range.start) return range;
-    medium->sample = range;
-    medium->wide_bytes = 0;
+    region_forecast_note_fresh(&medium->forecast, range);
     medium->untouched =
         (struct range){range.start + CHUNK_MIN, range.bytes - CHUNK_MIN - CHUNK_HEADER};
     return range;
@@ -208,7 +173,7 @@ void *medium_alloc(struct arena *arena, size_t size, size_t alignment, size_t *d
         return NULL;
     }
     chunk->state = arena->role == ARENA_HEAP ? CHUNK_UNCACHED : CHUNK_LIVE;
-    if (usable >= WIDE_FROM) medium->wide_bytes += usable;
+    region_forecast_note_block(&medium->forecast, usable, usable);
     count_out(arena, usable);
     return chunk_block(chunk);
 }
@@ -256,7 +221,7 @@ bool medium_resize(struct arena *arena, void *block, size_t size) {
     if (size > before && !arena_admits(arena, fit_most_usable(size) - before)) return false;
     if (!fit_resize(&medium->fit, chunk, size)) return false;
     note_touched(medium, block, chunk_usable(chunk));
-    if (size > before && size >= WIDE_FROM) medium->wide_bytes += size - before;
+    if (size > before) region_forecast_note_block(&medium->forecast, size, size - before);
     count_back(arena, before);
     count_out(arena, chunk_usable(chunk));
     return true;

@@ -25,7 +25,7 @@ static bool is_slabs_and_regions(const char *start) {
 static bool is_filled(const char *start) {
     size_t part = HUGE_PAGE / PROBED_PARTS, parts_with_gaps = 0;
     for (const char *at = start; at < start + HUGE_PAGE; at += part)
-        parts_with_gaps += !density_is_high(at, part, 0);
+        parts_with_gaps += !density_is_high(at, part, 0, DENSITY_SHARED);
     return parts_with_gaps <= 1;
 }
 

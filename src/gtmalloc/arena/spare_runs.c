@@ -54,7 +54,7 @@ bool spare_runs_put(struct spare_runs *spare, struct range run) {
     bool is_piling_up = spare->bytes > spare->bytes_at_probe + LEAST_KEPT;
     if (++spare->frees % FREES_BETWEEN_PROBES == 0 || is_piling_up) {
         spare->bytes_at_probe = spare->bytes;
-        spare->is_open = !density_is_high(run.start, run.bytes, UNTOUCHED_PROBES);
+        spare->is_open = !density_is_high(run.start, run.bytes, UNTOUCHED_PROBES, DENSITY_HELD);
         if (!spare->is_open) spare_runs_release(spare);
     }
     if (!spare->is_open) return false;

@@ -141,9 +141,10 @@ char *os_take_page(char *page) {
 }
 
 /* With nobody to wake or requeue, all that the call does is to compare the word with 0. */
-bool os_word_is_set(const void *word) {
+enum os_word os_look_at_word(const void *word) {
     static uint32_t other;
-    return kernel(SYS_futex, (long)word, FUTEX_PRIVATE_CMP_REQUEUE, 0, 0, (long)&other) == -EAGAIN;
+    long result = kernel(SYS_futex, (long)word, FUTEX_PRIVATE_CMP_REQUEUE, 0, 0, (long)&other);
+    return result == -EAGAIN ? OS_WORD_SET : result ? OS_WORD_UNREADABLE : OS_WORD_ZERO;
 }
 
 /* Two calls that change nothing: emulators let the first succeed anywhere, and old kernels the

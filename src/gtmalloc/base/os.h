@@ -29,8 +29,8 @@ char *os_remap(char *start, size_t bytes, size_t new_bytes);
  * Each access by another thread goes to one or the other. NULL before Linux 5.7. */
 char *os_take_page(char *page);
 bool os_is_unmapped(const void *address);
-/* Whether an aligned 32-bit word is readable and not 0. Safe on a guard page, unlike a load. */
-bool os_word_is_set(const void *word);
+/* Looks at an aligned 32-bit word. Safe on a guard page, unlike a load. */
+enum os_word { OS_WORD_ZERO, OS_WORD_SET, OS_WORD_UNREADABLE } os_look_at_word(const void *word);
 
 /* Gives the pages back. They read as zeros afterwards if this returns true and
  * os_discard_clears() does: some emulators report success and do nothing. */

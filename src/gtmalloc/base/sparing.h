@@ -3,6 +3,9 @@
 
 #include "base/common.h"
 
+/* Reading an untouched page maps the kernel's shared page of zeros, which costs no memory. */
+bool page_is_zero(const char *page);
+
 /* Afterwards the range reads as zeros. Whole pages that did so already are not written. */
 void zero_dirty_pages(char *start, size_t bytes);
 

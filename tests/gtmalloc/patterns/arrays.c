@@ -2,6 +2,7 @@
 #include "patterns.h"
 
 #include <malloc.h>
+#include <sys/mman.h>
 
 enum { SLOTS = 8 };
 
@@ -22,6 +23,49 @@ static double after_an_array_of_zeros(const size_t *arguments) {
     for (int i = 0; i < 4; i++) filled(arguments[0]);
     free(memset(touched(arguments[1]), 0, arguments[1]));
     return share_in_small_pages(filled, arguments[0], 4);
+}
+
+/* A hash table with few keys, which still touch every page. */
+static void *thinly_filled(size_t size) {
+    static uint64_t state = 7;
+    char *table = checked(malloc(size));
+    for (size_t at = -(uintptr_t)table % PAGE; at + PAGE <= size; at += PAGE)
+        table[at + draw(&state, PAGE)] = 1;
+    return table;
+}
+
+/* A vector that has room to spare. */
+static void *nearly_filled(size_t size) {
+    return memset(checked(malloc(size)), 1, size / 8 * 7);
+}
+
+/* Each block is freed before the next, and leaves no pages for it. */
+static double after_freed(void *(*make)(size_t size), size_t size) {
+    filled(3 * size);
+    for (int i = 0; i < 3; i++) {
+        free(make(size));
+        malloc_trim(0);
+    }
+    return share_in_small_pages(make, size, 1);
+}
+
+static double after_thin_tables(const size_t *arguments) {
+    return after_freed(thinly_filled, arguments[0]);
+}
+
+static double after_nearly_filled(const size_t *arguments) {
+    return after_freed(nearly_filled, arguments[0]);
+}
+
+/* Blocks are probed while they live and as they are freed. Returns the peak in MiB. */
+static double guarded(const size_t *arguments) {
+    char *blocks[SLOTS];
+    for (int i = 0; i < SLOTS; i++) {
+        blocks[i] = checked(aligned_alloc(PAGE, arguments[0]));
+        if (mprotect(blocks[i] + PAGE, arguments[0] - PAGE, PROT_NONE)) fail("mprotect");
+    }
+    for (int i = 0; i < SLOTS; i++) free(blocks[i]);
+    return peak_mib();
 }
 
 static void *doubled_to(size_t size) {
@@ -93,6 +137,9 @@ static double grown_in_turn(const size_t *arguments) {
 const struct pattern array_patterns[] = {
     {"after-arrays", "COUNT THEIR_SIZE SIZE", after_arrays},
     {"after-an-array-of-zeros", "SIZE ZEROS_SIZE", after_an_array_of_zeros},
+    {"after-thin-tables", "SIZE", after_thin_tables},
+    {"after-nearly-filled", "SIZE", after_nearly_filled},
+    {"guarded", "SIZE", guarded},
     {"doubled-by-realloc", "SIZE", doubled_by_realloc},
     {"replaced-arrays", "LEAST MOST STEPS", replaced_arrays},
     {"grown-in-turn", "COUNT PERCENT LAST_SIZE", grown_in_turn},

@@ -66,6 +66,18 @@ static double mostly_zeros(const size_t *arguments) {
     return huge_pages_mib();
 }
 
+/* Buffers that are partly used at first, and filled once the heap has grown by some more. */
+static double filled_with_age(const size_t *arguments) {
+    enum { COUNT = 2400, SIZE = 40 * KIB };
+    static void *blocks[COUNT];
+    size_t lag = arguments[1] / SIZE;
+    for (size_t i = 0; i < COUNT; i++) {
+        blocks[i] = memset(checked(malloc(SIZE)), 1, SIZE * arguments[0] / 100);
+        if (i >= lag) memset(blocks[i - lag], 1, SIZE);
+    }
+    return huge_pages_mib();
+}
+
 /* The resident size leaves out the rest of a huge page of which a part was released. The charge
  * of the process's cgroup, whose memory.current is the standard input, does not. */
 static double charged(void) {
@@ -105,6 +117,7 @@ const struct pattern huge_patterns[] = {
     {"dense-in-threads", "THREADS BYTES", dense_in_threads},
     {"new-sizes", "HEAP_BYTES FIRST_SIZE LAST_SIZE", new_sizes},
     {"mostly-zeros", "BYTES SIZE", mostly_zeros},
+    {"filled-with-age", "PERCENT GROWTH", filled_with_age},
     {"charge-after-trim", "BYTES SIZE KEPT_EVERY", charge_after_trim},
     {"hidden-charge", "BYTES SIZE KEPT_EVERY", hidden_charge},
     {"charge-after-shrinking", "SIZE SHRUNK_SIZE", charge_after_shrinking},

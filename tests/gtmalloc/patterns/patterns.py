@@ -98,7 +98,8 @@ class Lean(Cases):
                               "buffers 1500 70K 5000", "buffers 400 600K 1000")
 
     def test_partly_filled_buffers(self):
-        self.check_near_glibc("buffers 20 5M 2200K", "buffers 12 40M 4200K", "buffers 60 3M 500K")
+        self.check_near_glibc("buffers 20 5M 2200K", "buffers 12 40M 4200K", "buffers 60 3M 500K",
+                              "buffers 8 20M 16M", "buffers 1200 40K 30K")
 
     def test_barely_used_buffers_after_full_ones_of_their_size(self):
         self.check_near_glibc("buffers-after-full-ones 4000 28K 100",
@@ -106,6 +107,9 @@ class Lean(Cases):
 
     def test_coroutine_stacks(self):
         self.check_near_glibc("stacks 30 8M 20K", "stacks 200 1M 8K", "stacks 10 64M 100K")
+
+    def test_blocks_with_guard_pages(self):
+        self.check_near_glibc("guarded 40M")
 
     def test_a_sparse_table(self):
         self.check_near_glibc("table 500M 2500K", "table 30M 100K", "table 200M 300K")
@@ -192,15 +196,17 @@ class HugePages(unittest.TestCase):
              "dense-in-threads 8 7M", "mostly-zeros 48M 20K")
     FORKED = ("promoted-by-fork 70M 200", "promoted-by-fork 70M 6000")
     NEW_SIZES = "new-sizes 80M 1500K 12M"
+    FILLED_LATER = "filled-with-age 60 3500K"
     # The most of their memory that may lie in small pages.
     ARRAYS = {"after-arrays 1 15M 7M": 0.75, "after-arrays 2 28M 7M": 0.6,
-              "after-an-array-of-zeros 11M 9M": 0.3, "doubled-by-realloc 9M": 0.4}
+              "after-an-array-of-zeros 11M 9M": 0.3, "doubled-by-realloc 9M": 0.4,
+              "after-thin-tables 12M": 0.4, "after-nearly-filled 12M": 0.4}
     TRIMMED = ("charge-after-trim 48M 256 6000", "charge-after-trim 48M 20K 90",
                "charge-after-shrinking 7M 2100K")
     FREED = ("hidden-charge 64M 256 6000",)
     SPARSE = ("buffers 3000 20K 200", "table 100M 2500K", "forked 30M 200K 16 12K")
     RUNS = {"never": DENSE + FORKED, "always": TRIMMED[:1] + SPARSE,
-            "madvise": (*DENSE, *FORKED, NEW_SIZES, *ARRAYS, *TRIMMED, *FREED)}
+            "madvise": (*DENSE, *FORKED, NEW_SIZES, FILLED_LATER, *ARRAYS, *TRIMMED, *FREED)}
 
     @classmethod
     def setUpClass(cls):
@@ -230,6 +236,10 @@ class HugePages(unittest.TestCase):
 
     def test_the_first_block_of_a_size_gets_them_beside_a_filled_heap(self):
         self.assertGreaterEqual(self.figures["madvise", self.NEW_SIZES], 8)
+
+    def test_regions_get_them_if_older_ones_have_filled_up(self):
+        # The probes are random: of 94 MiB, 46 to 70 get them.
+        self.assertGreaterEqual(self.figures["madvise", self.FILLED_LATER], 38)
 
     def test_arrays_get_them_once_others_have_been_filled(self):
         self.check_at_most("madvise", self.ARRAYS)
