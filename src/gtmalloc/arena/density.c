@@ -34,8 +34,9 @@ static bool probe_is_touched(const char *start, size_t bytes, size_t probe,
     if (!pages) return false;
     size_t page = (probe * pages + hash_address(start + probe, 32) % pages) / DENSITY_PROBES;
     char *at = (char *)start + page * SMALL_PAGE;
-    return access == DENSITY_HELD ? any_word_is_set(align_up(at, SMALL_PAGE))
-                                  : some_word_is_set(at);
+    if (access == DENSITY_SHARED) return some_word_is_set(at);
+    at = align_up(at, SMALL_PAGE);
+    return access == DENSITY_HELD ? any_word_is_set(at) : !page_is_zero(at);
 }
 
 bool density_is_high(const char *start, size_t bytes, int misses, enum density_access access) {

@@ -10,8 +10,12 @@
 
 enum { DENSITY_PROBES = 8 };
 
-/* Whether the caller holds all of the range, as it does a block that is being freed or resized. */
-enum density_access { DENSITY_SHARED, DENSITY_HELD };
+/* What the caller knows of the range, in which the program may have made guard pages. */
+enum density_access {
+    DENSITY_SHARED,   /* Another thread may be making one. */
+    DENSITY_HELD,     /* It is being freed, so no other thread is. */
+    DENSITY_READABLE, /* It has none, since realloc may copy it. */
+};
 
 /* Tries that many pages spread over the range; at most `misses` of them may seem untouched. */
 bool density_is_high(const char *start, size_t bytes, int misses, enum density_access access);

@@ -44,7 +44,7 @@ static bool seems_filled(const struct span *span, enum density_access access) {
 }
 
 bool forecast_seems_filled(const struct span *span) {
-    return seems_filled(span, DENSITY_HELD);
+    return seems_filled(span, DENSITY_READABLE);
 }
 
 static void note_filled(struct forecaster *forecaster, struct span *span) {

@@ -47,5 +47,5 @@ void forecast_note_fresh(struct arena *arena, struct span *span, bool has_huge_p
 /* To be called before a block is freed or resized. */
 void forecast_note_end(struct arena *arena, struct span *span);
 
-/* Probes a block that the caller holds, and needs no lock. */
+/* Probes a block that realloc was given, and needs no lock. */
 bool forecast_seems_filled(const struct span *span);

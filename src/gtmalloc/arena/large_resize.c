@@ -46,16 +46,21 @@ static bool grow_run(struct span *span, size_t bytes, struct outlook outlook) {
     return true;
 }
 
-/* For a filled block, a copy into resident memory is cheaper than the faults that a new mapping
- * would take. */
-static struct span *copy_to_cached_run(struct span *span, size_t bytes) {
-    struct page_request request = {bytes, bytes, UNIT, PAGES_CACHED, false};
-    struct span *copy = bytes <= LARGEST_KEPT ? large_span_of_run(pages_take(request, NULL)) : NULL;
+/* For a filled block, a copy into resident memory is cheaper than faulting fresh pages in. */
+static struct span *copy_to_cached(struct span *span, struct range run) {
+    struct span *copy = large_span_of_run(run);
     if (!copy) return NULL;
     copy->large.offset = span->large.offset;
     memcpy(large_block(copy), large_block(span), large_usable(span));
     large_span_discard(span);
     return copy;
+}
+
+/* A buffer that is built up again and again should find the pages of the last one. Were it to grow
+ * into fresh pages, those would be released to hold the peak down. */
+static struct range cached_run_to_grow_in(const struct span *span, size_t bytes) {
+    struct range own = {span->large.is_direct ? NULL : span->start, span->large.bytes};
+    return pages_take_to_grow(own, bytes, max_size(bytes, own.bytes + own.bytes / 2));
 }
 
 static struct span *move_out_of_pool(struct span *span, size_t bytes) {
@@ -66,12 +71,16 @@ static struct span *move_out_of_pool(struct span *span, size_t bytes) {
 
 /* The block's span afterwards, or NULL if it is as it was. */
 static struct span *resize_to(struct span *span, size_t bytes, struct outlook outlook) {
+    bool may_copy = outlook.is_filled && bytes > span->large.bytes && bytes <= LARGEST_KEPT;
+    struct span *copy = may_copy ? copy_to_cached(span, cached_run_to_grow_in(span, bytes)) : NULL;
+    if (copy) return copy;
     if (!span->large.is_direct && bytes <= LARGEST_KEPT && grow_run(span, bytes, outlook))
         return span;
     if (outlook.is_copied) return NULL;
     if (span->large.is_direct) return direct_resize(span, bytes) ? span : NULL;
     if (span->large.bytes < REMAP_FROM) return NULL;
-    struct span *copy = outlook.is_filled ? copy_to_cached_run(span, bytes) : NULL;
+    struct page_request close_fit = {bytes, bytes, UNIT, PAGES_CACHED, false};
+    if (may_copy) copy = copy_to_cached(span, pages_take(close_fit, NULL));
     return copy ? copy : move_out_of_pool(span, bytes);
 }
 

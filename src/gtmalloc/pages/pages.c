@@ -201,7 +201,8 @@ size_t pages_take_units(size_t most, struct link **spans) {
 }
 
 static size_t free_at(struct range range, bool must_be_fresh) {
-    return must_be_fresh ? runs_clean_from(range.start) : runs_free_from(range.start, range.bytes);
+    return must_be_fresh ? runs_length_at(RUN_CLEAN, range.start)
+                         : runs_free_from(range.start, range.bytes);
 }
 
 /* It maps the rest of a range that runs past the last mapping, and drops the lock for that. */
@@ -226,6 +227,22 @@ bool pages_take_at(char *start, struct page_request request, struct freshness *f
     unlock_pool();
     if (freshness) *freshness = fresh;
     return is_free;
+}
+
+struct range pages_take_to_grow(struct range block, size_t bytes, size_t room) {
+    struct range range = {0};
+    if (!pages_have_cached(min_size(room, HUGE_PAGE))) return range;
+    lock_acquire(&pool.lock);
+    struct range run = runs_largest(RUN_DIRTY);
+    bool is_served =
+        block.start && block.bytes + runs_length_at(RUN_DIRTY, range_end(block)) >= bytes;
+    if (!is_served && run.bytes >= room && bytes <= room_under_limit()) {
+        range = (struct range){run.start, bytes};
+        runs_cut(run, range);
+        note_taken(bytes, 0, false);
+    }
+    unlock_pool();
+    return range;
 }
 
 bool pages_take_beside(struct range before, struct range after) {

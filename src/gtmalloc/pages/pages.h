@@ -27,6 +27,9 @@ struct range pages_take(struct page_request request, struct freshness *freshness
 size_t pages_take_units(size_t most, struct link **spans);
 /* Takes the least of the request from `start`, which follows a unit that the caller holds. */
 bool pages_take_at(char *start, struct page_request request, struct freshness *freshness);
+/* A new place for a block that is growing to `bytes`: the front of the longest cached run, if that
+ * is `room` long and too few cached units follow the block. A direct mapping has no `start`. */
+struct range pages_take_to_grow(struct range block, size_t bytes, size_t room);
 /* Takes both or neither of two ranges, cached or fresh, that lie just before and after units that
  * the caller holds. Either may be empty. */
 bool pages_take_beside(struct range before, struct range after);

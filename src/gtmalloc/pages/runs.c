@@ -100,9 +100,9 @@ size_t runs_free_from(char *start, size_t enough) {
     return total;
 }
 
-size_t runs_clean_from(char *start) {
+size_t runs_length_at(enum run_state state, char *start) {
     size_t bytes = 0;
-    return tag_at(start, &bytes) == RUN_CLEAN ? bytes : 0;
+    return tag_at(start, &bytes) == state ? bytes : 0;
 }
 
 /* A place for a block, and how much of it is dirty. */

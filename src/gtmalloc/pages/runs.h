@@ -54,8 +54,8 @@ void runs_cut(struct range run, struct range part);
 /* How many free bytes of either state follow on from `start`, counting up to `enough`. */
 size_t runs_free_from(char *start, size_t enough);
 
-/* The length of the clean run at `start`, which follows a unit in use; or 0. */
-size_t runs_clean_from(char *start);
+/* The length of such a run at `start`, which follows a unit in use; or 0. */
+size_t runs_length_at(enum run_state state, char *start);
 
 /* These three add what was clean to *clean. */
 

@@ -134,6 +134,27 @@ static double grown_in_turn(const size_t *arguments) {
     return peak_mib();
 }
 
+/* Builds a buffer up in steps, frees it, and starts again. Returns the faults of the later rounds,
+ * for each small page that they wrote. */
+static double rebuilt(const size_t *arguments) {
+    enum { EARLY = 20, LATER = 40 };
+    size_t step = arguments[0], size = arguments[1];
+    double before = 0;
+    refuse_huge_pages();
+    for (int round = 0; round < EARLY + LATER; round++) {
+        if (round == EARLY) before = faults_so_far();
+        char *buffer = NULL;
+        for (size_t length = 0; length < size; length += step) {
+            buffer = checked(realloc(buffer, length + step));
+            memset(buffer + length, (char)(length / step % 100 + 1), step);
+        }
+        for (size_t at = 0; at < size; at += step)
+            if (buffer[at] != (char)(at / step % 100 + 1)) refuse("the buffer has changed");
+        free(buffer);
+    }
+    return (faults_so_far() - before) * PAGE / (double)(LATER * size);
+}
+
 const struct pattern array_patterns[] = {
     {"after-arrays", "COUNT THEIR_SIZE SIZE", after_arrays},
     {"after-an-array-of-zeros", "SIZE ZEROS_SIZE", after_an_array_of_zeros},
@@ -142,6 +163,7 @@ const struct pattern array_patterns[] = {
     {"guarded", "SIZE", guarded},
     {"doubled-by-realloc", "SIZE", doubled_by_realloc},
     {"replaced-arrays", "LEAST MOST STEPS", replaced_arrays},
+    {"rebuilt", "STEP SIZE", rebuilt},
     {"grown-in-turn", "COUNT PERCENT LAST_SIZE", grown_in_turn},
     {"tables-after-arrays", "ARRAY_SIZE TABLE_SIZE", tables_after_arrays},
     {0},

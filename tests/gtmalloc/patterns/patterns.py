@@ -331,6 +331,9 @@ class Reuse(Cases):
     def test_arrays_keep_their_contents_while_their_neighbours_are_replaced(self):
         self.check_at_most(0.3, "replaced-arrays 1M 12M 150", "replaced-arrays 1M 3M 400")
 
+    def test_a_buffer_that_is_built_up_again_finds_its_pages(self):
+        self.check_at_most(0.05, "rebuilt 1000 6M", "rebuilt 1000 14M", "rebuilt 64K 25M")
+
     def test_temporary_buffers_of_any_size_come_from_the_cache(self):
         self.check_at_most(300, "temporaries-used 1100 17000", "temporaries-used 8000 32000")
 
