@@ -9,6 +9,8 @@
 
 /* Smaller blocks are copied, which costs less than a mapping of their own. */
 #define REMAP_FROM (1 * MIB)
+/* A cached run may never have been touched, and a move to it then raises the peak by the block. */
+#define LONGEST_MOVED_TO_GROW (4 * MIB)
 
 /* What is expected of a block that is being resized. All false if it shrinks. */
 struct outlook {
@@ -60,6 +62,7 @@ static struct span *copy_to_cached(struct span *span, struct range run) {
  * into fresh pages, those would be released to hold the peak down. */
 static struct range cached_run_to_grow_in(const struct span *span, size_t bytes) {
     struct range own = {span->large.is_direct ? NULL : span->start, span->large.bytes};
+    if (own.bytes > LONGEST_MOVED_TO_GROW) return (struct range){0};
     return pages_take_to_grow(own, bytes, max_size(bytes, own.bytes + own.bytes / 2));
 }
 

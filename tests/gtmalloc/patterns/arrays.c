@@ -155,6 +155,22 @@ static double rebuilt(const size_t *arguments) {
     return (faults_so_far() - before) * PAGE / (double)(LATER * size);
 }
 
+/* The scratch buffer leaves a cached run that is long but hardly resident. With a neighbour, the
+ * array cannot grow in place. Returns the peak in MiB. */
+static double grown_beside_scratch(const size_t *arguments) {
+    size_t step = 64 * KIB, quarter = arguments[0] / 4;
+    char *array = NULL;
+    for (size_t length = 0; length < arguments[0]; length += step) {
+        if (length % quarter == 0) {
+            if (arguments[2]) touched(arguments[2]);
+            free(touched(arguments[1]));
+        }
+        array = checked(realloc(array, length + step));
+        memset(array + length, 1, step);
+    }
+    return peak_mib();
+}
+
 const struct pattern array_patterns[] = {
     {"after-arrays", "COUNT THEIR_SIZE SIZE", after_arrays},
     {"after-an-array-of-zeros", "SIZE ZEROS_SIZE", after_an_array_of_zeros},
@@ -165,6 +181,7 @@ const struct pattern array_patterns[] = {
     {"replaced-arrays", "LEAST MOST STEPS", replaced_arrays},
     {"rebuilt", "STEP SIZE", rebuilt},
     {"grown-in-turn", "COUNT PERCENT LAST_SIZE", grown_in_turn},
+    {"grown-beside-scratch", "SIZE SCRATCH_SIZE NEIGHBOUR_SIZE", grown_beside_scratch},
     {"tables-after-arrays", "ARRAY_SIZE TABLE_SIZE", tables_after_arrays},
     {0},
 };

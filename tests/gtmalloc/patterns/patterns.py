@@ -130,6 +130,9 @@ class Lean(Cases):
     def test_arrays_that_grow_in_turn(self):
         self.check_near_glibc("grown-in-turn 5 15 30M", "grown-in-turn 5 60 20M", times=1.1)
 
+    def test_an_array_that_grows_beside_a_barely_used_buffer(self):
+        self.check_near_glibc("grown-beside-scratch 16M 30M 0", "grown-beside-scratch 12M 16M 1M")
+
     def test_blocks_that_stay_do_not_take_much_longer_temporaries(self):
         self.check_near_glibc("kept-after-temporaries 8000 11000 8300",
                               "kept-after-temporaries 60000 1390 1030")
@@ -238,7 +241,7 @@ class HugePages(unittest.TestCase):
         self.assertGreaterEqual(self.figures["madvise", self.NEW_SIZES], 8)
 
     def test_regions_get_them_if_older_ones_have_filled_up(self):
-        # The probes are random: of 94 MiB, 46 to 70 get them.
+        # The probes are random: of 94 MiB, 44 to 72 get them.
         self.assertGreaterEqual(self.figures["madvise", self.FILLED_LATER], 38)
 
     def test_arrays_get_them_once_others_have_been_filled(self):
