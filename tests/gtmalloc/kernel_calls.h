@@ -35,7 +35,8 @@ static long pass_to_kernel(struct kernel_call call) {
     case SYS_madvise:
         return madvise(call.start, call.bytes, (int)call.third);
     case SYS_futex: /* With one thread, only the test for a filled page: see os_look_at_word. */
-        errno = is_mapped(call.start) && *(int *)call.start ? EAGAIN : ENOSYS;
+        if (is_mapped(call.start) && !*(int *)call.start) return 0;
+        errno = is_mapped(call.start) ? EAGAIN : EFAULT;
         return -1;
     default:
         errno = ENOSYS;

@@ -32,18 +32,32 @@ static bool probe_is_touched(const char *start, size_t bytes, size_t probe,
                              enum density_access access) {
     size_t pages = bytes / SMALL_PAGE;
     if (!pages) return false;
-    size_t page = (probe * pages + hash_address(start + probe, 32) % pages) / DENSITY_PROBES;
+    size_t eighth = probe % DENSITY_PROBES;
+    size_t page = (eighth * pages + hash_address(start + probe, 32) % pages) / DENSITY_PROBES;
     char *at = (char *)start + page * SMALL_PAGE;
     if (access == DENSITY_SHARED) return some_word_is_set(at);
     at = align_up(at, SMALL_PAGE);
     return access == DENSITY_HELD ? any_word_is_set(at) : !page_is_zero(at);
 }
 
-bool density_is_high(const char *start, size_t bytes, int misses, enum density_access access) {
+/* Each sample has pages of its own. The count stops once it is over `most`. */
+static int count_misses(const char *start, size_t bytes, size_t sample, int most,
+                        enum density_access access) {
+    int misses = 0;
     /* From the end, which is the part most often left empty. */
-    for (size_t probe = DENSITY_PROBES; probe--;)
-        if (!probe_is_touched(start, bytes, probe, access) && misses-- == 0) return false;
-    return true;
+    for (size_t eighth = DENSITY_PROBES; eighth-- && misses <= most;)
+        misses += !probe_is_touched(start, bytes, sample * DENSITY_PROBES + eighth, access);
+    return misses;
+}
+
+bool density_is_high(const char *start, size_t bytes, int misses, enum density_access access) {
+    return count_misses(start, bytes, 0, misses, access) <= misses;
+}
+
+bool density_is_nearly_full(const char *start, size_t bytes, enum density_access access) {
+    int misses = count_misses(start, bytes, 0, 1, access);
+    /* A range with a third of its pages untouched would pass one sample in five. */
+    return !misses || (misses == 1 && count_misses(start, bytes, 1, 1, access) <= 1);
 }
 
 unsigned density_percent(const char *start, size_t bytes) {

@@ -20,6 +20,9 @@ enum density_access {
 /* Tries that many pages spread over the range; at most `misses` of them may seem untouched. */
 bool density_is_high(const char *start, size_t bytes, int misses, enum density_access access);
 
+/* Whether all of those pages seem touched, or all but one both of those and of as many others. */
+bool density_is_nearly_full(const char *start, size_t bytes, enum density_access access);
+
 /* How many of those pages seem touched, in a range that others may hold. */
 unsigned density_percent(const char *start, size_t bytes);
 

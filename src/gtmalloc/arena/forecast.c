@@ -38,9 +38,9 @@ static size_t probed_bytes(size_t size) {
     return excess_over(size, UNIT);
 }
 
-/* One miss is allowed: a vector has room to spare, and a hash table's keys skip some pages. */
+/* It need not be full: a vector has room to spare, and a hash table's keys skip some pages. */
 static bool seems_filled(const struct span *span, enum density_access access) {
-    return density_is_high(large_block(span), probed_bytes(large_usable(span)), 1, access);
+    return density_is_nearly_full(large_block(span), probed_bytes(large_usable(span)), access);
 }
 
 bool forecast_seems_filled(const struct span *span) {
