@@ -2,9 +2,23 @@
 
 #include <string.h>
 
+typedef uint64_t word_pair __attribute__((vector_size(16), aligned(8)));
+
+static word_pair bits_in_line(const char *line) {
+    const word_pair *pairs = (const word_pair *)line;
+    return (pairs[0] | pairs[1]) | (pairs[2] | pairs[3]);
+}
+
+/* Faster than memcmp, which would load twice as much. */
 bool page_is_zero(const char *page) {
-    const size_t word = sizeof(uint64_t);
-    return !*(const uint64_t *)page && memcmp(page, page + word, SMALL_PAGE - word) == 0;
+    const size_t line = 4 * sizeof(word_pair);
+    if (*(const uint64_t *)page) return false;
+    for (const char *at = page; at < page + SMALL_PAGE; at += 4 * line) {
+        word_pair bits = (bits_in_line(at) | bits_in_line(at + line)) |
+                         (bits_in_line(at + 2 * line) | bits_in_line(at + 3 * line));
+        if (bits[0] | bits[1]) return false;
+    }
+    return true;
 }
 
 void zero_dirty_pages(char *start, size_t bytes) {
