@@ -6,8 +6,9 @@ set(core_sources
     arena/arena.c arena/block.c arena/bounds.c arena/buffer.c arena/chain.c arena/density.c
     arena/direct.c arena/fault_cost.c arena/fit.c arena/forecast.c arena/frontier.c arena/giving.c
     arena/huge_blocks.c arena/large.c arena/large_resize.c arena/large_span.c arena/lending.c
-    arena/medium.c arena/mixed.c arena/promotion.c arena/region_forecast.c arena/slab.c
-    arena/small.c arena/spare_runs.c arena/sparse.c arena/tenancy.c arena/units.c arena/walk.c
+    arena/marks.c arena/medium.c arena/mixed.c arena/promotion.c arena/region_forecast.c
+    arena/slab.c arena/small.c arena/spare_runs.c arena/sparse.c arena/tenancy.c arena/units.c
+    arena/walk.c
     thread/cache.c thread/depot.c thread/large_cache.c thread/medium_cache.c thread/takeback.c
     thread/thread.c
     alloc/alloc.c alloc/background.c alloc/bypass.c alloc/foreign.c alloc/heap.c

@@ -130,6 +130,20 @@ static struct span *resize_span(struct span *span, size_t size, size_t exact, si
     return resized;
 }
 
+struct verdict {
+    bool is_filled, gets_marks;
+};
+
+/* For a block that is growing. One whose marks were not cleared gets no more this time. */
+static struct verdict weigh(struct mark_budget *budget, const struct span *span, size_t size,
+                            enum filling filling) {
+    if (filling == FILLED) return (struct verdict){.is_filled = true};
+    if (filling == UNFILLED && marks_of(span)) return (struct verdict){0};
+    if (filling == FILLED_WITH_ZEROS) mark_budget_note_zeros_found(budget);
+    bool is_filled = filling == FILLED_WITH_ZEROS || mark_budget_guess_zeros(budget, size);
+    return (struct verdict){is_filled, mark_budget_spend(budget, size)};
+}
+
 void *large_resize(struct span *span, size_t size) {
     size_t before = large_usable(span), exact = round_up(size + span->large.offset, UNIT);
     if (!span->large.is_direct && exact < span->large.bytes) {
@@ -137,8 +151,11 @@ void *large_resize(struct span *span, size_t size) {
         return large_block(span);
     }
     if (span->large.is_direct && size < before && size < REMAP_FROM) return NULL;
-    bool is_filled = size > before && forecast_seems_filled(span);
+    enum filling filling = size > before ? forecast_filling_of(span) : UNFILLED;
     struct arena *arena = arena_lock_owner(span);
+    struct verdict verdict = {0};
+    if (size > before) verdict = weigh(&arena->forecaster.mark_budget, span, size, filling);
+    bool is_filled = verdict.is_filled;
     large_span_strike_off(arena, span);
     struct outlook outlook = look_ahead(arena, before, size, is_filled);
     size_t room =
@@ -148,6 +165,7 @@ void *large_resize(struct span *span, size_t size) {
     struct span *resized = resize_span(span, size, exact, room, outlook);
     if (resized) span = resized;
     pages_count_unproven(large_span_unproven(span));
+    if (resized && verdict.gets_marks) marks_lay(span, before);
     /* A leap is watched even with no stake, so that its size can come to be proven. */
     bool is_watched = outlook.is_staked || (is_filled && !outlook.creeps && size > FITTED_MAX);
     arena_lock(arena);

@@ -59,12 +59,16 @@ struct large {
     struct span *next_in_bucket; /* Direct mappings only. */
     uint16_t offset;             /* From the start of its units to the block. */
     uint16_t overhead;           /* The bytes that are not usable, `offset` among them. */
-    bool is_direct : 1, allows_huge_pages : 1;
+    bool is_direct;
+    /* These share a byte that the block's holder changes with no lock. No one else reads them. */
+    bool allows_huge_pages : 1;
     bool is_unproven : 1; /* See pages_count_unproven. */
     bool is_rounded : 1;  /* It is creeping, and has been given whole huge pages. */
-    bool is_cached;       /* Freed, and in a thread's cache. */
-    bool is_repeat;       /* Its thread had just freed a block of this size when it asked for it. */
-    /* See arena/forecast.h. Unlike the flags above, these change only under the owner's lock. */
+    bool is_repeat : 1;   /* Its thread had just freed a block of this size when it asked for it. */
+    bool is_cached : 1;   /* Freed, and in a thread's cache. */
+    /* See arena/marks.h. Only the block's holder changes it. */
+    _Atomic uint8_t marks;
+    /* See arena/forecast.h. These change only under the owner's lock. */
     uint8_t patience : 4;   /* How often it may still be found unfilled; 0 if it is not watched. */
     uint8_t free_looks : 2; /* How often it may still be probed at no cost in patience. */
     bool is_staked : 1, is_seen_filled : 1;

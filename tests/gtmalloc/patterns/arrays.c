@@ -155,6 +155,54 @@ static double rebuilt(const size_t *arguments) {
     return (faults_so_far() - before) * PAGE / (double)(LATER * size);
 }
 
+/* As vectors of flags that are made for each query. Returns the faults for each small page that was
+ * written. */
+static double cleared_arrays(const size_t *arguments) {
+    char *slots[SLOTS] = {0};
+    uint64_t state = 5;
+    size_t written = 0;
+    refuse_huge_pages();
+    for (size_t step = 0; step < arguments[3]; step++) {
+        char **slot = &slots[draw(&state, arguments[0])];
+        size_t size = arguments[1] + draw(&state, arguments[2] - arguments[1]);
+        free(*slot);
+        *slot = memset(touched(size), 0, size);
+        written += size;
+    }
+    return faults_so_far() * PAGE / (double)written;
+}
+
+static void check_zeros(const char *block, size_t size) {
+    if (*block || memcmp(block, block + 1, size - 1) != 0) refuse("a block is not all zeros");
+}
+
+/* Grows a bitmap by a percentage at a time, frees it, and starts again. Returns as above. */
+static double regrown_zeros(const size_t *arguments) {
+    enum { ROUNDS = 40 };
+    refuse_huge_pages();
+    for (int round = 0; round < ROUNDS; round++) {
+        char *bitmap = NULL;
+        size_t length = 0;
+        for (size_t more = PAGE; length < arguments[1]; more = length * arguments[0] / 100 + PAGE) {
+            bitmap = checked(realloc(bitmap, length + more));
+            memset(bitmap + length, 0, more);
+            length += more;
+        }
+        check_zeros(bitmap, length);
+        free(bitmap);
+    }
+    return faults_so_far() * PAGE / (double)(ROUNDS * arguments[1]);
+}
+
+/* Each table that stays follows a temporary one, and neither is used. Returns the peak in MiB. */
+static double unused_after_freed(const size_t *arguments) {
+    for (size_t i = 0; i < arguments[0]; i++) {
+        free(touched(3 * arguments[1]));
+        checked(realloc(touched(arguments[1]), 2 * arguments[1]));
+    }
+    return peak_mib();
+}
+
 /* The scratch buffer leaves a cached run that is long but hardly resident. With a neighbour, the
  * array cannot grow in place. Returns the peak in MiB. */
 static double grown_beside_scratch(const size_t *arguments) {
@@ -181,6 +229,9 @@ const struct pattern array_patterns[] = {
     {"replaced-arrays", "LEAST MOST STEPS", replaced_arrays},
     {"rebuilt", "STEP SIZE", rebuilt},
     {"grown-in-turn", "COUNT PERCENT LAST_SIZE", grown_in_turn},
+    {"cleared-arrays", "COUNT LEAST MOST STEPS", cleared_arrays},
+    {"regrown-zeros", "PERCENT SIZE", regrown_zeros},
+    {"unused-after-freed", "COUNT SIZE", unused_after_freed},
     {"grown-beside-scratch", "SIZE SCRATCH_SIZE NEIGHBOUR_SIZE", grown_beside_scratch},
     {"tables-after-arrays", "ARRAY_SIZE TABLE_SIZE", tables_after_arrays},
     {0},

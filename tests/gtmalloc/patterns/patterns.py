@@ -133,6 +133,10 @@ class Lean(Cases):
     def test_an_array_that_grows_beside_a_barely_used_buffer(self):
         self.check_near_glibc("grown-beside-scratch 16M 30M 0", "grown-beside-scratch 12M 16M 1M")
 
+    def test_looking_for_zeros_touches_few_unused_tables(self):
+        # They take 19 and 17 MiB. Marks in every table would double that.
+        self.check_at_most(24, "unused-after-freed 2000 1100000", "unused-after-freed 1000 4M")
+
     def test_blocks_that_stay_do_not_take_much_longer_temporaries(self):
         self.check_near_glibc("kept-after-temporaries 8000 11000 8300",
                               "kept-after-temporaries 60000 1390 1030")
@@ -336,6 +340,11 @@ class Reuse(Cases):
 
     def test_a_buffer_that_is_built_up_again_finds_its_pages(self):
         self.check_at_most(0.05, "rebuilt 1000 6M", "rebuilt 1000 14M", "rebuilt 64K 25M")
+
+    def test_arrays_of_zeros_keep_their_pages(self):
+        self.check_at_most(0.25, "cleared-arrays 1 4M 20M 100", "regrown-zeros 100 12M",
+                           "regrown-zeros 10 12M", "regrown-zeros 3 12M", "regrown-zeros 0 12M")
+        self.check_at_most(0.08, "cleared-arrays 4 200K 4M 1000")
 
     def test_temporary_buffers_of_any_size_come_from_the_cache(self):
         self.check_at_most(300, "temporaries-used 1100 17000", "temporaries-used 8000 32000")
