@@ -9,8 +9,8 @@ set(core_sources
     arena/marks.c arena/medium.c arena/mixed.c arena/promotion.c arena/region_forecast.c
     arena/slab.c arena/small.c arena/spare_runs.c arena/sparse.c arena/tenancy.c arena/units.c
     arena/walk.c
-    thread/cache.c thread/depot.c thread/large_cache.c thread/medium_cache.c thread/takeback.c
-    thread/thread.c
+    thread/aligned_cache.c thread/cache.c thread/depot.c thread/large_cache.c thread/medium_cache.c
+    thread/takeback.c thread/thread.c
     alloc/alloc.c alloc/background.c alloc/bypass.c alloc/foreign.c alloc/heap.c
     alloc/reclaim.c alloc/resize.c alloc/samples.c
     api/buffer_heap.c api/control.c api/heap.c api/malloc.c api/options.c api/pool.c api/process.c

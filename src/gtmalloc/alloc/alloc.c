@@ -51,14 +51,23 @@ static void *large_from(struct cache *cache, struct order order) {
     return block;
 }
 
+static void *aligned_from(struct cache *cache, struct order order) {
+    void *block = aligned_cache_take(&cache->aligned, order.size, order.alignment);
+    if (block) return cleared_if(order.zero, block, order.size);
+    aligned_cache_note_miss(&cache->aligned, order.size, order.alignment);
+    return block_alloc_and_unlock(tenancy_lock(&cache->arena), order);
+}
+
 static void *from_cache(struct cache *cache, struct order order) {
     if (unlikely(cache->in_a_run)) cache_end_runs(cache);
-    if (order.size > MEDIUM_MAX) return large_from(cache, order);
+    if (block_is_large(order.size, order.alignment)) return large_from(cache, order);
     large_cache_age(&cache->large);
     size_t size_class = block_class(order.size, order.alignment);
     if (size_class && !order.needs_header)
         return cleared_if(order.zero, cache_alloc_small(cache, size_class, takeback_has_room()),
                           order.size);
+    if (aligned_cache_is_for(order.size, order.alignment) && !order.needs_header)
+        return aligned_from(cache, order);
     if (order.needs_header || order.size <= SMALL_MAX ||
         !block_is_medium(order.size, order.alignment))
         return block_alloc_and_unlock(tenancy_lock(&cache->arena), order);
@@ -121,16 +130,21 @@ static NOINLINE void *alloc_general(size_t size, size_t alignment, bool zero) {
     return block;
 }
 
-/* A cached medium or large block, which the fast path passes over. */
+ALWAYS_INLINE void *take_cached(struct cache *cache, size_t size, size_t alignment) {
+    if (block_is_medium(size, alignment)) return medium_cache_take(&cache->medium, size, alignment);
+    if (block_fits_a_unit(size, alignment))
+        return aligned_cache_take(&cache->aligned, size, alignment);
+    return large_cache_take(&cache->large, size, alignment);
+}
+
+/* A cached block of no class, which the fast path passes over. */
 ALWAYS_INLINE void *alloc_cached(size_t size, size_t alignment) {
     if (size <= SMALL_MAX) return NULL;
     struct gate *gate = this_thread.gate;
     struct cache *cache = this_thread.cache;
     void *block = NULL;
     gate_enter(gate);
-    if (likely(load_relaxed(&gate->fast_max)))
-        block = size <= MEDIUM_MAX ? medium_cache_take(&cache->medium, size, alignment)
-                                   : large_cache_take(&cache->large, size, alignment);
+    if (likely(load_relaxed(&gate->fast_max))) block = take_cached(cache, size, alignment);
     gate_leave(gate);
     return block;
 }
@@ -170,6 +184,14 @@ static void free_in_slab(void *block, size_t size_class) {
     free_small(block, size_class);
 }
 
+static bool cache_aligned(void *block, size_t size) {
+    if (!thread_has_cache()) return false;
+    struct cache *cache = thread_enter_cache();
+    bool is_cached = aligned_cache_put(&cache->aligned, block, size);
+    thread_leave_cache(cache);
+    return is_cached;
+}
+
 static void free_mixed(void *block) {
     size_t size = mixed_size(block);
     if (unlikely(!size)) die_not_a_block(block);
@@ -179,7 +201,7 @@ static void free_mixed(void *block) {
     if (!is_heaps && unlikely(chain_is_sealed(block))) die_double_free(block);
     if (!is_heaps && suits_a_stack)
         free_small(block, class_of(size));
-    else
+    else if (is_heaps || !cache_aligned(block, size))
         give_block(block);
 }
 

@@ -115,8 +115,9 @@ static void *resize_with_locks(void *block, size_t kind, size_t size) {
     if (kind == KIND_MEDIUM) return resize_medium(block, size);
     if (kind == KIND_HEAP_SLAB || kind == KIND_MIXED) {
         size_t usable = headerless_size(block, kind);
-        if (resize_suits(usable, size)) return block;
-        return move(block, usable, size, heap_of(map_span(block)));
+        struct heap *heap = heap_of(map_span(block));
+        if (!heap && unlikely(chain_is_sealed(block))) die_double_free(block);
+        return resize_suits(usable, size) ? block : move(block, usable, size, heap);
     }
     struct span *span = large_find(block, kind);
     if (span) return resize_large(span, size);

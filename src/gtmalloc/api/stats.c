@@ -54,7 +54,8 @@ static bool add_arena(struct arena *arena, void *context) {
 static void add_cache(struct cache *cache, void *context) {
     gt_class_statistics *rows = context;
     for (size_t i = 0; i < LAST_CLASS; i++) rows[i].cached += cache_class_bytes(cache, i + 1);
-    rows[MEDIUM_ROW].cached += load_relaxed(&cache->medium.bytes);
+    rows[MEDIUM_ROW].cached +=
+        load_relaxed(&cache->medium.bytes) + load_relaxed(&cache->aligned.bytes);
     rows[LARGE_ROW].cached += load_relaxed(&cache->large.bytes);
 }
 

@@ -15,15 +15,10 @@
 
 enum { FITTED_FOR_EACH_RUN = 32 };
 
-static bool fits_a_unit(size_t size, size_t alignment) {
-    return size <= UNIT && alignment <= UNIT;
-}
-
 size_t block_most_usable(size_t size, size_t alignment) {
     size_t size_class = block_class(size, alignment);
     if (size_class) return class_size(size_class);
-    bool is_large = !block_is_medium(size, alignment) && !fits_a_unit(size, alignment);
-    return is_large ? round_up(size, UNIT) : fit_most_usable(size);
+    return block_is_large(size, alignment) ? round_up(size, UNIT) : fit_most_usable(size);
 }
 
 static void *take_medium(struct arena *arena, struct order order, size_t *dirty) {
@@ -59,7 +54,7 @@ void *block_alloc_and_unlock(struct arena *arena, struct order order) {
     void *block;
     if (likely(block_is_medium(order.size, order.alignment))) {
         block = take_medium(arena, order, &dirty);
-    } else if (fits_a_unit(order.size, order.alignment) && !order.needs_header) {
+    } else if (block_fits_a_unit(order.size, order.alignment) && !order.needs_header) {
         block = small_take_mixed(arena, order.size, order.alignment, true);
     } else {
         size_t size = max_size(order.size, 1);

@@ -33,6 +33,14 @@ static inline bool block_is_medium(size_t size, size_t alignment) {
     return size <= MEDIUM_MAX && alignment <= max_size(size / 64, 4 * CACHE_LINE);
 }
 
+static inline bool block_fits_a_unit(size_t size, size_t alignment) {
+    return size <= UNIT && alignment <= UNIT;
+}
+
+static inline bool block_is_large(size_t size, size_t alignment) {
+    return !block_is_medium(size, alignment) && !block_fits_a_unit(size, alignment);
+}
+
 /* The most usable bytes that such a block of a heap can have. */
 size_t block_most_usable(size_t size, size_t alignment);
 

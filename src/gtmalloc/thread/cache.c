@@ -71,6 +71,7 @@ void cache_reset(struct cache *cache) {
         pace->half = pace->spilled = pace->reviewed_length = pace->swings = pace->refills = 0;
     }
     medium_cache_reset(&cache->medium);
+    aligned_cache_reset(&cache->aligned);
     for (size_t i = 0; i < LARGE_SLOTS; i++) cache->large.slots[i] = NULL;
     store_relaxed(&cache->large.bytes, 0);
     if (cache->in_a_run) change_fast_max(cache, FAST_MAX_IN_A_RUN, SMALL_MAX);
@@ -254,12 +255,14 @@ void cache_review(struct cache *cache) {
     }
     cache->refilled = 0;
     medium_cache_review(&cache->medium);
+    aligned_cache_flush(&cache->aligned);
 }
 
 void cache_flush(struct cache *cache) {
     for (size_t size_class = 1; size_class <= LAST_CLASS; size_class++)
         give_chain(cache->stacks[size_class].top);
     medium_cache_flush(&cache->medium);
+    aligned_cache_flush(&cache->aligned);
     large_cache_flush(&cache->large);
     cache_reset(cache);
 }
@@ -269,7 +272,8 @@ size_t cache_class_bytes(struct cache *cache, size_t size_class) {
 }
 
 size_t cache_bytes(struct cache *cache) {
-    size_t bytes = load_relaxed(&cache->medium.bytes) + load_relaxed(&cache->large.bytes);
+    size_t bytes = load_relaxed(&cache->medium.bytes) + load_relaxed(&cache->aligned.bytes) +
+                   load_relaxed(&cache->large.bytes);
     for (size_t i = 1; i <= LAST_CLASS; i++) bytes += cache_class_bytes(cache, i);
     return bytes;
 }
@@ -286,5 +290,7 @@ static bool stack_is_sound(struct cache *cache, size_t size_class) {
 const char *cache_verify(struct cache *cache) {
     for (size_t size_class = 1; size_class <= LAST_CLASS; size_class++)
         if (!stack_is_sound(cache, size_class)) return "a freed small block was overwritten";
-    return medium_cache_is_sound(&cache->medium) ? NULL : "a freed medium block was overwritten";
+    bool is_sound =
+        medium_cache_is_sound(&cache->medium) && aligned_cache_is_sound(&cache->aligned);
+    return is_sound ? NULL : "a freed medium block was overwritten";
 }

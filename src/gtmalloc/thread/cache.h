@@ -1,11 +1,13 @@
-/* A thread's cache: for each class, a last-in, first-out stack of free blocks, and a few medium and
- * large blocks. A block goes into the cache of the thread that frees it, whoever allocated it.
+/* A thread's cache: for each class, a last-in, first-out stack of free blocks, and a few medium,
+ * aligned and large blocks. A block goes into the cache of the thread that frees it, whoever
+ * allocated it.
  *
  * Only a thread that is inside the cache's open gate may use it, or one that has taken it back.
  * Statistics read the counts from other threads, which is the one reason that those are atomic.
  */
 #pragma once
 
+#include "thread/aligned_cache.h"
 #include "thread/gate.h"
 #include "thread/large_cache.h"
 #include "thread/medium_cache.h"
@@ -32,6 +34,7 @@ struct cache {
     size_t room_taken;   /* Likewise, without its large blocks. */
     struct medium_cache medium;
     struct large_cache large;
+    struct aligned_cache aligned;
     struct pace {
         _Atomic uint16_t limit;
         uint16_t half;    /* Half the stack's capacity: what an overflow keeps. 0 until used. */
@@ -76,7 +79,8 @@ ALWAYS_INLINE void stack_push(struct stack *stack, void *block, uintptr_t key, u
 
 /* The most that it may hold before its next slow call. */
 static inline size_t cache_footprint(struct cache *cache) {
-    return cache->capacity + cache->medium.budget + load_relaxed(&cache->large.bytes);
+    return cache->capacity + cache->medium.budget + cache->aligned.budget +
+           load_relaxed(&cache->large.bytes);
 }
 
 /* For zeroed memory. */

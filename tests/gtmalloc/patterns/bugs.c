@@ -98,6 +98,26 @@ static double realloc_freed(const size_t *arguments) {
     return 1;
 }
 
+/* The buffer has been used before, so that the thread's cache takes it. */
+static void free_aligned_victim(const size_t *arguments) {
+    for (int round = 0; round < 3; round++) {
+        victim = checked(aligned_alloc(PAGE, arguments[0]));
+        free(victim);
+    }
+}
+
+static double aligned_twice(const size_t *arguments) {
+    free_aligned_victim(arguments);
+    free(victim);
+    return 1;
+}
+
+static double aligned_realloc_freed(const size_t *arguments) {
+    free_aligned_victim(arguments);
+    victim = realloc(victim, arguments[0]);
+    return 1;
+}
+
 static double inside(const size_t *arguments) {
     victim = (char *)filled(arguments[0]) + arguments[1];
     free(victim);
@@ -145,6 +165,8 @@ const struct pattern bug_patterns[] = {
     {"twice-after-ended-thread", "SIZE OTHERS", twice_after_ended_thread},
     {"twice-in-other-thread", "SIZE OTHERS", twice_in_other_thread},
     {"realloc-freed", "SIZE OTHERS", realloc_freed},
+    {"aligned-twice", "SIZE", aligned_twice},
+    {"aligned-realloc-freed", "SIZE", aligned_realloc_freed},
     {"inside", "SIZE OFFSET", inside},
     {"inside-then-trim", "SIZE OFFSET", inside_then_trim},
     {"link-to-global", "SIZE OTHERS WORDS", link_to_global},

@@ -355,6 +355,13 @@ class Reuse(Cases):
     def test_a_large_heap_keeps_a_batch_of_medium_blocks_from_the_start(self):
         self.check_at_most(0.01, "batch-from-cache 150 2000 0 11 16M", "batch-from-cache 40 9000 0 11 16M")
 
+    def test_aligned_buffers_come_from_the_cache(self):
+        self.check_at_most(0, "aligned-from-cache 12 4K 4K", "aligned-from-cache 6 2K 512",
+                           "aligned-from-cache 4 16K 4K")
+
+    def test_cached_aligned_buffers_are_not_in_use(self):
+        self.check_at_most(0, "aligned-buffers-in-use 4K", "aligned-buffers-in-use 64K")
+
     def test_a_cached_block_that_is_too_short_does_not_hide_a_longer_one(self):
         self.check_at_most(0, "passed-over 1800 1900 2000", "passed-over 8300 9000 10000")
 
@@ -452,6 +459,10 @@ class HeapBugs(unittest.TestCase):
 
     def test_realloc_of_a_freed_block(self):
         self.check_second_free_stops("realloc-freed")
+
+    def test_a_page_aligned_block_that_was_freed(self):
+        for pattern, size in itertools.product(("twice", "realloc-freed"), (2000, "4K", "32K", "64K")):
+            self.check_stops(f"aligned-{pattern} {size}")
 
     def test_a_misaligned_pointer_stops_at_once(self):
         for size, offset in itertools.product(self.SIZES, (1, 4, 8)):

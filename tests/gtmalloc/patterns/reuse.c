@@ -123,6 +123,26 @@ static double temporaries_used(const size_t *arguments) {
     return count_different(used, ROUNDS);
 }
 
+/* A few buffers, as for direct I/O, are freed and allocated again. Returns how many were not
+ * served newest first, and so had left the thread's cache. */
+static double aligned_from_cache(const size_t *arguments) {
+    size_t count = arguments[0], misses = 0;
+    void **blocks = outside_heap(count * sizeof *blocks);
+    for (size_t i = 0; i < count; i++)
+        blocks[i] = checked(aligned_alloc(arguments[2], arguments[1]));
+    for (size_t i = 0; i < count; i++) free(blocks[i]);
+    for (size_t i = count; i--;) misses += aligned_alloc(arguments[2], arguments[1]) != blocks[i];
+    return (double)misses;
+}
+
+/* Returns the bytes that still count as in use after aligned buffers have been freed. */
+static double aligned_buffers_in_use(const size_t *arguments) {
+    free(touched(1));
+    size_t before = mallinfo2().uordblks;
+    for (int round = 0; round < 3; round++) free(checked(aligned_alloc(PAGE, arguments[0])));
+    return (double)(mallinfo2().uordblks - before);
+}
+
 /* Takes room for the worst case, and gives back what was not needed. */
 static void *shrunk_buffer(const size_t *arguments) {
     static uint64_t state = 1;
@@ -194,7 +214,7 @@ static double batch_from_cache(const size_t *arguments) {
             void *block = touched(arguments[1]);
             misses += block != blocks[i];
             blocks[i] = block;
-            for (size_t j = 0; j < arguments[2]; j++) free(checked(aligned_alloc(PAGE, PAGE)));
+            for (size_t j = 0; j < arguments[2]; j++) free(checked(aligned_alloc(PAGE, 16)));
         }
         for (size_t i = 0; i < count; i++) {
             size_t other = i + draw(&state, count - i);
@@ -243,6 +263,8 @@ const struct pattern reuse_patterns[] = {
     {"batch-after-scratch", "SIZE", batch_after_scratch},
     {"replaced", "COUNT LEAST MOST PERCENT_USED STEPS", replaced},
     {"temporaries-used", "LEAST MOST", temporaries_used},
+    {"aligned-from-cache", "COUNT SIZE ALIGNMENT", aligned_from_cache},
+    {"aligned-buffers-in-use", "SIZE", aligned_buffers_in_use},
     {"shrunk-buffers", "LEAST MOST", shrunk_buffers},
     {"fitted-after-filled", "SIZE", fitted_after_filled},
     {"batch-from-cache", "COUNT SIZE OTHERS_EACH ROUNDS HEAP_BYTES", batch_from_cache},
