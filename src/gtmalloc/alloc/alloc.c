@@ -28,11 +28,9 @@ static void *without_cache(struct order order) {
     return block_alloc_and_unlock(&first_arena, order);
 }
 
-/* For a block that has been used before. */
 static void *cleared_if(bool zero, void *block, size_t size) {
     if (!block || !zero) return block;
-    /* Storing zeros is faster than looking for them, and a short block is likely to be resident. */
-    if (size <= MEDIUM_MAX) return memset(block, 0, size);
+    if (size <= SPARING_FROM) return memset(block, 0, size);
     if (size > LARGEST_KEPT)
         large_clear(large_find(block, map_kind(block)), size);
     else

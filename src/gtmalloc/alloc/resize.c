@@ -13,8 +13,6 @@
 
 #include <errno.h>
 
-/* A longer block may have many untouched pages, which a plain copy would make resident. */
-#define SPARING_FROM (32 * KIB)
 /* Copying this much takes about as long as cutting a block and merging it again. */
 #define MOVED_WHEN_SHRUNK (16 * KIB)
 

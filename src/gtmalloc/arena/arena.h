@@ -8,6 +8,7 @@
 #include "arena/fit.h"
 #include "arena/forecast.h"
 #include "arena/frontier.h"
+#include "arena/marks.h"
 #include "arena/region_forecast.h"
 #include "arena/spare_runs.h"
 #include "base/instalment.h"
@@ -90,6 +91,7 @@ struct arena {
 
     struct link registered; /* Under the registry's lock. */
     struct forecaster forecaster;
+    struct mark_budget mark_budget;
     struct spare_runs spare_runs;
     struct slab_class classes[LAST_CLASS + 1];
     struct link *mixed_lists[MIXED_BINS];

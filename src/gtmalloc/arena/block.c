@@ -144,5 +144,6 @@ void block_release_all(struct arena *arena) {
     frontier_retire(&arena->frontier);
     arena->frontier.handed_out = 0;
     arena->forecaster = (struct forecaster){0};
+    arena->mark_budget = (struct mark_budget){0};
     arena_unlock(arena);
 }

@@ -26,9 +26,10 @@ static bool any_word_is_set(const char *page) {
     return first == OS_WORD_SET || (first == OS_WORD_ZERO && !page_is_zero(page));
 }
 
-/* The pages depend on the address, so that no stride of the program's can match them all, and a
- * block that is probed again shows the same pages. */
-bool density_probe(const char *start, size_t bytes, size_t probe, enum density_access access) {
+/* One page from each eighth of the range. They depend on the address, so that no stride of the
+ * program's can match them all, and a block that is probed again shows the same pages. */
+static bool probe_is_touched(const char *start, size_t bytes, size_t probe,
+                             enum density_access access) {
     size_t pages = bytes / SMALL_PAGE;
     if (!pages) return false;
     size_t eighth = probe % DENSITY_PROBES;
@@ -45,7 +46,7 @@ static int count_misses(const char *start, size_t bytes, size_t sample, int most
     int misses = 0;
     /* From the end, which is the part most often left empty. */
     for (size_t eighth = DENSITY_PROBES; eighth-- && misses <= most;)
-        misses += !density_probe(start, bytes, sample * DENSITY_PROBES + eighth, access);
+        misses += !probe_is_touched(start, bytes, sample * DENSITY_PROBES + eighth, access);
     return misses;
 }
 
@@ -62,12 +63,12 @@ bool density_is_nearly_full(const char *start, size_t bytes, enum density_access
 unsigned density_percent(const char *start, size_t bytes) {
     unsigned touched = 0;
     for (size_t probe = 0; probe < DENSITY_PROBES; probe++)
-        touched += density_probe(start, bytes, probe, DENSITY_SHARED);
+        touched += probe_is_touched(start, bytes, probe, DENSITY_SHARED);
     return 100 * touched / DENSITY_PROBES;
 }
 
 bool density_is_low(const char *start, size_t bytes) {
     for (size_t probe = 0; probe < DENSITY_PROBES; probe++)
-        if (density_probe(start, bytes, probe, DENSITY_HELD)) return false;
+        if (probe_is_touched(start, bytes, probe, DENSITY_HELD)) return false;
     return true;
 }

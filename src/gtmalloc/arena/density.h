@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "pages/map.h"
+#include "base/common.h"
 
 enum { DENSITY_PROBES = 8 };
 
@@ -17,15 +17,7 @@ enum density_access {
     DENSITY_READABLE, /* It has none, since realloc may copy it. */
 };
 
-/* A block's last unit may be only rounding, so one with no other shows nothing. */
-static inline size_t density_probed_bytes(size_t size) {
-    return excess_over(size, UNIT);
-}
-
-/* Whether one page seems touched. Probe n lies in eighth n % 8 of the range. */
-bool density_probe(const char *start, size_t bytes, size_t probe, enum density_access access);
-
-/* Tries DENSITY_PROBES pages spread over the range; at most `misses` of them may seem untouched. */
+/* Tries that many pages spread over the range; at most `misses` of them may seem untouched. */
 bool density_is_high(const char *start, size_t bytes, int misses, enum density_access access);
 
 /* Whether all of those pages seem touched, or all but one both of those and of as many others. */

@@ -33,15 +33,18 @@ static struct size_record *record_of(struct forecaster *forecaster, size_t size)
     return &forecaster->records[min_size(doublings, RECORDS - 1)];
 }
 
-/* It need not be full: a vector has room to spare, and a hash table's keys skip some pages. */
-static enum filling filling_of(const struct span *span, enum density_access access) {
-    if (density_is_nearly_full(large_block(span), density_probed_bytes(large_usable(span)), access))
-        return FILLED;
-    return marks_show_zeros(span, access) ? FILLED_WITH_ZEROS : UNFILLED;
+/* A block's last unit may be only rounding, so one with no other shows nothing. */
+static size_t probed_bytes(size_t size) {
+    return excess_over(size, UNIT);
 }
 
-enum filling forecast_filling_of(const struct span *span) {
-    return filling_of(span, DENSITY_READABLE);
+/* It need not be full: a vector has room to spare, and a hash table's keys skip some pages. */
+static bool seems_filled(const struct span *span, enum density_access access) {
+    return density_is_nearly_full(large_block(span), probed_bytes(large_usable(span)), access);
+}
+
+bool forecast_seems_filled(const struct span *span) {
+    return seems_filled(span, DENSITY_READABLE);
 }
 
 static void note_filled(struct forecaster *forecaster, struct span *span) {
@@ -84,9 +87,7 @@ static void note_unfilled(struct forecaster *forecaster, struct span *span,
 /* Probes a watched block, which costs it this much patience if it is not filled yet. Returns
  * whether it is still watched. */
 static bool judge(struct arena *arena, struct span *span, int cost, enum density_access access) {
-    enum filling filling = filling_of(span, access);
-    if (filling == FILLED_WITH_ZEROS) mark_budget_note_zeros_found(&arena->forecaster.mark_budget);
-    if (filling != UNFILLED) {
+    if (seems_filled(span, access)) {
         span->large.patience = 0;
         note_filled(&arena->forecaster, span);
     } else {
@@ -152,7 +153,7 @@ static size_t earned_by(struct forecaster *forecaster, size_t size) {
 
 struct forecast forecast_for(struct arena *arena, size_t size) {
     struct forecaster *forecaster = &arena->forecaster;
-    if (!density_probed_bytes(size)) return (struct forecast){0};
+    if (!probed_bytes(size)) return (struct forecast){0};
     const struct size_record *record = record_of(forecaster, size);
     bool lacks_credit =
         size > FITTED_MAX && record->misses < MISSES_TO_STOP_BETS && forecast_credit(arena) < size;
@@ -172,7 +173,7 @@ struct forecast forecast_for(struct arena *arena, size_t size) {
 
 void forecast_note_fresh(struct arena *arena, struct span *span, bool has_huge_pages) {
     struct size_record *record = record_of(&arena->forecaster, large_usable(span));
-    if (!density_probed_bytes(large_usable(span))) return;
+    if (!probed_bytes(large_usable(span))) return;
     if (!has_huge_pages && record->to_skip) {
         record->to_skip--;
         return;
@@ -197,5 +198,4 @@ void forecast_note_end(struct arena *arena, struct span *span) {
         forecaster->lost += span->large.bytes;
     }
     span->large.is_seen_filled = span->large.is_staked = false;
-    store_relaxed(&span->large.marks, 0);
 }

@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "arena/marks.h"
+#include "pages/map.h"
 
 struct size_record {
     size_t shown_full;       /* The bytes of all its blocks that were seen filled. */
@@ -23,7 +23,6 @@ struct forecaster {
     /* A size that was found unfilled among filled ones, and is judged apart from them. */
     size_t odd_size;
     struct size_record odd_record;
-    struct mark_budget mark_budget;
 };
 
 struct forecast {
@@ -48,7 +47,5 @@ void forecast_note_fresh(struct arena *arena, struct span *span, bool has_huge_p
 /* To be called before a block is freed or resized. */
 void forecast_note_end(struct arena *arena, struct span *span);
 
-enum filling { UNFILLED, FILLED, FILLED_WITH_ZEROS };
-
 /* Probes a block that realloc was given, and needs no lock. */
-enum filling forecast_filling_of(const struct span *span);
+bool forecast_seems_filled(const struct span *span);

@@ -59,15 +59,6 @@ static void give_huge_pages(struct span *span, size_t bytes, const struct freshn
     if (fresh->bytes >= HUGE_PAGE) huge_block_allow(span, bytes);
 }
 
-/* Marks would fault in the huge pages of a block that is only on credit. A program may give a
- * page-aligned block back with madvise, which clears them as if it had been filled. */
-static bool deserves_marks(struct arena *arena, const struct span *span, struct forecast forecast,
-                           size_t alignment) {
-    return span->large.patience && (forecast.is_proven || !span->large.is_staked) &&
-           alignment < SMALL_PAGE &&
-           mark_budget_spend(&arena->forecaster.mark_budget, large_usable(span));
-}
-
 void *large_alloc_and_unlock(struct arena *arena, size_t size, struct forecast forecast,
                              size_t alignment, bool zero) {
     size_t offset = next_offset(arena, alignment), rounded = round_up(size, UNIT);
@@ -77,7 +68,11 @@ void *large_alloc_and_unlock(struct arena *arena, size_t size, struct forecast f
     struct freshness fresh = {0};
     struct range spare = {0};
     struct span *span;
-    bool is_unproven = !forecast.is_proven, is_all_huge = forecast.huge_bytes == size;
+    struct mark_plan plan = {0};
+    if (!forecast.is_proven && !forecast.huge_bytes && !zero)
+        plan = mark_budget_plan(&arena->mark_budget, size, size);
+    bool is_unproven = !forecast.is_proven && !plan.expects_zeros;
+    bool is_all_huge = forecast.huge_bytes == size;
     if (is_unproven && alignment <= UNIT) spare = spare_runs_take(&arena->spare_runs, bytes);
     if (spare.start) {
         span = large_span_of_run(spare);
@@ -99,14 +94,13 @@ void *large_alloc_and_unlock(struct arena *arena, size_t size, struct forecast f
         if (fresh.bytes)
             forecast_note_fresh(arena, span, is_all_huge || forecast.huge_bytes >= HUGE_PAGE);
     }
-    bool is_marked = is_admitted && !zero && deserves_marks(arena, span, forecast, alignment);
     arena_unlock(arena);
     if (!is_admitted) {
         if (span) large_span_discard(span);
         return NULL;
     }
     give_huge_pages(span, is_all_huge ? span->large.bytes : forecast.huge_bytes, &fresh);
-    if (is_marked) marks_lay(span, 0);
+    if (plan.gets_marks) marks_lay(span, 0);
     if (zero && fresh.bytes < bytes) large_clear(span, size);
     return large_block(span);
 }
@@ -133,10 +127,12 @@ struct span *large_find(const void *block, size_t kind) {
 }
 
 void large_free(struct span *span) {
+    size_t zeros = marks_collect(span);
     struct arena *arena = arena_lock_owner(span);
     large_span_strike_off(arena, span);
+    mark_budget_note_zeros(&arena->mark_budget, zeros);
     if (span->large.is_unproven)
-        mark_budget_note_unproven_freed(&arena->forecaster.mark_budget, large_usable(span));
+        mark_budget_note_unproven_freed(&arena->mark_budget, large_usable(span));
     bool is_kept =
         large_span_keep_spare(arena, span, (struct range){span->start, span->large.bytes});
     arena_unlock(arena);

@@ -14,16 +14,17 @@
 
 /* What is expected of a block that is being resized. All false if it shrinks. */
 struct outlook {
-    bool creeps;    /* It grows by little, as opposed to a buffer that doubles. */
-    bool is_filled; /* So far. */
-    bool is_staked; /* What it grows by may have huge pages. */
-    bool is_dense;  /* It leaps to a size at which a new block would have them throughout. */
-    bool is_copied; /* Unless it can grow in place: a mapping has small pages at both ends. */
+    bool creeps;      /* It grows by little, as opposed to a buffer that doubles. */
+    bool is_filled;   /* So far. */
+    bool is_resident; /* It is filled, or is taken to be filled with zeros. */
+    bool is_staked;   /* What it grows by may have huge pages. */
+    bool is_dense;    /* It leaps to a size at which a new block would have them throughout. */
+    bool is_copied;   /* Unless it can grow in place: a mapping has small pages at both ends. */
 };
 
 static struct outlook look_ahead(struct arena *arena, size_t before, size_t size, bool is_filled) {
     bool creeps = size > before && size - before < before / 8 && before >= REMAP_FROM;
-    struct outlook outlook = {.creeps = creeps, .is_filled = is_filled};
+    struct outlook outlook = {.creeps = creeps, .is_filled = is_filled, .is_resident = is_filled};
     if (!is_filled || size <= FITTED_MAX || arena->role == ARENA_HEAP) return outlook;
     outlook.is_dense = size >= before + before / 2 && size <= LARGEST_KEPT &&
                        frontier_huge_pages_allowed() && fault_cost_favours_huge_pages() &&
@@ -39,7 +40,7 @@ static struct outlook look_ahead(struct arena *arena, size_t before, size_t size
 static bool grow_run(struct span *span, size_t bytes, struct outlook outlook) {
     struct range added = {span->start + span->large.bytes, bytes - span->large.bytes};
     struct page_request request = {
-        .least = added.bytes, .source = PAGES_EITHER, .is_unproven = !outlook.is_filled};
+        .least = added.bytes, .source = PAGES_EITHER, .is_unproven = !outlook.is_resident};
     struct freshness fresh = {0};
     if (added.bytes && !pages_take_at(added.start, request, &fresh)) return false;
     huge_block_forbid(span);
@@ -74,7 +75,7 @@ static struct span *move_out_of_pool(struct span *span, size_t bytes) {
 
 /* The block's span afterwards, or NULL if it is as it was. */
 static struct span *resize_to(struct span *span, size_t bytes, struct outlook outlook) {
-    bool may_copy = outlook.is_filled && bytes > span->large.bytes && bytes <= LARGEST_KEPT;
+    bool may_copy = outlook.is_resident && bytes > span->large.bytes && bytes <= LARGEST_KEPT;
     struct span *copy = may_copy ? copy_to_cached(span, cached_run_to_grow_in(span, bytes)) : NULL;
     if (copy) return copy;
     if (!span->large.is_direct && bytes <= LARGEST_KEPT && grow_run(span, bytes, outlook))
@@ -126,38 +127,37 @@ static struct span *resize_span(struct span *span, size_t size, size_t exact, si
     /* Headroom is usable, or the next call could not grow into it. */
     large_span_place(resized, offset, outlook.creeps ? resized->large.bytes : size);
     resized->large.is_rounded = is_rounded;
-    if (size > before) resized->large.is_unproven = !outlook.is_filled;
+    if (size > before) resized->large.is_unproven = !outlook.is_resident;
     return resized;
 }
 
-struct verdict {
-    bool is_filled, gets_marks;
-};
-
-/* For a block that is growing. One whose marks were not cleared gets no more this time. */
-static struct verdict weigh(struct mark_budget *budget, const struct span *span, size_t size,
-                            enum filling filling) {
-    if (filling == FILLED) return (struct verdict){.is_filled = true};
-    if (filling == UNFILLED && marks_of(span)) return (struct verdict){0};
-    if (filling == FILLED_WITH_ZEROS) mark_budget_note_zeros_found(budget);
-    bool is_filled = filling == FILLED_WITH_ZEROS || mark_budget_guess_zeros(budget, size);
-    return (struct verdict){is_filled, mark_budget_spend(budget, size)};
+/* For a growing block that seems unused, and whose marks showed this many bytes of zeros. */
+static struct mark_plan plan_marks(struct arena *arena, const struct span *span, size_t size,
+                                   size_t zeros) {
+    if (span->large.allows_huge_pages) return (struct mark_plan){0};
+    mark_budget_note_zeros(&arena->mark_budget, zeros);
+    struct mark_plan plan = mark_budget_plan(&arena->mark_budget, size, size - large_usable(span));
+    /* It may be copied whole, so one that is long enough for marks must have cleared some itself.
+     */
+    plan.expects_zeros &= zeros || large_usable(span) <= FITTED_MAX + UNIT;
+    return plan;
 }
 
 void *large_resize(struct span *span, size_t size) {
     size_t before = large_usable(span), exact = round_up(size + span->large.offset, UNIT);
+    size_t zeros = marks_collect(span);
     if (!span->large.is_direct && exact < span->large.bytes) {
         shrink_run(span, size, exact);
         return large_block(span);
     }
     if (span->large.is_direct && size < before && size < REMAP_FROM) return NULL;
-    enum filling filling = size > before ? forecast_filling_of(span) : UNFILLED;
+    bool is_filled = size > before && forecast_seems_filled(span);
     struct arena *arena = arena_lock_owner(span);
-    struct verdict verdict = {0};
-    if (size > before) verdict = weigh(&arena->forecaster.mark_budget, span, size, filling);
-    bool is_filled = verdict.is_filled;
     large_span_strike_off(arena, span);
     struct outlook outlook = look_ahead(arena, before, size, is_filled);
+    struct mark_plan plan = {0};
+    if (size > before && !is_filled) plan = plan_marks(arena, span, size, zeros);
+    outlook.is_resident |= plan.expects_zeros;
     size_t room =
         arena->role == ARENA_HEAP ? excess_over(arena->limit, arena->total.bytes) : SIZE_MAX;
     arena_unlock(arena);
@@ -165,7 +165,7 @@ void *large_resize(struct span *span, size_t size) {
     struct span *resized = resize_span(span, size, exact, room, outlook);
     if (resized) span = resized;
     pages_count_unproven(large_span_unproven(span));
-    if (resized && verdict.gets_marks) marks_lay(span, before);
+    if (resized && plan.gets_marks) marks_lay(span, before);
     /* A leap is watched even with no stake, so that its size can come to be proven. */
     bool is_watched = outlook.is_staked || (is_filled && !outlook.creeps && size > FITTED_MAX);
     arena_lock(arena);

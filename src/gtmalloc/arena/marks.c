@@ -3,76 +3,78 @@
 #include "arena/large_span.h"
 #include "base/os.h"
 
-/* A block's marks take at most 32 KiB. Their price doubles while they find no zeros, to 1 GiB. */
+/* A trial may make eight small pages resident for nothing. So its price in freed bytes doubles
+ * while trials find no zeros, up to 1 GiB. */
 #define FIRST_PRICE (4 * MIB)
-/* Blocks that hold other data are marked too, and earn nothing. */
-#define REWARD (4 * FIRST_PRICE)
+/* Bounds how far the pool can overrate what is resident, once a program stops storing zeros. */
+#define MOST_EXPECTED (2 * LARGEST_KEPT)
 
-enum { BLOCKS_AT_EACH_PRICE = 4, MOST_DOUBLINGS = 8 };
-/* Enough for one block that grows a unit at a time, until its marks can show anything. */
-enum { GUESSES = FITTED_MAX / UNIT };
-enum { EIGHTHS = DENSITY_PROBES, ALL_MARKS = UINT8_MAX };
-_Static_assert(EIGHTHS == 8, "large.marks has a bit for each");
+enum { TRIALS_AT_EACH_PRICE = 4, MOST_DOUBLINGS = 8 };
+enum { EIGHTHS = 8 }; /* `large.marks` has a bit for each. */
 
-/* Shorter blocks may be cut from regions once they are proven, and regions have no marks. */
+/* Eight pages would be a large share of a shorter block, and the pool keeps no longer one. */
 static bool can_be_marked(size_t size) {
     return size > FITTED_MAX && size <= LARGEST_KEPT;
 }
 
-void mark_budget_note_unproven_freed(struct mark_budget *budget, size_t bytes) {
-    if (can_be_marked(bytes)) budget->earned += bytes;
-}
-
-void mark_budget_note_zeros_found(struct mark_budget *budget) {
-    budget->earned += REWARD;
-    budget->blocks_in_vain = 0;
-    budget->guesses_left = GUESSES;
-}
-
-bool mark_budget_spend(struct mark_budget *budget, size_t size) {
-    size_t doublings = min_size(budget->blocks_in_vain / BLOCKS_AT_EACH_PRICE, MOST_DOUBLINGS);
-    size_t price = FIRST_PRICE << doublings;
-    if (!can_be_marked(size) || budget->earned < price) return false;
-    budget->earned -= price;
-    budget->blocks_in_vain++;
+static bool pay_for_trial(struct mark_budget *budget) {
+    size_t doublings = min_size(budget->trials_in_vain / TRIALS_AT_EACH_PRICE, MOST_DOUBLINGS);
+    if (budget->freed < FIRST_PRICE << doublings) return false;
+    budget->freed -= FIRST_PRICE << doublings;
+    budget->trials_in_vain++;
     return true;
 }
 
-bool mark_budget_guess_zeros(struct mark_budget *budget, size_t size) {
-    if (size >= 2 * FITTED_MAX || !budget->guesses_left) return false;
-    budget->guesses_left--;
-    return true;
+struct mark_plan mark_budget_plan(struct mark_budget *budget, size_t size, size_t added) {
+    bool is_growing = added < size;
+    if (!budget->expected)
+        return (struct mark_plan){false, can_be_marked(size) && pay_for_trial(budget)};
+    /* A short block that grows is likely on its way to a size that can show it. */
+    if (!can_be_marked(size) && (!is_growing || size > LARGEST_KEPT)) return (struct mark_plan){0};
+    budget->expected = excess_over(budget->expected, added);
+    return (struct mark_plan){true, can_be_marked(size)};
 }
 
-/* The middle of an eighth. The last one lies in the headroom of a block that creeps, and is reached
- * before the block is resized again. */
+void mark_budget_note_unproven_freed(struct mark_budget *budget, size_t size) {
+    if (can_be_marked(size)) budget->freed += size;
+}
+
+void mark_budget_note_zeros(struct mark_budget *budget, size_t bytes) {
+    if (!bytes) return;
+    /* Twice, so that blocks which are at least half filled keep the expectation up. */
+    budget->expected = min_size(budget->expected + 2 * bytes, MOST_EXPECTED);
+    budget->trials_in_vain = 0;
+}
+
+/* The block's last unit may be only rounding. */
+static size_t bytes_in_an_eighth(const struct span *span) {
+    return (large_usable(span) - UNIT) / EIGHTHS;
+}
+
+/* In the middle half of an eighth, so that the last mark lies in the headroom of a block that
+ * creeps. It depends on the address, so that no stride of the program's can match all marks. */
 static size_t offset_of_mark(const struct span *span, size_t eighth) {
-    size_t words = density_probed_bytes(large_usable(span)) / sizeof(uint32_t);
-    return (words / 2 + eighth * words) / EIGHTHS * sizeof(uint32_t);
+    size_t bytes = bytes_in_an_eighth(span);
+    size_t shift = bytes / 4 + hash_address(span->start + eighth * UNIT, 32) % (bytes / 2);
+    return (eighth * bytes + shift) & ~(sizeof(uint32_t) - 1);
 }
 
 void marks_lay(struct span *span, size_t from) {
-    uint8_t marks = 0;
     for (size_t eighth = 0; eighth < EIGHTHS; eighth++) {
         size_t offset = offset_of_mark(span, eighth);
         if (offset < from) continue;
         *(uint32_t *)(large_block(span) + offset) = 1;
-        marks |= (uint8_t)(1u << eighth);
+        span->large.marks |= (uint8_t)(1u << eighth);
     }
-    atomic_store_explicit(&span->large.marks, marks, memory_order_release);
 }
 
-bool marks_show_zeros(const struct span *span, enum density_access access) {
-    const char *block = large_block(span);
-    size_t bytes = density_probed_bytes(large_usable(span));
-    uint8_t marks = marks_of(span);
-    int misses_left = marks == ALL_MARKS;
-    bool has_zeros = false;
-    for (size_t eighth = EIGHTHS; eighth-- && marks >> eighth & 1;) {
-        if (os_look_at_word(block + offset_of_mark(span, eighth)) == OS_WORD_ZERO)
-            has_zeros = true;
-        else if (!density_probe(block, bytes, eighth, access) && misses_left-- == 0)
-            return false;
-    }
-    return has_zeros;
+size_t marks_collect(struct span *span) {
+    if (!span->large.marks) return 0;
+    size_t cleared = 0;
+    for (size_t eighth = 0; eighth < EIGHTHS; eighth++)
+        cleared +=
+            span->large.marks >> eighth & 1 &&
+            os_look_at_word(large_block(span) + offset_of_mark(span, eighth)) == OS_WORD_ZERO;
+    span->large.marks = 0;
+    return cleared * bytes_in_an_eighth(span);
 }

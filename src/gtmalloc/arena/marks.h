@@ -1,36 +1,35 @@
 /* Tells a large block that the program fills with zeros from one that it never touches.
  *
- * A mark is a word that is not zero, stored in a block before it is handed out. Finding it cleared
- * shows that the program has written there. Each mark may make a page resident for nothing, so an
- * arena earns them slowly, by freeing blocks that seemed unused, and quickly once they find zeros.
+ * A mark is a word that is not zero, stored in the part of a block that the program has yet to use.
+ * If it is zero when the block is freed or resized, the program has written there. That only lets
+ * the page pool count later blocks as resident. It earns no huge pages, since a mark in one would
+ * make all of it resident.
  */
 #pragma once
 
-#include "arena/density.h"
 #include "pages/map.h"
 
+/* An arena's, under its lock. */
 struct mark_budget {
-    size_t earned;
-    size_t blocks_in_vain; /* Marked since zeros were last found. */
-    size_t guesses_left;
+    size_t freed;          /* Bytes of blocks that seemed unused. They pay for a trial of marks. */
+    size_t trials_in_vain; /* Since zeros were last found. */
+    size_t expected;       /* How many more bytes are expected to be filled with zeros. */
 };
 
-/* These four need the arena's lock. */
-void mark_budget_note_unproven_freed(struct mark_budget *budget, size_t bytes);
-void mark_budget_note_zeros_found(struct mark_budget *budget);
-/* Whether a block of this size is to be marked. If so, it has been paid for. */
-bool mark_budget_spend(struct mark_budget *budget, size_t size);
+struct mark_plan {
+    bool expects_zeros, gets_marks;
+};
 
-/* Whether to take a growing block that has no marks yet for one that is filled with zeros. */
-bool mark_budget_guess_zeros(struct mark_budget *budget, size_t size);
+/* For a block of this size, of which `added` bytes are new. It must have no huge pages. */
+struct mark_plan mark_budget_plan(struct mark_budget *budget, size_t size, size_t added);
+
+void mark_budget_note_unproven_freed(struct mark_budget *budget, size_t size);
+void mark_budget_note_zeros(struct mark_budget *budget, size_t bytes);
+
+/* These two are for the block's holder, and need no lock. */
 
 /* Marks the block from an offset on, which must be past all that the program has stored. */
 void marks_lay(struct span *span, size_t from);
 
-/* Bit n is set if eighth n of the block was given a mark. */
-static inline uint8_t marks_of(const struct span *span) {
-    return atomic_load_explicit(&span->large.marks, memory_order_acquire);
-}
-
-/* Whether the marked part of the block has been filled, at least partly with zeros. */
-bool marks_show_zeros(const struct span *span, enum density_access access);
+/* Forgets the block's marks. Returns about how many bytes they show to be filled with zeros. */
+size_t marks_collect(struct span *span);

@@ -3,6 +3,9 @@
 
 #include "base/common.h"
 
+/* Up to this length, a block has too few untouched pages to be worth the search for them. */
+#define SPARING_FROM (32 * KIB)
+
 /* Reading an untouched page maps the kernel's shared page of zeros, which costs no memory. */
 bool page_is_zero(const char *page);
 

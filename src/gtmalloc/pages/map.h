@@ -66,8 +66,7 @@ struct large {
     bool is_rounded : 1;  /* It is creeping, and has been given whole huge pages. */
     bool is_repeat : 1;   /* Its thread had just freed a block of this size when it asked for it. */
     bool is_cached : 1;   /* Freed, and in a thread's cache. */
-    /* See arena/marks.h. Only the block's holder changes it. */
-    _Atomic uint8_t marks;
+    uint8_t marks;        /* Bit n: eighth n has a mark (arena/marks.h). Also the holder's alone. */
     /* See arena/forecast.h. These change only under the owner's lock. */
     uint8_t patience : 4;   /* How often it may still be found unfilled; 0 if it is not watched. */
     uint8_t free_looks : 2; /* How often it may still be probed at no cost in patience. */

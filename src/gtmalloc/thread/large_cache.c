@@ -50,9 +50,7 @@ static bool make_room(struct large_cache *cache, struct span *span) {
 void large_cache_free(struct large_cache *cache, struct span *span) {
     struct span **slot = cache->slots;
     while (slot < cache->slots + LARGE_SLOTS && *slot) slot++;
-    /* Reused by calloc, a marked block would seem to have been filled with zeros. */
-    bool is_wanted = span->large.is_repeat && !marks_of(span);
-    if (!is_wanted || slot == cache->slots + LARGE_SLOTS || !make_room(cache, span)) {
+    if (!span->large.is_repeat || slot == cache->slots + LARGE_SLOTS || !make_room(cache, span)) {
         let_go(cache, span);
         return;
     }

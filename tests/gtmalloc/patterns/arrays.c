@@ -176,22 +176,31 @@ static void check_zeros(const char *block, size_t size) {
     if (*block || memcmp(block, block + 1, size - 1) != 0) refuse("a block is not all zeros");
 }
 
+static char *grown_bitmap(size_t percent, size_t size) {
+    char *bitmap = NULL;
+    size_t length = 0;
+    for (size_t more = PAGE; length < size; more = length * percent / 100 + PAGE) {
+        bitmap = checked(realloc(bitmap, length + more));
+        memset(bitmap + length, 0, more < size - length ? more : size - length);
+        length += more;
+    }
+    check_zeros(bitmap, size);
+    return bitmap;
+}
+
 /* Grows a bitmap by a percentage at a time, frees it, and starts again. Returns as above. */
 static double regrown_zeros(const size_t *arguments) {
     enum { ROUNDS = 40 };
     refuse_huge_pages();
-    for (int round = 0; round < ROUNDS; round++) {
-        char *bitmap = NULL;
-        size_t length = 0;
-        for (size_t more = PAGE; length < arguments[1]; more = length * arguments[0] / 100 + PAGE) {
-            bitmap = checked(realloc(bitmap, length + more));
-            memset(bitmap + length, 0, more);
-            length += more;
-        }
-        check_zeros(bitmap, length);
-        free(bitmap);
-    }
+    for (int round = 0; round < ROUNDS; round++) free(grown_bitmap(arguments[0], arguments[1]));
     return faults_so_far() * PAGE / (double)(ROUNDS * arguments[1]);
+}
+
+/* After a temporary one, bitmaps that have doubled stay. Returns the peak in MiB. */
+static double kept_bitmaps(const size_t *arguments) {
+    free(grown_bitmap(100, arguments[1]));
+    for (size_t i = 0; i < arguments[0]; i++) grown_bitmap(100, arguments[1]);
+    return peak_mib();
 }
 
 /* Each table that stays follows a temporary one, and neither is used. Returns the peak in MiB. */
@@ -231,6 +240,7 @@ const struct pattern array_patterns[] = {
     {"grown-in-turn", "COUNT PERCENT LAST_SIZE", grown_in_turn},
     {"cleared-arrays", "COUNT LEAST MOST STEPS", cleared_arrays},
     {"regrown-zeros", "PERCENT SIZE", regrown_zeros},
+    {"kept-bitmaps", "COUNT SIZE", kept_bitmaps},
     {"unused-after-freed", "COUNT SIZE", unused_after_freed},
     {"grown-beside-scratch", "SIZE SCRATCH_SIZE NEIGHBOUR_SIZE", grown_beside_scratch},
     {"tables-after-arrays", "ARRAY_SIZE TABLE_SIZE", tables_after_arrays},

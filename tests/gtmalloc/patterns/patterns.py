@@ -137,6 +137,9 @@ class Lean(Cases):
         # They take 19 and 17 MiB. Marks in every table would double that.
         self.check_at_most(24, "unused-after-freed 2000 1100000", "unused-after-freed 1000 4M")
 
+    def test_looking_for_zeros_leaves_spare_room_untouched(self):
+        self.check_near_glibc("kept-bitmaps 5 16500K", "kept-bitmaps 1 8300K")
+
     def test_blocks_that_stay_do_not_take_much_longer_temporaries(self):
         self.check_near_glibc("kept-after-temporaries 8000 11000 8300",
                               "kept-after-temporaries 60000 1390 1030")
