@@ -52,7 +52,7 @@ bool reclaim_all(void) {
     if (is_little) store_relaxed(&little_trims, count + 1);
     thread_flush_caches();
     arena_for_each(trim, &released);
-    return pages_release_cached() || released;
+    return pages_release_cached(false) || released;
 }
 
 void reclaim_for_growth(void) {
@@ -104,7 +104,7 @@ bool reclaim_for_retry(size_t size, int attempt) {
     /* Only whole units make room, under a limit or in the address space. */
     thread_flush_caches();
     arena_for_each(release_free, NULL);
-    pages_release_cached();
+    pages_release_cached(true);
     return true;
 }
 

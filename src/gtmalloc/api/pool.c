@@ -152,7 +152,7 @@ void gt_pool_trim(gt_pool *pool, size_t keep) {
     if (capacity < pool->capacity) set_capacity(pool, capacity);
     heap_trim(pool->heap);
     thread_flush_large();
-    pages_release_cached();
+    pages_release_cached(false);
 }
 
 void gt_pool_destroy(gt_pool *pool) {

@@ -6,8 +6,10 @@
 
 enum { BUCKET_BITS = 10 };
 
-/* A freed mapping up to this long joins the pool, so that the next buffer of its size finds its
- * pages resident. A longer one would be released at once anyway. */
+/* A freed mapping within these lengths joins the pool, so that the next buffer of its size finds
+ * its pages resident. A longer one would be released at once, and a shorter one is not worth a
+ * mapping. */
+#define ADOPT_FROM (1 * MIB)
 #define ADOPT_UP_TO (32 * MIB)
 
 static struct {
@@ -103,7 +105,7 @@ struct span *direct_from_pool(char *start, size_t bytes, size_t new_bytes) {
         delete_span(span);
         return NULL;
     }
-    pages_became_direct((struct range){start, bytes});
+    pages_became_direct((struct range){start, bytes}, moved);
     enter(span, moved, new_bytes);
     return span;
 }
@@ -130,7 +132,7 @@ void direct_delete(struct span *span) {
     size_t bytes = span->large.bytes;
     withdraw(span);
     delete_span(span);
-    if (bytes > ADOPT_UP_TO && os_unmap(start, bytes)) {
+    if ((bytes < ADOPT_FROM || bytes > ADOPT_UP_TO) && os_unmap(start, bytes)) {
         pages_credit_direct(bytes);
         return;
     }

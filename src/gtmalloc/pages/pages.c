@@ -12,6 +12,7 @@
 #define LEAST_GROWTH (1 * MIB)
 #define GROWTH_SHARE 32
 #define LONG_RUN (256 * KIB)
+#define IDLE_ADDRESSES (32 * MIB)
 /* No later call may come to pay a debt, so it stays within this much plus 1/n of the heap. */
 #define LEAST_OWED (4 * MIB)
 #define OWED_SHARE 32
@@ -205,10 +206,16 @@ static size_t free_at(struct range range, bool must_be_fresh) {
                          : runs_free_from(range.start, range.bytes);
 }
 
+/* If so, the pool takes new addresses only when no free run will do. Buffers that grow and are
+ * freed would otherwise add to them without end. */
+static bool has_idle_addresses(void) {
+    return runs_bytes(RUN_CLEAN) > IDLE_ADDRESSES + pool.totals.peak_in_use;
+}
+
 /* It maps the rest of a range that runs past the last mapping, and drops the lock for that. */
 static bool make_free(struct range range, bool must_be_fresh) {
     size_t found = free_at(range, must_be_fresh);
-    if (found < range.bytes && range.bytes <= room_under_limit() &&
+    if (found < range.bytes && range.bytes <= room_under_limit() && !has_idle_addresses() &&
         space_extend(range.start + found, range.bytes - found, &pool.lock))
         found = free_at(range, must_be_fresh);
     return found >= range.bytes;
@@ -336,15 +343,22 @@ void pages_credit_direct(size_t bytes) {
     unlock_pool();
 }
 
-void pages_became_direct(struct range units) {
+void pages_became_direct(struct range units, const char *start) {
     lock_acquire(&pool.lock);
-    space_forget(units);
     pool.totals.direct += units.bytes;
+    /* Holes would cut the pool up, and send it to new addresses without end. */
+    if (start == units.start)
+        space_forget(units);
+    else
+        space_refill(units, &pool.lock);
     unlock_pool();
 }
 
 bool pages_adopt_direct(char *start, size_t bytes) {
-    struct range units = space_trim_to_units(start, bytes);
+    lock_acquire(&pool.lock);
+    bool is_wanted = !has_idle_addresses();
+    lock_release(&pool.lock);
+    struct range units = is_wanted ? space_trim_to_units(start, bytes) : (struct range){0};
     if (!units.start) return false;
     lock_acquire(&pool.lock);
     space_adopt(units);
@@ -366,12 +380,12 @@ void pages_pay_debt(void) {
     unlock_pool();
 }
 
-bool pages_release_cached(void) {
+bool pages_release_cached(bool needs_addresses) {
     lock_acquire(&pool.lock);
     size_t released = release_down_to(0, 0, REFUSALS_ON_REQUEST);
     /* What is still dirty is locked, and only unmapping frees it. */
-    release_addresses(RUN_DIRTY, UNMAP_ON_REQUEST_FROM, &pool.lock);
-    release_addresses(RUN_CLEAN, UNMAP_ON_REQUEST_FROM, &pool.lock);
+    release_addresses(RUN_DIRTY, UNMAP_ON_REQUEST_FROM, true, &pool.lock);
+    release_addresses(RUN_CLEAN, UNMAP_ON_REQUEST_FROM, needs_addresses, &pool.lock);
     unlock_pool();
     return released > 0;
 }

@@ -79,14 +79,14 @@ void pages_count_unproven(ptrdiff_t bytes);
 bool pages_have_room(size_t bytes);
 bool pages_charge_direct(size_t bytes, bool may_refuse);
 void pages_credit_direct(size_t bytes);
-/* Units that were in use have been moved into a direct mapping. */
-void pages_became_direct(struct range units);
+/* Units that were in use have become the direct mapping at `start`. */
+void pages_became_direct(struct range units, const char *start);
 /* Takes a freed direct mapping into the pool as cached memory, if that is worth it. */
 bool pages_adopt_direct(char *start, size_t bytes);
 
-/* Gives all cached pages back to the kernel, and long runs of free addresses. Returns whether there
- * were such pages. */
-bool pages_release_cached(void);
+/* Gives all cached pages back to the kernel, and long runs of free addresses: all such runs if
+ * the caller `needs_addresses`. Returns whether there were such pages. */
+bool pages_release_cached(bool needs_addresses);
 
 /* 0 for none. */
 void pages_set_limit(size_t bytes);

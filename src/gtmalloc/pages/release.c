@@ -68,7 +68,8 @@ struct release release_dirty(struct release_order order, struct lock *pool_lock)
         }
         release.bytes += end.bytes;
         run = runs_add(RUN_CLEAN, end);
-        if (run.bytes >= order.unmap_from) space_shrink(RUN_CLEAN, run, pool_lock);
+        if (run.bytes >= order.unmap_from && space_can_track_hole(run))
+            space_shrink(RUN_CLEAN, run, pool_lock);
     }
     while (refused) {
         struct span *span = span_of_link(refused);
@@ -78,7 +79,7 @@ struct release release_dirty(struct release_order order, struct lock *pool_lock)
     return release;
 }
 
-void release_addresses(enum run_state state, size_t least, struct lock *pool_lock) {
-    while (runs_largest(state).bytes >= least)
-        if (!space_shrink(state, runs_largest(state), pool_lock)) break;
+void release_addresses(enum run_state state, size_t least, bool must, struct lock *pool_lock) {
+    for (struct range run; (run = runs_largest(state)).bytes >= least;)
+        if (!(must || space_can_track_hole(run)) || !space_shrink(state, run, pool_lock)) break;
 }

@@ -20,5 +20,6 @@ struct release {
 /* Makes dirty runs clean, the longest first. */
 struct release release_dirty(struct release_order order, struct lock *pool_lock);
 
-/* Unmaps every free run of at least `least` bytes. */
-void release_addresses(enum run_state state, size_t least, struct lock *pool_lock);
+/* Unmaps the free runs of at least `least` bytes, longest first. Unless it `must`, it stops at one
+ * whose addresses would be lost. */
+void release_addresses(enum run_state state, size_t least, bool must, struct lock *pool_lock);

@@ -9,15 +9,20 @@
 /* How far to skip when another mapping is in the way. */
 #define DETOUR (1024 * MIB)
 
-enum { HOLES = 16 };
+/* The last few places in the list of holes are for those that are at least this long. */
+#define LONG_HOLE (16 * MIB)
+
+enum { HOLES = 1024, PLACES_FOR_LONG_HOLES = 64 };
 
 static struct {
     size_t mapped;
-    char *top;
-    /* The longest ranges that were unmapped. Mapping these again keeps the map's tables from
-     * growing without end. They are only hints: someone else may have mapped one since. */
-    struct range holes[HOLES];
+    char *bottom, *top; /* Of the addresses that it has chosen. The kernel reuses any others. */
+    size_t hole_count;
 } space;
+
+/* The ranges between `bottom` and `top` that were unmapped. Mapping these again keeps the map's
+ * tables from growing without end. They are only hints: someone else may have mapped one since. */
+static struct range holes[HOLES] BULKY;
 
 size_t space_mapped(void) {
     return space.mapped;
@@ -38,20 +43,39 @@ static char *first_address(void) {
     return align_down(address, (size_t)1 << LEAF_BITS) + scatter % 256 * HUGE_PAGE;
 }
 
+static bool is_chosen(struct range range) {
+    return range.start >= space.bottom && range.start < space.top;
+}
+
+static bool are_neighbours(struct range a, struct range b) {
+    return range_end(a) == b.start || a.start == range_end(b);
+}
+
+bool space_can_track_hole(struct range run) {
+    size_t places = run.bytes >= LONG_HOLE ? HOLES : HOLES - PLACES_FOR_LONG_HOLES;
+    if (space.hole_count < places || !is_chosen(run) || range_end(run) == space.top) return true;
+    for (size_t i = 0; i < space.hole_count; i++)
+        if (are_neighbours(holes[i], run)) return true;
+    return false;
+}
+
+static void drop_hole(struct range *hole) {
+    *hole = holes[--space.hole_count];
+}
+
+/* It is forgotten if the list is full. */
 static void remember_hole(struct range hole) {
-    struct range *shortest = space.holes;
-    for (struct range *other = space.holes; other < space.holes + HOLES; other++) {
-        if (other->bytes && (range_end(*other) == hole.start || other->start == range_end(hole))) {
-            if (other->start < hole.start) hole.start = other->start;
-            hole.bytes += other->bytes;
-            *other = (struct range){0};
-        }
-        if (other->bytes < shortest->bytes) shortest = other;
+    if (!is_chosen(hole)) return;
+    for (size_t i = space.hole_count; i--;) {
+        if (!are_neighbours(holes[i], hole)) continue;
+        if (holes[i].start < hole.start) hole.start = holes[i].start;
+        hole.bytes += holes[i].bytes;
+        drop_hole(&holes[i]);
     }
     if (range_end(hole) == space.top)
         space.top = hole.start;
-    else if (hole.bytes > shortest->bytes)
-        *shortest = hole;
+    else if (space.hole_count < HOLES)
+        holes[space.hole_count++] = hole;
 }
 
 static size_t gap_to(char *address, size_t alignment) {
@@ -63,17 +87,25 @@ static struct range claim_top(size_t bytes) {
     return (struct range){space.top - bytes, bytes};
 }
 
+/* The shortest, since a few blocks that stay would make a long one useless to long blocks. */
+static struct range *find_hole(size_t bytes, size_t alignment) {
+    struct range *best = NULL;
+    for (struct range *hole = holes; hole < holes + space.hole_count; hole++)
+        if (hole->bytes >= gap_to(hole->start, alignment) + bytes &&
+            (!best || hole->bytes < best->bytes))
+            best = hole;
+    return best;
+}
+
 /* Chooses addresses that hold `least` bytes at `alignment`, and `most` if it can. */
 static struct range claim_addresses(size_t least, size_t most, size_t alignment) {
-    for (struct range *hole = space.holes; hole < space.holes + HOLES; hole++) {
-        if (!hole->bytes || hole->bytes < gap_to(hole->start, alignment) + least) continue;
-        struct range part = {hole->start, gap_to(hole->start, alignment) + most};
-        part.bytes = min_size(part.bytes, hole->bytes);
-        *hole = (struct range){range_end(part), hole->bytes - part.bytes};
-        return part;
-    }
-    if (!space.top) space.top = first_address();
-    return claim_top(gap_to(space.top, alignment) + most);
+    if (!space.top) space.bottom = space.top = first_address();
+    struct range *hole = find_hole(least, alignment);
+    if (!hole) return claim_top(gap_to(space.top, alignment) + most);
+    struct range part = {hole->start, min_size(gap_to(hole->start, alignment) + most, hole->bytes)};
+    *hole = (struct range){range_end(part), hole->bytes - part.bytes};
+    if (!hole->bytes) drop_hole(hole);
+    return part;
 }
 
 /* Maps the claimed addresses or, if they are taken and `alignment` is not 0, any others. */
@@ -151,6 +183,13 @@ struct range space_trim_to_units(char *start, size_t bytes) {
 
 void space_adopt(struct range units) {
     space.mapped += units.bytes;
+    if (units.start == space.top) space.top = range_end(units);
+}
+
+void space_refill(struct range units, struct lock *pool_lock) {
+    space.mapped -= units.bytes;
+    /* So that a free of the block that was here is not taken for another allocator's. */
+    if (map_claimed(units, 0, pool_lock)) map_set_kind(units.start, 1, KIND_FREED);
 }
 
 void space_forget(struct range units) {

@@ -76,9 +76,9 @@ static int run(const struct pattern *pattern, int count, char **texts) {
 }
 
 int main(int argc, char **argv) {
-    const struct pattern *lists[] = {
-        lean_patterns,  huge_patterns,    array_patterns, limit_patterns,
-        reuse_patterns, release_patterns, bug_patterns,   NULL};
+    const struct pattern *lists[] = {lean_patterns,   huge_patterns,  array_patterns,
+                                     limit_patterns,  reuse_patterns, release_patterns,
+                                     steady_patterns, bug_patterns,   NULL};
     for (size_t i = 0; lists[i]; i++) {
         for (const struct pattern *pattern = lists[i]; pattern->name; pattern++) {
             if (argc < 2)

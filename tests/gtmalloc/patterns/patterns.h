@@ -16,7 +16,7 @@ struct pattern {
 
 /* Each list ends with an entry that has no name. */
 extern const struct pattern lean_patterns[], huge_patterns[], array_patterns[], limit_patterns[],
-    reuse_patterns[], release_patterns[], bug_patterns[];
+    reuse_patterns[], release_patterns[], steady_patterns[], bug_patterns[];
 
 /* Stops the program if an allocation has failed. */
 char *checked(void *block);

@@ -402,6 +402,13 @@ class Release(Cases):
     def test_a_growing_heap_searches_a_slab_for_free_pages_once(self):
         self.check_at_most(3, "survivors-visited 16M 32", "survivors-visited 16M 96")
 
+    def test_buffers_that_grow_and_are_freed_do_not_add_addresses_without_end(self):
+        self.check_at_most(200, "addresses-after-growing 1 1000K 8M 3000",
+                           "addresses-after-growing 4 200K 3M 20000")
+
+    def test_frequent_trims_do_not_add_tables_without_end(self):
+        self.check_near_glibc("trimmed-often 1M 20M 30000")
+
     def test_slabs_with_no_free_page_do_not_hide_those_with_many(self):
         self.check_at_most(40, "growth-beside-survivors 6M 57M")
 
