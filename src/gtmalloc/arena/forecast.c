@@ -161,7 +161,9 @@ struct forecast forecast_for(struct arena *arena, size_t size) {
     /* The size may just have become the odd one. */
     record = record_of(forecaster, size);
     bool is_proven = !is_in_doubt && record->trust > 0;
-    struct forecast forecast = {is_proven, is_proven && record->shown_full >= 2 * size, 0};
+    struct forecast forecast = {.is_proven = is_proven,
+                                .is_certain = is_proven && record->shown_full >= 2 * size,
+                                .is_sparse = record->misses >= MISSES_TO_STOP_BETS};
     size_t earned = is_in_doubt ? 0 : earned_by(forecaster, size);
     if (size > FITTED_MAX) earned = min_size(earned, unstaked(arena, EARNED_SHARE));
     if (is_proven || (size > MEDIUM_MAX && record->misses < MISSES_TO_STOP_BETS))

@@ -28,6 +28,7 @@ struct forecaster {
 struct forecast {
     bool is_proven;    /* Blocks of its size have been filled. */
     bool is_certain;   /* So many of them that it can be treated as resident. */
+    bool is_sparse;    /* The last few of its size were barely used. */
     size_t huge_bytes; /* How many of its first bytes may lie in huge pages. */
 };
 

@@ -59,6 +59,12 @@ static void give_huge_pages(struct span *span, size_t bytes, const struct freshn
     if (fresh->bytes >= HUGE_PAGE) huge_block_allow(span, bytes);
 }
 
+/* Long blocks that raise the peak may be there to stay. If they are barely used, any cached pages
+ * under them would stay resident for nothing. */
+static bool piles_up(const struct arena *arena, size_t bytes) {
+    return bytes > FITTED_MAX && arena->large_tally.bytes + bytes > arena->large_tally.peak;
+}
+
 void *large_alloc_and_unlock(struct arena *arena, size_t size, struct forecast forecast,
                              size_t alignment, bool zero) {
     size_t offset = next_offset(arena, alignment), rounded = round_up(size, UNIT);
@@ -80,10 +86,12 @@ void *large_alloc_and_unlock(struct arena *arena, size_t size, struct forecast f
         span = direct_new(size + offset, alignment);
         fresh.bytes = bytes;
     } else {
-        struct page_request request = {bytes, bytes, max_size(alignment, UNIT), PAGES_EITHER,
+        struct page_request request = {bytes, bytes, max_size(alignment, UNIT), PAGES_FRESH,
                                        is_unproven};
         bool is_dense = is_all_huge && (size > FITTED_MAX || bytes == size || !forecast.is_certain);
-        span = large_span_of_run(take_run(arena, request, is_dense, zero, &fresh));
+        bool shuns_cached = is_unproven && forecast.is_sparse && piles_up(arena, bytes);
+        span = large_span_of_run(shuns_cached ? pages_take(request, &fresh)
+                                              : take_run(arena, request, is_dense, zero, &fresh));
     }
     bool is_admitted = span && arena_admits(arena, span->large.bytes);
     if (is_admitted) {

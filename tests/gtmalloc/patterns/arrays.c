@@ -196,6 +196,16 @@ static double regrown_zeros(const size_t *arguments) {
     return faults_so_far() * PAGE / (double)(ROUNDS * arguments[1]);
 }
 
+/* Each barely used table that stays follows a filled temporary. Returns the peak in MiB. */
+static double tables_after_temporaries(const size_t *arguments) {
+    uint64_t state = 1;
+    for (size_t i = 0; i < arguments[0]; i++) {
+        free(filled(arguments[1] + draw(&state, arguments[1])));
+        touched(arguments[2]);
+    }
+    return peak_mib();
+}
+
 /* After a temporary one, bitmaps that have doubled stay. Returns the peak in MiB. */
 static double kept_bitmaps(const size_t *arguments) {
     free(grown_bitmap(100, arguments[1]));
@@ -240,6 +250,7 @@ const struct pattern array_patterns[] = {
     {"grown-in-turn", "COUNT PERCENT LAST_SIZE", grown_in_turn},
     {"cleared-arrays", "COUNT LEAST MOST STEPS", cleared_arrays},
     {"regrown-zeros", "PERCENT SIZE", regrown_zeros},
+    {"tables-after-temporaries", "COUNT TEMPORARY_SIZE TABLE_SIZE", tables_after_temporaries},
     {"kept-bitmaps", "COUNT SIZE", kept_bitmaps},
     {"unused-after-freed", "COUNT SIZE", unused_after_freed},
     {"grown-beside-scratch", "SIZE SCRATCH_SIZE NEIGHBOUR_SIZE", grown_beside_scratch},

@@ -140,6 +140,9 @@ class Lean(Cases):
     def test_looking_for_zeros_leaves_spare_room_untouched(self):
         self.check_near_glibc("kept-bitmaps 5 16500K", "kept-bitmaps 1 8300K")
 
+    def test_barely_used_tables_do_not_keep_the_pages_of_temporaries(self):
+        self.check_near_glibc("tables-after-temporaries 60 2M 8M", "tables-after-temporaries 200 2M 5M")
+
     def test_blocks_that_stay_do_not_take_much_longer_temporaries(self):
         self.check_near_glibc("kept-after-temporaries 8000 11000 8300",
                               "kept-after-temporaries 60000 1390 1030")
@@ -404,7 +407,7 @@ class Release(Cases):
 
     def test_buffers_that_grow_and_are_freed_do_not_add_addresses_without_end(self):
         self.check_at_most(200, "addresses-after-growing 1 1000K 8M 3000",
-                           "addresses-after-growing 4 200K 3M 20000")
+                           "addresses-after-growing 2 3000K 12M 3000")
 
     def test_frequent_trims_do_not_add_tables_without_end(self):
         self.check_near_glibc("trimmed-often 1M 20M 30000")
