@@ -41,7 +41,10 @@ static void *cleared_if(bool zero, void *block, size_t size) {
 static void *large_from(struct cache *cache, struct order order) {
     void *block = large_cache_take(&cache->large, order.size, order.alignment);
     if (block) return cleared_if(order.zero, block, order.size);
-    large_cache_flush(&cache->large);
+    if (order.size > MEDIUM_MAX)
+        large_cache_flush(&cache->large);
+    else
+        large_cache_age(&cache->large);
     block = block_alloc_and_unlock(tenancy_lock(&cache->arena), order);
     size_t kind = map_kind(block);
     if (block && kind != KIND_MEDIUM)

@@ -17,7 +17,7 @@ enum density_access {
     DENSITY_READABLE, /* It has none, since realloc may copy it. */
 };
 
-/* Tries that many pages spread over the range; at most `misses` of them may seem untouched. */
+/* Tries DENSITY_PROBES pages spread over the range; at most `misses` of them may seem untouched. */
 bool density_is_high(const char *start, size_t bytes, int misses, enum density_access access);
 
 /* Whether all of those pages seem touched, or all but one both of those and of as many others. */

@@ -99,13 +99,18 @@ struct span *direct_from_pool(char *start, size_t bytes, size_t new_bytes) {
     /* The kernel may hand out the hole before we are back. */
     map_set_kind(start, bytes / UNIT, KIND_UNKNOWN);
     os_split_huge_pages(start, bytes);
+    /* Grown in place, it would lie where the pool means to grow, and drive it to new addresses. */
+    bool is_fenced = os_map_at(start + bytes, os_page_size()) == OS_PLACED;
     char *moved = grow_mapping(start, bytes, new_bytes);
+    if (is_fenced) os_unmap(start + bytes, os_page_size());
     if (!moved) {
         map_set_kind(start, 1, KIND_LARGE);
         delete_span(span);
         return NULL;
     }
-    pages_became_direct((struct range){start, bytes}, moved);
+    /* The kernel discards no locked page, and this one is not yet in use. */
+    bool is_locked = !os_discard(moved + bytes, os_page_size());
+    pages_became_direct((struct range){start, bytes}, is_locked);
     enter(span, moved, new_bytes);
     return span;
 }

@@ -3,6 +3,7 @@
 #include "arena/direct.h"
 #include "arena/fault_cost.h"
 #include "arena/huge_blocks.h"
+#include "base/sparing.h"
 #include "pages/pages.h"
 
 #include <string.h>
@@ -50,11 +51,14 @@ static bool grow_run(struct span *span, size_t bytes, struct outlook outlook) {
 }
 
 /* For a filled block, a copy into resident memory is cheaper than faulting fresh pages in. */
-static struct span *copy_to_cached(struct span *span, struct range run) {
+static struct span *copy_to_cached(struct span *span, struct range run, struct outlook outlook) {
     struct span *copy = large_span_of_run(run);
     if (!copy) return NULL;
     copy->large.offset = span->large.offset;
-    memcpy(large_block(copy), large_block(span), large_usable(span));
+    if (outlook.is_filled)
+        memcpy(large_block(copy), large_block(span), large_usable(span));
+    else
+        copy_dirty_pages(large_block(copy), large_block(span), large_usable(span));
     large_span_discard(span);
     return copy;
 }
@@ -76,7 +80,8 @@ static struct span *move_out_of_pool(struct span *span, size_t bytes) {
 /* The block's span afterwards, or NULL if it is as it was. */
 static struct span *resize_to(struct span *span, size_t bytes, struct outlook outlook) {
     bool may_copy = outlook.is_resident && bytes > span->large.bytes && bytes <= LARGEST_KEPT;
-    struct span *copy = may_copy ? copy_to_cached(span, cached_run_to_grow_in(span, bytes)) : NULL;
+    struct span *copy =
+        may_copy ? copy_to_cached(span, cached_run_to_grow_in(span, bytes), outlook) : NULL;
     if (copy) return copy;
     if (!span->large.is_direct && bytes <= LARGEST_KEPT && grow_run(span, bytes, outlook))
         return span;
@@ -84,7 +89,7 @@ static struct span *resize_to(struct span *span, size_t bytes, struct outlook ou
     if (span->large.is_direct) return direct_resize(span, bytes) ? span : NULL;
     if (span->large.bytes < REMAP_FROM) return NULL;
     struct page_request close_fit = {bytes, bytes, UNIT, PAGES_CACHED, false};
-    if (may_copy) copy = copy_to_cached(span, pages_take(close_fit, NULL));
+    if (may_copy) copy = copy_to_cached(span, pages_take(close_fit, NULL), outlook);
     return copy ? copy : move_out_of_pool(span, bytes);
 }
 

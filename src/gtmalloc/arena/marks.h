@@ -1,9 +1,9 @@
 /* Tells a large block that the program fills with zeros from one that it never touches.
  *
  * A mark is a word that is not zero, stored in the part of a block that the program has yet to use.
- * If it is zero when the block is freed or resized, the program has written there. That only lets
- * the page pool count later blocks as resident. It earns no huge pages, since a mark in one would
- * make all of it resident.
+ * If it is zero when the block is freed or resized, the program has written there. Later blocks
+ * then count as resident, for the page pool and for realloc. That earns no huge pages, since a mark
+ * in one would make all of it resident.
  */
 #pragma once
 

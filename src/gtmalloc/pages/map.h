@@ -59,7 +59,6 @@ struct large {
     struct span *next_in_bucket; /* Direct mappings only. */
     uint16_t offset;             /* From the start of its units to the block. */
     uint16_t overhead;           /* The bytes that are not usable, `offset` among them. */
-    bool is_direct;
     /* These share a byte that the block's holder changes with no lock. No one else reads them. */
     bool allows_huge_pages : 1;
     bool is_unproven : 1; /* See pages_count_unproven. */
@@ -67,6 +66,7 @@ struct large {
     bool is_repeat : 1;   /* Its thread had just freed a block of this size when it asked for it. */
     bool is_cached : 1;   /* Freed, and in a thread's cache. */
     uint8_t marks;        /* Bit n: eighth n has a mark (arena/marks.h). Also the holder's alone. */
+    bool is_direct;
     /* See arena/forecast.h. These change only under the owner's lock. */
     uint8_t patience : 4;   /* How often it may still be found unfilled; 0 if it is not watched. */
     uint8_t free_looks : 2; /* How often it may still be probed at no cost in patience. */

@@ -343,14 +343,15 @@ void pages_credit_direct(size_t bytes) {
     unlock_pool();
 }
 
-void pages_became_direct(struct range units, const char *start) {
+void pages_became_direct(struct range units, bool is_locked) {
     lock_acquire(&pool.lock);
     pool.totals.direct += units.bytes;
-    /* Holes would cut the pool up, and send it to new addresses without end. */
-    if (start == units.start)
-        space_forget(units);
-    else
+    /* Short holes would cut the pool up. But under mlockall, what fills them is resident at once.
+     */
+    if (!is_locked && (units.bytes < UNMAP_FROM || !space_can_track_hole(units)))
         space_refill(units, &pool.lock);
+    else
+        space_forget(units);
     unlock_pool();
 }
 

@@ -79,8 +79,8 @@ void pages_count_unproven(ptrdiff_t bytes);
 bool pages_have_room(size_t bytes);
 bool pages_charge_direct(size_t bytes, bool may_refuse);
 void pages_credit_direct(size_t bytes);
-/* Units that were in use have become the direct mapping at `start`. */
-void pages_became_direct(struct range units, const char *start);
+/* Units that were in use have been moved into a direct mapping, which may be locked in memory. */
+void pages_became_direct(struct range units, bool is_locked);
 /* Takes a freed direct mapping into the pool as cached memory, if that is worth it. */
 bool pages_adopt_direct(char *start, size_t bytes);
 

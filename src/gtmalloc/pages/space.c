@@ -183,7 +183,6 @@ struct range space_trim_to_units(char *start, size_t bytes) {
 
 void space_adopt(struct range units) {
     space.mapped += units.bytes;
-    if (units.start == space.top) space.top = range_end(units);
 }
 
 void space_refill(struct range units, struct lock *pool_lock) {

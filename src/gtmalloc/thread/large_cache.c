@@ -48,9 +48,15 @@ static bool make_room(struct large_cache *cache, struct span *span) {
 }
 
 void large_cache_free(struct large_cache *cache, struct span *span) {
+    /* A very long block is kept only alone, and saves more than a few short ones do. */
+    if (large_usable(span) > LARGEST_KEPT && span->large.is_repeat &&
+        load_relaxed(&cache->bytes) <= LARGE_SLOTS * MEDIUM_MAX)
+        large_cache_flush(cache);
     struct span **slot = cache->slots;
     while (slot < cache->slots + LARGE_SLOTS && *slot) slot++;
-    if (!span->large.is_repeat || slot == cache->slots + LARGE_SLOTS || !make_room(cache, span)) {
+    /* Reused by calloc, a marked block would seem to have been filled with zeros. */
+    bool is_wanted = span->large.is_repeat && !span->large.marks;
+    if (!is_wanted || slot == cache->slots + LARGE_SLOTS || !make_room(cache, span)) {
         let_go(cache, span);
         return;
     }

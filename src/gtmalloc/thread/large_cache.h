@@ -1,7 +1,7 @@
 /* A thread's few freed large blocks, so that a scratch buffer costs no lock.
  *
- * It takes only a size that the thread has freed and then asked for again, and any request that it
- * cannot serve empties it. So it never holds memory beside a new large block.
+ * It takes only a size that the thread has freed and then asked for again, and any request of
+ * over 128 KiB that it cannot serve empties it. So it never holds memory beside a new long block.
  */
 #pragma once
 

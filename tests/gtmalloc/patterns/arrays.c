@@ -206,6 +206,20 @@ static double tables_after_temporaries(const size_t *arguments) {
     return peak_mib();
 }
 
+/* Nothing is filled, though calloc clears what malloc had. Returns the peak in MiB. */
+static double grown_beside_calloc(const size_t *arguments) {
+    size_t count = arguments[0], size = arguments[1], scratch = arguments[2];
+    char **buffers = outside_heap(count * sizeof *buffers);
+    for (size_t i = 0; i < count; i++) buffers[i] = touched(size);
+    for (size_t i = 0; i < count; i++) {
+        free(touched(scratch));
+        free(touched(scratch));
+        free(checked(calloc(1, scratch)));
+        buffers[i] = checked(realloc(buffers[i], 2 * size));
+    }
+    return peak_mib();
+}
+
 /* After a temporary one, bitmaps that have doubled stay. Returns the peak in MiB. */
 static double kept_bitmaps(const size_t *arguments) {
     free(grown_bitmap(100, arguments[1]));
@@ -251,6 +265,7 @@ const struct pattern array_patterns[] = {
     {"cleared-arrays", "COUNT LEAST MOST STEPS", cleared_arrays},
     {"regrown-zeros", "PERCENT SIZE", regrown_zeros},
     {"tables-after-temporaries", "COUNT TEMPORARY_SIZE TABLE_SIZE", tables_after_temporaries},
+    {"grown-beside-calloc", "COUNT SIZE SCRATCH_SIZE", grown_beside_calloc},
     {"kept-bitmaps", "COUNT SIZE", kept_bitmaps},
     {"unused-after-freed", "COUNT SIZE", unused_after_freed},
     {"grown-beside-scratch", "SIZE SCRATCH_SIZE NEIGHBOUR_SIZE", grown_beside_scratch},

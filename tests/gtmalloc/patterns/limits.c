@@ -64,6 +64,15 @@ static double mapping_after_scratch(const size_t *arguments) {
     return 0;
 }
 
+/* Buffers are enlarged, and so move. Returns the addresses that are then mapped, in MiB. */
+static double addresses_after_moves(const size_t *arguments) {
+    enum { COUNT = 10 };
+    char *buffers[COUNT];
+    for (size_t i = 0; i < COUNT; i++) buffers[i] = touched(arguments[0]);
+    for (size_t i = 0; i < COUNT; i++) checked(realloc(buffers[i], arguments[1]));
+    return status_mib("VmSize:");
+}
+
 /* Buffers for a device are kept from children, and freed so. The figure is the child's status. */
 static double child_after_dontfork(const size_t *arguments) {
     size_t bytes = arguments[0];
@@ -107,6 +116,7 @@ const struct pattern limit_patterns[] = {
     {"locked-pages", "COUNT BYTES SIZE", locked_pages},
     {"address-space", "BYTES SIZE", address_space},
     {"mapping-after-scratch", "SIZE", mapping_after_scratch},
+    {"addresses-after-moves", "SIZE LAST_SIZE", addresses_after_moves},
     {"child-after-dontfork", "SIZE USED", child_after_dontfork},
     {"sandbox", "BYTES SIZE", sandbox},
     {0},

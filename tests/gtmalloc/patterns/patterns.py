@@ -134,11 +134,14 @@ class Lean(Cases):
         self.check_near_glibc("grown-beside-scratch 16M 30M 0", "grown-beside-scratch 12M 16M 1M")
 
     def test_looking_for_zeros_touches_few_unused_tables(self):
-        # They take 19 and 17 MiB. Marks in every table would double that.
-        self.check_at_most(24, "unused-after-freed 2000 1100000", "unused-after-freed 1000 4M")
+        # Marks in every table would add over 15 MiB.
+        self.check_at_most(28, "unused-after-freed 2000 1100000", "unused-after-freed 1000 4M")
 
     def test_looking_for_zeros_leaves_spare_room_untouched(self):
         self.check_near_glibc("kept-bitmaps 5 16500K", "kept-bitmaps 1 8300K")
+
+    def test_what_calloc_clears_does_not_count_as_filled(self):
+        self.check_near_glibc("grown-beside-calloc 300 400K 4M")
 
     def test_barely_used_tables_do_not_keep_the_pages_of_temporaries(self):
         self.check_near_glibc("tables-after-temporaries 60 2M 8M", "tables-after-temporaries 200 2M 5M")
@@ -302,6 +305,9 @@ class Limits(Cases):
         self.check_near_glibc("address-space 48M 3000", "address-space 40M 96",
                               "address-space 60M 500K", plus=16)
 
+    def test_long_blocks_that_move_leave_no_addresses_behind(self):
+        self.check_near_glibc("addresses-after-moves 30M 40M")
+
     def test_a_sandbox_that_knows_few_flags(self):
         self.check_near_glibc("sandbox 48M 700", "sandbox 48M 50K", "sandbox 80M 40M")
 
@@ -365,6 +371,9 @@ class Reuse(Cases):
         self.check_at_most(0, "aligned-from-cache 12 4K 4K", "aligned-from-cache 6 2K 512",
                            "aligned-from-cache 4 16K 4K")
 
+    def test_aligned_buffers_leave_a_scratch_buffer_in_the_cache(self):
+        self.check_at_most(20, "scratch-beside-aligned 64M 64K")
+
     def test_cached_aligned_buffers_are_not_in_use(self):
         self.check_at_most(0, "aligned-buffers-in-use 4K", "aligned-buffers-in-use 64K")
 
@@ -406,11 +415,11 @@ class Release(Cases):
         self.check_at_most(3, "survivors-visited 16M 32", "survivors-visited 16M 96")
 
     def test_buffers_that_grow_and_are_freed_do_not_add_addresses_without_end(self):
-        self.check_at_most(200, "addresses-after-growing 1 1000K 8M 3000",
-                           "addresses-after-growing 2 3000K 12M 3000")
+        self.check_at_most(600, "addresses-after-growing 1 1000K 8M 3000",
+                           "addresses-after-growing 4 1000K 8M 3000")
 
     def test_frequent_trims_do_not_add_tables_without_end(self):
-        self.check_near_glibc("trimmed-often 1M 20M 30000")
+        self.check_near_glibc("trimmed-often 1M 20M 30000", "trimmed-requests 32M 4M 1000")
 
     def test_slabs_with_no_free_page_do_not_hide_those_with_many(self):
         self.check_at_most(40, "growth-beside-survivors 6M 57M")

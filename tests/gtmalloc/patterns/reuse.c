@@ -143,6 +143,20 @@ static double aligned_buffers_in_use(const size_t *arguments) {
     return (double)(mallinfo2().uordblks - before);
 }
 
+static void use_scratch_and_aligned(const size_t *arguments) {
+    static void *kept;
+    char *scratch = memset(touched(arguments[0]), 1, MIB);
+    free(checked(aligned_alloc(PAGE, arguments[1])));
+    free(scratch);
+    void *next = checked(aligned_alloc(PAGE, arguments[1]));
+    free(kept);
+    kept = next;
+}
+
+static double scratch_beside_aligned(const size_t *arguments) {
+    return faults_per_round(use_scratch_and_aligned, arguments);
+}
+
 /* Takes room for the worst case, and gives back what was not needed. */
 static void *shrunk_buffer(const size_t *arguments) {
     static uint64_t state = 1;
@@ -265,6 +279,7 @@ const struct pattern reuse_patterns[] = {
     {"temporaries-used", "LEAST MOST", temporaries_used},
     {"aligned-from-cache", "COUNT SIZE ALIGNMENT", aligned_from_cache},
     {"aligned-buffers-in-use", "SIZE", aligned_buffers_in_use},
+    {"scratch-beside-aligned", "SCRATCH_SIZE ALIGNED_SIZE", scratch_beside_aligned},
     {"shrunk-buffers", "LEAST MOST", shrunk_buffers},
     {"fitted-after-filled", "SIZE", fitted_after_filled},
     {"batch-from-cache", "COUNT SIZE OTHERS_EACH ROUNDS HEAP_BYTES", batch_from_cache},

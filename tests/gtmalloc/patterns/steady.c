@@ -36,8 +36,23 @@ static double trimmed_often(const size_t *arguments) {
     return resident_mib() + status_mib("VmPTE:");
 }
 
+/* For each request an input buffer doubles, and an output buffer is made. Returns as above. */
+static double trimmed_requests(const size_t *arguments) {
+    for (size_t request = 0; request < arguments[2]; request++) {
+        char *input = NULL;
+        for (size_t size = PAGE; size <= arguments[0]; size *= 2)
+            input = checked(realloc(input, size));
+        char *output = touched(arguments[1]);
+        free(input);
+        free(output);
+        malloc_trim(0);
+    }
+    return resident_mib() + status_mib("VmPTE:");
+}
+
 const struct pattern steady_patterns[] = {
     {"addresses-after-growing", "COUNT SIZE LAST_SIZE STEPS", addresses_after_growing},
     {"trimmed-often", "LEAST MOST STEPS", trimmed_often},
+    {"trimmed-requests", "INPUT_SIZE OUTPUT_SIZE COUNT", trimmed_requests},
     {0},
 };
