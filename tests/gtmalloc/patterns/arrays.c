@@ -184,7 +184,7 @@ static char *grown_bitmap(size_t percent, size_t size) {
         memset(bitmap + length, 0, more < size - length ? more : size - length);
         length += more;
     }
-    check_zeros(bitmap, size);
+    check_zeros(checked(bitmap), size);
     return bitmap;
 }
 
