@@ -54,6 +54,15 @@ bool density_is_high(const char *start, size_t bytes, int misses, enum density_a
     return count_misses(start, bytes, 0, misses, access) <= misses;
 }
 
+bool density_is_half_full(const char *start, size_t bytes, enum density_access access) {
+    /* A range with a quarter of its pages touched would pass one sample in nine. */
+    enum { SAMPLES = 4 };
+    int spare_misses = SAMPLES * DENSITY_PROBES / 2;
+    for (size_t sample = 0; sample < SAMPLES && spare_misses >= 0; sample++)
+        spare_misses -= count_misses(start, bytes, sample, spare_misses, access);
+    return spare_misses >= 0;
+}
+
 bool density_is_nearly_full(const char *start, size_t bytes, enum density_access access) {
     int misses = count_misses(start, bytes, 0, 1, access);
     /* A range with a third of its pages untouched would pass one sample in five. */

@@ -20,6 +20,9 @@ enum density_access {
 /* Tries DENSITY_PROBES pages spread over the range; at most `misses` of them may seem untouched. */
 bool density_is_high(const char *start, size_t bytes, int misses, enum density_access access);
 
+/* Whether half of the pages seem touched, of four times as many as that tries. */
+bool density_is_half_full(const char *start, size_t bytes, enum density_access access);
+
 /* Whether all of those pages seem touched, or all but one both of those and of as many others. */
 bool density_is_nearly_full(const char *start, size_t bytes, enum density_access access);
 

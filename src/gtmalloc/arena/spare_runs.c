@@ -12,7 +12,7 @@
 
 /* Runs are kept only after this many frees, and while one that is tried as often is mostly
  * untouched. */
-enum { FREES_BETWEEN_PROBES = 512, UNTOUCHED_PROBES = 4 };
+enum { FREES_BETWEEN_PROBES = 512 };
 
 static struct range remove_run(struct spare_runs *spare, struct range *run) {
     struct range removed = *run;
@@ -54,7 +54,7 @@ bool spare_runs_put(struct spare_runs *spare, struct range run) {
     bool is_piling_up = spare->bytes > spare->bytes_at_probe + LEAST_KEPT;
     if (++spare->frees % FREES_BETWEEN_PROBES == 0 || is_piling_up) {
         spare->bytes_at_probe = spare->bytes;
-        spare->is_open = !density_is_high(run.start, run.bytes, UNTOUCHED_PROBES, DENSITY_HELD);
+        spare->is_open = !density_is_half_full(run.start, run.bytes, DENSITY_HELD);
         if (!spare->is_open) spare_runs_release(spare);
     }
     if (!spare->is_open) return false;
