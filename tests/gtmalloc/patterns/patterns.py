@@ -89,8 +89,9 @@ class Lean(Cases):
             output = run(BUILD / "lib/gauntlet/threads", "creep", 2, 0.1, preload=preload).stdout
             return float(re.search(r"creep-late (\S+)", output)[1])
 
-        # It varies by a tenth with how the two threads' phases overlap.
-        ours = statistics.median(resident(LIBRARY) for _ in range(9))
+        # It varies by a tenth with how the two threads' phases overlap, and about one run in four
+        # is over the limit, so the median needs many.
+        ours = statistics.median(resident(LIBRARY) for _ in range(31))
         self.assertLessEqual(ours, 1.25 * resident() + 4)
 
     def test_barely_used_buffers(self):
