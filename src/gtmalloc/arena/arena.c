@@ -1,5 +1,7 @@
 #include "arena/arena.h"
 
+#include "pages/pages.h"
+
 struct arena first_arena = {
     .role = ARENA_THREADS,
     .mixed.lists = first_arena.mixed_lists,
@@ -26,6 +28,16 @@ void arena_register(struct arena *arena, enum arena_role role) {
     lock_acquire(&registry.lock);
     list_append(&registry.arenas, &arena->registered);
     lock_release(&registry.lock);
+}
+
+void arena_report_idle(struct arena *arena) {
+    if (arena == &first_arena || arena->role != ARENA_THREADS) return;
+    size_t held = (arena->units_in_use + arena->spare_count) * UNIT + arena->medium.held.bytes -
+                  arena->medium.unproven + frontier_own_bytes(&arena->frontier);
+    size_t idle = excess_over(held, 2 * arena_out_without_large(arena));
+    if (idle == arena->reported_idle) return;
+    pages_count_idle((ptrdiff_t)(idle - arena->reported_idle));
+    arena->reported_idle = idle;
 }
 
 void arena_for_each(bool (*visit)(struct arena *arena, void *context), void *context) {

@@ -92,6 +92,7 @@ struct arena {
     struct link registered; /* Under the registry's lock. */
     struct forecaster forecaster;
     struct mark_budget mark_budget;
+    size_t reported_idle; /* See arena_report_idle. */
     struct spare_runs spare_runs;
     struct slab_class classes[LAST_CLASS + 1];
     struct link *mixed_lists[MIXED_BINS];
@@ -102,6 +103,11 @@ struct arena {
 extern HIDDEN struct arena first_arena;
 
 void arena_register(struct arena *arena, enum arena_role role);
+
+/* Tells the page pool how much of the arena's memory is idle: all beyond twice what it has out. The
+ * pool's budget allows for one arena's, but must not grow with the number of threads. It is called
+ * with the arena's lock, after its holdings have changed. */
+void arena_report_idle(struct arena *arena);
 
 /* Calls `visit` with each arena locked, until it returns false. */
 void arena_for_each(bool (*visit)(struct arena *arena, void *context), void *context);

@@ -76,6 +76,7 @@ void block_release_free(struct arena *arena) {
     spare_runs_release(&arena->spare_runs);
     frontier_retire(&arena->frontier);
     frontier_retire_shared();
+    arena_report_idle(arena);
 }
 
 static size_t freed_in(struct tally *tally, bool forgets) {

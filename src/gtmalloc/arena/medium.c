@@ -103,6 +103,7 @@ bool medium_grow(struct arena *arena, size_t size, size_t alignment) {
     fit_add_region(&medium->fit, range.start, range.bytes, joins);
     medium->has_grown = true;
     arena_note_growth(arena);
+    arena_report_idle(arena);
     /* Having given memory away and now needing it, it learns to keep more. */
     if (load_relaxed(&page_hints.is_worker)) return true;
     size_t needed_again = min_size(range.bytes, medium->returned);
@@ -198,20 +199,23 @@ static struct chunk *next_to_return(const struct medium *medium) {
     return bin < bin_of(RETURN_FROM / GRAIN) ? chunk_of(bins->lists[bin]) : NULL;
 }
 
-static NOINLINE void return_surplus(struct medium *medium, struct chunk *just_freed) {
+static NOINLINE void return_surplus(struct arena *arena, struct chunk *just_freed) {
+    struct medium *medium = &arena->medium;
+    size_t held = medium->held.bytes;
     /* A short region that is all free is no gap. */
     if (just_freed->starts_region && chunk_is_fence(chunk_next(just_freed)) &&
         chunk_bytes(just_freed) < RETURN_FROM)
         return_units(medium, just_freed);
     for (struct chunk *chunk; has_too_much_free(medium) && (chunk = next_to_return(medium));)
         if (!return_units(medium, chunk)) break;
+    if (medium->held.bytes != held) arena_report_idle(arena);
 }
 
 void medium_free(struct arena *arena, void *block) {
     struct medium *medium = &arena->medium;
     count_back(arena, chunk_usable(chunk_of(block)));
     struct chunk *merged = fit_free(&medium->fit, chunk_of(block));
-    if (unlikely(has_too_much_free(medium))) return_surplus(medium, merged);
+    if (unlikely(has_too_much_free(medium))) return_surplus(arena, merged);
 }
 
 bool medium_resize(struct arena *arena, void *block, size_t size) {
@@ -250,6 +254,7 @@ void medium_release_free(struct arena *arena) {
         }
     }
     medium->allowance = medium->returned = 0;
+    arena_report_idle(arena);
 }
 
 static size_t hollow_out(struct chunk *chunk) {

@@ -43,6 +43,7 @@ static void restock(struct arena *arena) {
     }
     arena->spare_count = (uint32_t)pages_take_units(batch, &arena->spare);
     list_for_each(link, arena->spare) own(arena, span_of_link(link)->start);
+    arena_report_idle(arena);
 }
 
 struct span *units_take_cached(struct arena *arena) {
@@ -64,6 +65,7 @@ struct span *units_take_fresh(struct arena *arena, bool will_be_filled, bool *is
         unit = pages_take((struct page_request){UNIT, UNIT, UNIT, PAGES_EITHER, false}, NULL);
     if (!unit.start) return NULL;
     arena->units_in_use++;
+    arena_report_idle(arena);
     return own(arena, unit.start);
 }
 
@@ -75,6 +77,7 @@ static void release_oldest(struct arena *arena, size_t count) {
         list_remove(&arena->spare, oldest);
         list_push(&leaving, oldest);
     }
+    arena_report_idle(arena);
     pages_give_units(&leaving);
 }
 

@@ -32,11 +32,15 @@ static struct {
     _Atomic size_t ceiling;
     size_t unannounced_growth;
     size_t inherited; /* What was filled at the last fork, in the child, and has stayed in use. */
-    _Atomic size_t unproven; /* Changed without the lock. */
+    _Atomic size_t unproven, idle; /* Changed without the lock. */
 } pool;
 
 void pages_count_unproven(ptrdiff_t bytes) {
     if (bytes) atomic_fetch_add_explicit(&pool.unproven, (size_t)bytes, memory_order_relaxed);
+}
+
+void pages_count_idle(ptrdiff_t bytes) {
+    atomic_fetch_add_explicit(&pool.idle, (size_t)bytes, memory_order_relaxed);
 }
 
 /* The memory in use that is known to be resident, and that this process filled itself. */
@@ -87,7 +91,8 @@ static void keep_within_budget(void) {
     pool.stuck = min_size(pool.stuck, dirty);
     if (dirty > RETENTION_LEAST + pool.stuck) {
         retention_fade(&pool.retention, os_milliseconds());
-        size_t budget = retention_budget(&pool.retention, filled(), load_relaxed(&pool.unproven));
+        size_t busy = excess_over(filled(), load_relaxed(&pool.idle));
+        size_t budget = retention_budget(&pool.retention, busy, load_relaxed(&pool.unproven));
         if (load_relaxed(&page_hints.is_worker)) budget = RETENTION_LEAST + filled() / 8;
         /* Going a little further makes each call worth its cost. */
         if (dirty > budget + pool.stuck) {

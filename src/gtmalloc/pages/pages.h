@@ -74,6 +74,8 @@ void pages_pay_debt(void);
 /* Memory that may be barely used earns little room for cached pages. Its taker counts it once it
  * has it, and its giver takes it off the count first. */
 void pages_count_unproven(ptrdiff_t bytes);
+/* Memory that was taken, and that holds no blocks, earns none. The count may lag a little. */
+void pages_count_idle(ptrdiff_t bytes);
 
 /* Direct mappings count towards the limit and the peak like the pool's own memory. */
 bool pages_have_room(size_t bytes);

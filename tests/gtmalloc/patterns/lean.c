@@ -8,12 +8,14 @@
 
 static const size_t *job; /* BYTES LEAST MOST */
 static sem_t job_done;
+static bool waits_until_all_are_empty;
 
 static void *work_then_sleep(void *barrier) {
     for (int round = 0; round < 3; round++) {
         void *list = build_list(job[0], job[1], job[2]);
         if (barrier) pthread_barrier_wait(barrier);
         free_list(list, 0);
+        if (waits_until_all_are_empty) pthread_barrier_wait(barrier);
     }
     sem_post(&job_done);
     for (;;) pause();
@@ -38,6 +40,12 @@ static double threads_asleep(const size_t *arguments) {
     for (size_t i = 0; i < arguments[0]; i++) start_thread(work_then_sleep, &all_built);
     for (size_t i = 0; i < arguments[0]; i++) sem_wait(&job_done);
     return resident_mib();
+}
+
+/* The whole heap empties between rounds, so the pool learns to keep as much as it may. */
+static double threads_cycled(const size_t *arguments) {
+    waits_until_all_are_empty = true;
+    return threads_asleep(arguments);
 }
 
 static double threads_trimmed(const size_t *arguments) {
@@ -276,6 +284,7 @@ static double forked(const size_t *arguments) {
 const struct pattern lean_patterns[] = {
     {"threads-in-turn", "THREADS BYTES LEAST MOST", threads_in_turn},
     {"threads-asleep", "THREADS BYTES LEAST MOST", threads_asleep},
+    {"threads-cycled", "THREADS BYTES LEAST MOST", threads_cycled},
     {"threads-trimmed", "THREADS BYTES LEAST MOST", threads_trimmed},
     {"threads-succeeded", "THREADS BYTES LEAST MOST", threads_succeeded},
     {"threads-busy", "THREADS LIVE LEAST MOST STEPS", threads_busy},

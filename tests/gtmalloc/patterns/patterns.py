@@ -65,10 +65,16 @@ class Lean(Cases):
     def test_sleeping_threads_keep_little(self):
         self.check_near_glibc("threads-asleep 12 4M 100 100", "threads-asleep 100 400K 24 6000")
         # It varies with how many threads the scheduler leaves awake at the last growth.
-        self.check_at_most(22, "threads-asleep 20 2M 1K 30K", "threads-asleep 16 8M 1K 100K",
-                           median_of=5)
+        self.check_at_most(22, "threads-asleep 20 2M 1K 30K", median_of=5)
+        # And with whether the heap empties between rounds, which teaches the pool to keep more.
+        self.check_at_most(32, "threads-asleep 16 8M 1K 100K", median_of=5)
         # Each of the threads' arenas keeps a slab or two of every class.
         self.check_near_glibc("threads-asleep 40 1M 16 1000", times=1.5)
+
+    def test_idle_arenas_do_not_raise_what_the_pool_keeps(self):
+        self.check_at_most(40, "threads-cycled 16 8M 1K 100K", median_of=3)
+        self.check_at_most(52, "threads-cycled 8 16M 100 20K")
+        self.check_at_most(110, "threads-cycled 16 8M 16 1000")
 
     def test_a_few_cycles_do_not_make_a_heap_stay(self):
         self.check_at_most(24, "cycles 3 40M 100 100", "cycles 3 100M 2K 9K")
