@@ -15,7 +15,7 @@ static void *work_then_sleep(void *barrier) {
         void *list = build_list(job[0], job[1], job[2]);
         if (barrier) pthread_barrier_wait(barrier);
         free_list(list, 0);
-        if (waits_until_all_are_empty) pthread_barrier_wait(barrier);
+        if (barrier && waits_until_all_are_empty) pthread_barrier_wait(barrier);
     }
     sem_post(&job_done);
     for (;;) pause();
