@@ -31,7 +31,8 @@ static struct {
      * without the lock. */
     _Atomic size_t ceiling;
     size_t unannounced_growth;
-    size_t inherited; /* What was filled at the last fork, in the child, and has stayed in use. */
+    /* In a child, what was filled at the last fork and has stayed in use, and its busy part. */
+    size_t inherited, inherited_busy;
     _Atomic size_t unproven, idle; /* Changed without the lock. */
 } pool;
 
@@ -43,11 +44,19 @@ void pages_count_idle(ptrdiff_t bytes) {
     atomic_fetch_add_explicit(&pool.idle, (size_t)bytes, memory_order_relaxed);
 }
 
-/* The memory in use that is known to be resident, and that this process filled itself. */
+/* The memory in use that is known to be resident, less what is left out and what was inherited. */
+static size_t own_memory(size_t left_out, size_t *inherited) {
+    size_t all = excess_over(pool.totals.in_use, load_relaxed(&pool.unproven) + left_out);
+    if (*inherited > all) *inherited = all;
+    return all - *inherited;
+}
+
 static size_t filled(void) {
-    size_t all = excess_over(pool.totals.in_use, load_relaxed(&pool.unproven));
-    if (pool.inherited > all) pool.inherited = all;
-    return all - pool.inherited;
+    return own_memory(0, &pool.inherited);
+}
+
+static size_t busy(void) {
+    return own_memory(load_relaxed(&pool.idle), &pool.inherited_busy);
 }
 
 /* Every thread reads the hints' line, so it is written only for a change. */
@@ -91,9 +100,8 @@ static void keep_within_budget(void) {
     pool.stuck = min_size(pool.stuck, dirty);
     if (dirty > RETENTION_LEAST + pool.stuck) {
         retention_fade(&pool.retention, os_milliseconds());
-        size_t busy = excess_over(filled(), load_relaxed(&pool.idle));
-        size_t budget = retention_budget(&pool.retention, busy, load_relaxed(&pool.unproven));
-        if (load_relaxed(&page_hints.is_worker)) budget = RETENTION_LEAST + filled() / 8;
+        size_t budget = retention_budget(&pool.retention, busy(), load_relaxed(&pool.unproven));
+        if (load_relaxed(&page_hints.is_worker)) budget = RETENTION_LEAST + busy() / 8;
         /* Going a little further makes each call worth its cost. */
         if (dirty > budget + pool.stuck) {
             size_t further = min_size(budget / 2, HUGE_PAGE);
@@ -423,8 +431,9 @@ const char *pages_verify(void) {
 }
 
 void pages_after_fork(void) {
-    size_t own = filled();
+    size_t own = filled(), own_busy = busy();
     pool.inherited += own;
+    pool.inherited_busy += own_busy;
     pool.retention = (struct retention){0};
     store_relaxed(&page_hints.is_worker, true);
 }

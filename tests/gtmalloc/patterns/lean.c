@@ -281,6 +281,25 @@ static double forked(const size_t *arguments) {
     return in_child(worker, arguments);
 }
 
+/* `arguments` are LIVE_BYTES BATCH_BYTES. Returns the faults of the later batches, for each of
+ * their pages. */
+static double batches_beside_a_heap(const size_t *arguments) {
+    enum { EARLY = 6, LATER = 6 };
+    double before = 0;
+    build_list(arguments[0], 200, 200);
+    for (int batch = 0; batch < EARLY + LATER; batch++) {
+        if (batch == EARLY) before = faults_so_far();
+        free_list(build_list(arguments[1], 200, 200), 0);
+    }
+    return (faults_so_far() - before) * PAGE / (double)(LATER * arguments[1]);
+}
+
+static double forked_from_a_pool(const size_t *arguments) {
+    refuse_huge_pages();
+    threads_asleep(arguments);
+    return in_child(batches_beside_a_heap, arguments + 4);
+}
+
 const struct pattern lean_patterns[] = {
     {"threads-in-turn", "THREADS BYTES LEAST MOST", threads_in_turn},
     {"threads-asleep", "THREADS BYTES LEAST MOST", threads_asleep},
@@ -308,5 +327,6 @@ const struct pattern lean_patterns[] = {
     {"aligned", "COUNT SIZE ALIGNMENT", aligned},
     {"forked", "PARENT_BYTES WORKER_BYTES LEAST MOST", forked},
     {"forked-and-idle", "PARENT_BYTES REQUEST_BYTES LEAST MOST", forked_and_idle},
+    {"forked-from-a-pool", "THREADS BYTES LEAST MOST LIVE_BYTES BATCH_BYTES", forked_from_a_pool},
     {0},
 };

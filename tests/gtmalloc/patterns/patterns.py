@@ -337,6 +337,10 @@ class Reuse(Cases):
     def test_workers_share_the_buffers_that_another_thread_frees(self):
         self.check_at_most(2, "buffers-handed-over 6 64K", "buffers-handed-over 10 100000")
 
+    def test_a_parents_idle_threads_do_not_lower_what_a_large_child_keeps(self):
+        self.check_at_most(0.1, "forked-from-a-pool 16 2M 16 1000 30M 50M",
+                           "forked-from-a-pool 16 8M 16 1000 60M 100M")
+
     def test_a_scratch_buffer_does_not_keep_other_caches_small(self):
         self.check_at_most(0, "batch-after-scratch 30M")
 
