@@ -29,7 +29,13 @@ foreach(case scattered-frees trim-holes small-holes barely-touched grow-without-
     add_test(NAME gtmalloc_lean_${case} COMMAND gtmalloc_lean ${case})
 endforeach()
 
-gtmalloc_test_program(gtmalloc_dear_pages dear_pages.c)
+# It is linked to the allocator's objects, so that it can replace their clock.
+add_executable(gtmalloc_dear_pages dear_pages.c)
+target_compile_options(gtmalloc_dear_pages PRIVATE -fno-builtin)
+target_link_libraries(gtmalloc_dear_pages PRIVATE
+    gtmalloc_core gtmalloc_libc gtmalloc_archive_only Threads::Threads)
+target_link_options(gtmalloc_dear_pages PRIVATE LINKER:--wrap=os_ticks
+    LINKER:--defsym,gtmalloc_text_start=main LINKER:--defsym,gtmalloc_text_end=main)
 foreach(case slabs regions runs mappings fork rest-ends interrupted small-too eager)
     add_test(NAME gtmalloc_dear_pages_${case} COMMAND gtmalloc_dear_pages ${case})
 endforeach()

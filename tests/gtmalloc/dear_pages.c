@@ -1,5 +1,5 @@
 /* What the heap does when huge pages are dear. A request for one is counted, and only takes its
- * time.
+ * time. The clock is simulated, since on the real one any preemption looks like a dear page.
  *
  *   dear_pages CASE
  */
@@ -16,12 +16,20 @@ enum { ADVICE_POPULATE_WRITE = 23, DEAR_US = 20000 };
 static volatile size_t requests;
 static volatile size_t first_dear, last_dear = SIZE_MAX; /* Which of the requests are. */
 static volatile bool small_pages_are_dear;
+static volatile uint64_t clock_us;
+
+/* The linker puts this in place of os_ticks. Any other work that is timed takes a microsecond. */
+uint64_t simulated_ticks(void) __asm__("__wrap_os_ticks");
+uint64_t simulated_ticks(void) {
+    return ++clock_us;
+}
 
 static long on_kernel_call(struct kernel_call call) {
     long advice = call.number == SYS_madvise ? call.third : MADV_NORMAL;
-    if (advice == ADVICE_POPULATE_WRITE && small_pages_are_dear && requests) usleep(DEAR_US / 20);
+    if (advice == ADVICE_POPULATE_WRITE && small_pages_are_dear && requests)
+        clock_us += DEAR_US / 20;
     if (advice != MADV_HUGEPAGE) return pass_to_kernel(call);
-    if (requests >= first_dear && requests <= last_dear) usleep(DEAR_US);
+    if (requests >= first_dear && requests <= last_dear) clock_us += DEAR_US;
     requests++;
     return 0;
 }
@@ -43,11 +51,10 @@ static size_t peak_bytes(void) {
     return (size_t)usage.ru_maxrss * KIB;
 }
 
-/* On a slow machine a rest may end meanwhile. */
 static void check_rests(size_t bytes, size_t size) {
     size_t before = peak_bytes();
     grow(bytes, size);
-    CHECK(requests >= 1 && requests <= 2);
+    CHECK(requests == 1);
     /* A rest faults small pages in ahead of need, but not many. */
     CHECK(peak_bytes() - before <= bytes + bytes / 16 + 3 * MIB);
 }
@@ -80,7 +87,7 @@ static void a_rest_ends(void) {
     last_dear = 0;
     check_rests(16 * MIB, 200);
     for (int step = 0; step < STEPS && requests == 1; step++) {
-        usleep(STEP_US);
+        clock_us += STEP_US;
         grow(64 * KIB, 200);
     }
     grow(24 * MIB, 200);
