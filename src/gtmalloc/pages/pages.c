@@ -55,6 +55,7 @@ static size_t filled(void) {
     return own_memory(0, &pool.inherited);
 }
 
+/* Not `filled` less what is idle: a child would subtract its parent's idle memory twice. */
 static size_t busy(void) {
     return own_memory(load_relaxed(&pool.idle), &pool.inherited_busy);
 }
@@ -95,13 +96,17 @@ static size_t release_down_to(size_t keep, size_t optional, size_t refusals) {
     return release.bytes;
 }
 
+static size_t current_budget(void) {
+    if (load_relaxed(&page_hints.is_worker)) return RETENTION_LEAST + busy() / 8;
+    return retention_budget(&pool.retention, busy(), load_relaxed(&pool.unproven));
+}
+
 static void keep_within_budget(void) {
     size_t dirty = runs_bytes(RUN_DIRTY);
     pool.stuck = min_size(pool.stuck, dirty);
     if (dirty > RETENTION_LEAST + pool.stuck) {
         retention_fade(&pool.retention, os_milliseconds());
-        size_t budget = retention_budget(&pool.retention, busy(), load_relaxed(&pool.unproven));
-        if (load_relaxed(&page_hints.is_worker)) budget = RETENTION_LEAST + busy() / 8;
+        size_t budget = current_budget();
         /* Going a little further makes each call worth its cost. */
         if (dirty > budget + pool.stuck) {
             size_t further = min_size(budget / 2, HUGE_PAGE);
