@@ -3,6 +3,4 @@ gtmalloc_objects(gtmalloc_counting ${GTMALLOC_CORE_SOURCES})
 target_compile_definitions(gtmalloc_counting PRIVATE GT_COUNT_LOCKS)
 
 add_executable(bench_locks locks.c $<TARGET_OBJECTS:gtmalloc_counting>)
-target_link_libraries(bench_locks PRIVATE workload_common)
-target_link_options(bench_locks PRIVATE
-    LINKER:--defsym,gtmalloc_text_start=main LINKER:--defsym,gtmalloc_text_end=main)
+target_link_libraries(bench_locks PRIVATE workload_common gtmalloc_uncombined)

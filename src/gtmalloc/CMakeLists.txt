@@ -61,6 +61,11 @@ function(gtmalloc_combine name)
     set(${name}_OBJECT ${object} PARENT_SCOPE)
 endfunction()
 
+# For a program that links the objects as they are: stand-ins for the symbols of combine.ld.
+add_library(gtmalloc_uncombined INTERFACE)
+target_link_options(gtmalloc_uncombined INTERFACE
+    LINKER:--defsym,gtmalloc_text_start=main LINKER:--defsym,gtmalloc_text_end=main)
+
 # The core has the gt_ names only; the checker and the sanitized tests build on it.
 gtmalloc_objects(gtmalloc_core ${core_sources})
 gtmalloc_objects(gtmalloc_libc

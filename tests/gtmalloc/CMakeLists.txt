@@ -33,9 +33,8 @@ endforeach()
 add_executable(gtmalloc_dear_pages dear_pages.c)
 target_compile_options(gtmalloc_dear_pages PRIVATE -fno-builtin)
 target_link_libraries(gtmalloc_dear_pages PRIVATE
-    gtmalloc_core gtmalloc_libc gtmalloc_archive_only Threads::Threads)
-target_link_options(gtmalloc_dear_pages PRIVATE LINKER:--wrap=os_ticks
-    LINKER:--defsym,gtmalloc_text_start=main LINKER:--defsym,gtmalloc_text_end=main)
+    gtmalloc_core gtmalloc_libc gtmalloc_archive_only gtmalloc_uncombined Threads::Threads)
+target_link_options(gtmalloc_dear_pages PRIVATE LINKER:--wrap=os_ticks)
 foreach(case slabs regions runs mappings fork rest-ends interrupted small-too eager)
     add_test(NAME gtmalloc_dear_pages_${case} COMMAND gtmalloc_dear_pages ${case})
 endforeach()

@@ -9,8 +9,7 @@ add_compile_definitions(_GNU_SOURCE)
 function(program_on_core name)
     add_executable(${name} ${ARGN} $<TARGET_OBJECTS:gtmalloc_core>)
     target_include_directories(${name} PRIVATE .. ${Gauntlet_SOURCE_DIR}/include)
-    target_link_options(${name} PRIVATE -pthread
-        LINKER:--defsym,gtmalloc_text_start=main LINKER:--defsym,gtmalloc_text_end=main)
+    target_link_libraries(${name} PRIVATE gtmalloc_uncombined -pthread)
 endfunction()
 
 if(CMAKE_C_FLAGS MATCHES "sanitize=thread")
